@@ -1,0 +1,2 @@
+#!/bin/bash
+cc -o parser parser.c

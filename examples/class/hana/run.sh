@@ -1,0 +1,2 @@
+#!/bin/bash
+./parser $1 $2

@@ -1,0 +1,3 @@
+#!/bin/bash
+# Bug: does not build, because parser.c lacks a semicolon.
+cc -o parser parser.c
