@@ -43,9 +43,7 @@ pub struct Lexer<'source> {
 
 impl<'source> Lexer<'source> {
     pub fn new(source: &'source [u8]) -> Self {
-        Self {
-            rest: source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source),
-        }
+        Self { rest: source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source) }
     }
 
     fn next_token(&mut self) -> Result<Option<Token<'source>>, Rejected> {

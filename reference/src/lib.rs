@@ -14,9 +14,7 @@ lalrpop_util::lalrpop_mod!(grammar);
 /// Semantic rules are not checked, except that no variable may be `void`.
 pub fn parse(source: &[u8]) -> Option<String> {
     let mut tree = tree::Tree::default();
-    let root = grammar::ProgramParser::new()
-        .parse(&mut tree, lexer::Lexer::new(source))
-        .ok()?;
+    let root = grammar::ProgramParser::new().parse(&mut tree, lexer::Lexer::new(source)).ok()?;
     Some(tree.to_brackets(root))
 }
 

@@ -1,0 +1,133 @@
+//! `cminus-grade parse`
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::{Error, Status};
+use crate::cminus::derivation::Derivation;
+use crate::cminus::fault::{Fault, Problem};
+use crate::cminus::pieces::Pieces;
+use crate::cminus::{self, Phase, semantics, typed};
+use crate::files::{self, Doing};
+use crate::text;
+use crate::tree::formats::{self, Format};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cminus-grade parse main.c main.ast
+  cminus-grade parse main.c --view parse-tree --format svg > main.svg")]
+pub struct Args {
+    /// The C- source, or - for standard input
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// Where the result goes; left empty after an error
+    #[arg(value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// How far to analyse the program
+    #[arg(long, default_value = "parse")]
+    phase: Phase,
+    /// Which tree to show
+    #[arg(long, default_value = "ast")]
+    view: View,
+    /// How to write the tree
+    #[arg(long, default_value = "brackets")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum View {
+    /// The handout's abstract syntax tree
+    Ast,
+    /// Every nonterminal and token
+    ParseTree,
+    /// The AST with types and `deref` (runs the semantic checks)
+    Typed,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    if args.phase == Phase::Lex && (args.view, args.format) != (View::Ast, Format::Brackets) {
+        return Err(Error::Usage(
+            "phase lex writes tokens, not a tree: leave out --view and --format".into(),
+        ));
+    }
+    protect_sources(&args.input, &args.output)?;
+    let source = text::read(&args.input);
+    // An input that exists but is refused must not leave an old tree behind. A mistyped name
+    // must not empty anything.
+    if source.as_ref().is_err_and(|error| error.source.kind() != io::ErrorKind::NotFound) {
+        open(&args.output)?;
+    }
+    let source = source?;
+    if write_in_pieces(args, &source)? {
+        return Ok(Status::Passed);
+    }
+    let mut out = BufWriter::new(open(&args.output)?);
+    let written = write(args, &source, &mut out).and_then(|fault| out.flush().and(Ok(fault)));
+    let Some(fault) = written.doing("write", &args.output)? else { return Ok(Status::Passed) };
+    super::complain(&fault.render(&source, &args.input.to_string_lossy()));
+    Ok(if fault.problem == Problem::TooDeep { Status::NotDone } else { Status::Failed })
+}
+
+fn open(output: &Path) -> Result<Box<dyn Write>, Error> {
+    if files::is_standard_stream(output) {
+        return Ok(Box::new(io::stdout().lock()));
+    }
+    Ok(Box::new(File::create(output).doing("write", output)?))
+}
+
+/// The fast way for a large program. After `false`, opening OUT again leaves it empty.
+fn write_in_pieces(args: &Args, source: &str) -> Result<bool, Error> {
+    let is_plain =
+        (args.phase, args.view, args.format) == (Phase::Parse, View::Ast, Format::Brackets);
+    let Some(pieces) = Pieces::cut(source).filter(|_| is_plain) else { return Ok(false) };
+    // What has gone into a pipe cannot be taken back, so there the pieces are tried first.
+    let can_take_back = !files::is_standard_stream(&args.output)
+        && (args.output.is_file() || !args.output.exists());
+    if !can_take_back && !pieces.all_parse() {
+        return Ok(false);
+    }
+    Ok(pieces.write_brackets(&mut open(&args.output)?).doing("write", &args.output)?)
+}
+
+fn protect_sources(input: &Path, output: &Path) -> Result<(), Error> {
+    let Some(target) = fs::metadata(output).ok().filter(fs::Metadata::is_file) else {
+        return Ok(());
+    };
+    let input = if files::is_standard_stream(input) { Path::new("/dev/stdin") } else { input };
+    let is_input = fs::metadata(input)
+        .is_ok_and(|source| (source.dev(), source.ino()) == (target.dev(), target.ino()));
+    let resolved = fs::canonicalize(output).unwrap_or_default();
+    let is_source =
+        [output, &resolved].iter().any(|path| files::has_ending(path, &cminus::SOURCE_ENDINGS));
+    if is_input || is_source {
+        return Err(Error::WouldOverwrite {
+            path: output.to_owned(),
+            what: if is_input { "the input" } else { "a source file" },
+        });
+    }
+    Ok(())
+}
+
+fn write(args: &Args, source: &str, out: &mut impl Write) -> io::Result<Option<Fault>> {
+    if args.phase == Phase::Lex {
+        return cminus::write_tokens(source, out);
+    }
+    let ast = match cminus::analyse(source, args.phase) {
+        Ok(ast) => ast,
+        Err(fault) => return Ok(Some(fault)),
+    };
+    let tree = match args.view {
+        View::Ast if args.format == Format::Brackets => {
+            return cminus::write_brackets(&ast, out).and(Ok(None));
+        }
+        View::Ast => Ok(ast.to_tree()),
+        View::ParseTree => Derivation::of(source).map(|derivation| derivation.to_tree(source)),
+        View::Typed => semantics::check(&ast).map(|types| typed::view(&ast, &types)),
+    };
+    match tree {
+        Ok(tree) => formats::write(&tree, args.format, out).and(Ok(None)),
+        Err(fault) => Ok(Some(fault)),
+    }
+}

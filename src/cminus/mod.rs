@@ -1,0 +1,92 @@
+//! The bundled C- front end. It knows nothing of suites, submissions or processes.
+
+pub mod ast;
+pub mod derivation;
+pub mod fault;
+pub mod grammar;
+pub mod habit;
+pub mod lexer;
+pub mod parser;
+pub mod pieces;
+pub mod semantics;
+pub mod token;
+pub mod typed;
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use crate::tree::brackets;
+use ast::Ast;
+use fault::{Fault, Problem};
+use grammar::Site;
+
+/// The endings of C- source files.
+pub const SOURCE_ENDINGS: [&str; 3] = ["in", "c", "cm"];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    /// A line per token
+    Lex,
+    /// The syntax tree, or nothing after a lexical or syntax error
+    #[default]
+    Parse,
+    /// As parse, and also nothing if a semantic rule is broken
+    Check,
+}
+
+impl Phase {
+    pub const ALL: [Phase; 3] = [Self::Lex, Self::Parse, Self::Check];
+}
+
+impl std::fmt::Display for Phase {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Lex => "lex",
+            Self::Parse => "parse",
+            Self::Check => "check",
+        })
+    }
+}
+
+/// Parses a program and, in phase `check`, checks it.
+pub fn analyse(source: &str, phase: Phase) -> Result<Ast<'_>, Fault> {
+    let ast = parser::parse(source)?;
+    if phase == Phase::Check {
+        semantics::check(&ast)?;
+    }
+    Ok(ast)
+}
+
+/// Writes the output of phase `lex`, and returns the error that ended it, if one did.
+pub fn write_tokens(source: &str, out: &mut impl Write) -> io::Result<Option<Fault>> {
+    let (mut line, mut counted) = (1, 0);
+    for token in lexer::Lexer::new(source) {
+        line += source[counted..token.span.start as usize].matches('\n').count();
+        counted = token.span.start as usize;
+        writeln!(out, "({line},{},\"{}\")", token.kind.class(), token.span.of(source))?;
+        if token.kind.is_error() {
+            let problem = Problem::Unexpected { site: Site::InBlock, habit: None };
+            return Ok(Some(Fault::new(source, token, problem)));
+        }
+    }
+    Ok(None)
+}
+
+pub fn write_brackets(ast: &Ast, out: &mut impl Write) -> io::Result<()> {
+    let mut writer = brackets::Writer::new(out);
+    ast::emit(&[ast.root()], &mut writer);
+    writer.finish()
+}
+
+/// What a correct submission writes for a source, and the fault if there is one.
+pub fn answer(source: &str, phase: Phase) -> (String, Option<Fault>) {
+    let mut output = Vec::new();
+    // Writing to memory cannot fail.
+    let fault = match phase {
+        Phase::Lex => write_tokens(source, &mut output).unwrap_or_default(),
+        _ => analyse(source, phase).map(|ast| write_brackets(&ast, &mut output)).err(),
+    };
+    (String::from_utf8(output).unwrap_or_default(), fault)
+}

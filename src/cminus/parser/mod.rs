@@ -1,0 +1,138 @@
+//! The recursive-descent parser. Each function stands under the productions that it reads.
+
+mod declarations;
+mod expressions;
+mod statements;
+
+use super::ast::{Ast, Entry, Shape};
+use super::fault::{Fault, Problem};
+use super::grammar::{Rule, Site};
+use super::lexer::Lexer;
+use super::token::{Kind, Token};
+use crate::text::Span;
+
+/// Statements, parentheses, indexes and calls may nest this deep in all.
+pub const MAX_NESTING: u32 = 100_000;
+
+/// Hears the derivation as an LR parser would make it: tokens, and productions once complete.
+pub trait Listener {
+    fn shift(&mut self, _token: Token) {}
+    fn reduce(&mut self, _rule: Rule) {}
+}
+
+impl Listener for () {}
+
+pub fn parse(source: &str) -> Result<Ast<'_>, Fault> {
+    parse_with(source, &mut ())
+}
+
+pub fn parse_with<'s>(source: &'s str, listener: &mut impl Listener) -> Result<Ast<'s>, Fault> {
+    let mut lexer = Lexer::new(source);
+    let mut parser = Parser {
+        token: lexer.token(),
+        lexer,
+        previous_end: 0,
+        entries: Vec::with_capacity(source.len() / 2),
+        targets: Vec::new(),
+        depth: 0,
+        listener,
+        problem: Problem::TooDeep,
+    };
+    match parser.program() {
+        Ok(()) => Ok(Ast { source, entries: parser.entries }),
+        Err(Stopped) => Err(Fault::new(source, parser.token, parser.problem)),
+    }
+}
+
+/// The parser has stopped at its current token. The reason is in the parser, which keeps every
+/// function's result to one byte.
+struct Stopped;
+
+type Parsed<T = ()> = Result<T, Stopped>;
+
+struct Parser<'s, 'l, L> {
+    lexer: Lexer<'s>,
+    token: Token,
+    previous_end: u32,
+    entries: Vec<Entry>,
+    /// Where the assignments start whose right sides are still being read.
+    targets: Vec<Start>,
+    depth: u32,
+    listener: &'l mut L,
+    problem: Problem,
+}
+
+/// Where a node starts, in the arena and in the source.
+#[derive(Clone, Copy)]
+struct Start {
+    entry: u32,
+    offset: u32,
+}
+
+impl<L: Listener> Parser<'_, '_, L> {
+    fn at(&self, kind: Kind) -> bool {
+        self.token.kind == kind
+    }
+
+    fn advance(&mut self) {
+        self.listener.shift(self.token);
+        self.previous_end = self.token.span.end;
+        self.token = self.lexer.token();
+    }
+
+    fn eat(&mut self, kind: Kind) -> bool {
+        let found = self.at(kind);
+        if found {
+            self.advance();
+        }
+        found
+    }
+
+    fn expect(&mut self, kind: Kind, site: Site) -> Parsed {
+        if self.eat(kind) { Ok(()) } else { self.refuse(site) }
+    }
+
+    #[cold]
+    fn refuse<T>(&mut self, site: Site) -> Parsed<T> {
+        self.problem = Problem::Unexpected { site, habit: None };
+        Err(Stopped)
+    }
+
+    fn reduce(&mut self, rule: Rule) {
+        self.listener.reduce(rule);
+    }
+
+    fn start(&self) -> Start {
+        Start { entry: self.entries.len() as u32, offset: self.token.span.start }
+    }
+
+    /// Makes a node of everything since `start`.
+    fn finish(&mut self, start: Start, shape: Shape) {
+        let span = Span { start: start.offset, end: self.previous_end.max(start.offset) };
+        let size = self.entries.len() as u32 - start.entry + 1;
+        self.entries.push(Entry { span, size, shape });
+    }
+
+    /// Makes a leaf of the current token, which must be of this kind.
+    fn leaf(&mut self, kind: Kind, shape: Shape, site: Site) -> Parsed {
+        self.entries.push(Entry { span: self.token.span, size: 1, shape });
+        self.expect(kind, site)
+    }
+
+    /// Every cycle of calls in the parser passes through here.
+    #[inline]
+    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        const LEVELS_PER_CHECK: u32 = 32;
+        self.depth += 1;
+        if !self.depth.is_multiple_of(LEVELS_PER_CHECK) {
+            parse(self)?;
+        } else if self.depth >= MAX_NESTING {
+            self.problem = Problem::TooDeep;
+            return Err(Stopped);
+        } else {
+            stacker::maybe_grow(256 << 10, 4 << 20, || parse(self))?;
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+}

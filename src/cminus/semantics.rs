@@ -1,0 +1,300 @@
+//! The semantic rules of phase `check`.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::ast::{Ast, Node, Shape, Visit};
+use super::fault::{Fault, Problem};
+use crate::text;
+
+/// A semantic rule that a program breaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Broken {
+    Undeclared,
+    MainNotLast,
+    Redeclared,
+    VoidParameter,
+    NumberTooLarge,
+    FunctionAsValue,
+    NotAFunction,
+    NotAnArray,
+    ArrayAsValue,
+    VoidAsValue,
+    ArgumentCount,
+    ArgumentKind,
+    MissingReturnValue,
+    SpareReturnValue,
+}
+
+impl Broken {
+    pub const ALL: [Broken; 14] = [
+        Self::Undeclared,
+        Self::MainNotLast,
+        Self::Redeclared,
+        Self::VoidParameter,
+        Self::NumberTooLarge,
+        Self::FunctionAsValue,
+        Self::NotAFunction,
+        Self::NotAnArray,
+        Self::ArrayAsValue,
+        Self::VoidAsValue,
+        Self::ArgumentCount,
+        Self::ArgumentKind,
+        Self::MissingReturnValue,
+        Self::SpareReturnValue,
+    ];
+
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::Undeclared => "a name must be declared before it is used",
+            Self::MainNotLast => "a program must end with `void main(void)`",
+            Self::Redeclared => "a scope declares a name only once",
+            Self::VoidParameter => "a parameter cannot be `void`",
+            Self::NumberTooLarge => "the largest number is 2147483647",
+            Self::FunctionAsValue => "a function can only be called",
+            Self::NotAFunction => "only a function can be called",
+            Self::NotAnArray => "only an array can be indexed",
+            Self::ArrayAsValue => "an array without an index can only be an argument",
+            Self::VoidAsValue => "a call of a `void` function has no value",
+            Self::ArgumentCount => "a call needs one argument for each parameter",
+            Self::ArgumentKind => "an argument must be of its parameter's kind, `int` or array",
+            Self::MissingReturnValue => "`return` needs a value in an `int` function",
+            Self::SpareReturnValue => "`return` takes no value in a `void` function",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Int,
+    Array,
+    Void,
+}
+
+impl Type {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Int => "int",
+            Self::Array => "int[]",
+            Self::Void => "void",
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Symbol {
+    Variable(Type),
+    Function { result: Type, params: Rc<[Type]> },
+}
+
+/// Checks a program, and gives the type of each node by its index (`Void` for non-expressions).
+pub fn check(ast: &Ast) -> Result<Vec<Type>, Fault> {
+    let mut checker = Checker {
+        symbols: HashMap::new(),
+        scopes: vec![Vec::new()],
+        types: vec![Type::Void; ast.root().size()],
+        result: Type::Void,
+    };
+    for (name, result, params) in
+        [("input", Type::Int, &[][..]), ("output", Type::Void, &[Type::Int])]
+    {
+        checker.symbols.insert(name, vec![(1, Symbol::Function { result, params: params.into() })]);
+    }
+    for visit in ast.walk() {
+        match visit {
+            Visit::Enter(node, parent, _) => checker.enter(node, parent)?,
+            Visit::Leave(node) => checker.leave(node)?,
+        }
+    }
+    Ok(checker.types)
+}
+
+struct Checker<'a> {
+    /// Each name's declarations with their scope depths, innermost last.
+    symbols: HashMap<&'a str, Vec<(usize, Symbol)>>,
+    /// The names that each open scope declares.
+    scopes: Vec<Vec<&'a str>>,
+    types: Vec<Type>,
+    /// The result type of the function being checked.
+    result: Type,
+}
+
+fn fault<T>(broken: Broken, node: Node, message: String) -> Result<T, Fault> {
+    Err(Fault { problem: Problem::Semantic(broken), span: node.span(), message })
+}
+
+fn quoted_name(node: Node) -> String {
+    format!("`{}`", text::brief(node.name(), 40))
+}
+
+/// The type of a variable or parameter: a third child is a size or the array marker.
+fn declared_type(declaration: Node) -> Type {
+    if declaration.size() > 3 { Type::Array } else { Type::Int }
+}
+
+impl<'a> Checker<'a> {
+    fn enter(&mut self, node: Node<'a>, parent: Shape) -> Result<(), Fault> {
+        match node.shape() {
+            Shape::FunDeclaration => {
+                let children = node.children();
+                self.result =
+                    if children[0].shape() == Shape::Int { Type::Int } else { Type::Void };
+                let params = children[2].children().into_iter().map(declared_type).collect();
+                self.declare(node, Symbol::Function { result: self.result, params })?;
+                // The parameters open the scope; the body shares it, and closes it.
+                self.scopes.push(Vec::new());
+            }
+            Shape::Block if parent != Shape::FunDeclaration => self.scopes.push(Vec::new()),
+            Shape::Void if parent == Shape::Param => {
+                return fault(Broken::VoidParameter, node, "this parameter is `void`".into());
+            }
+            Shape::VarDeclaration | Shape::Param => {
+                self.declare(node, Symbol::Variable(declared_type(node)))?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn leave(&mut self, node: Node<'a>) -> Result<(), Fault> {
+        self.types[node.index] = match node.shape() {
+            Shape::Number if node.label().parse::<i32>().is_err() => {
+                return fault(Broken::NumberTooLarge, node, "this number is too large".into());
+            }
+            Shape::Number => Type::Int,
+            Shape::Var => self.variable(node)?,
+            Shape::Call => self.call(node)?,
+            Shape::Binary(_) => {
+                node.children().into_iter().try_for_each(|operand| self.require_int(operand))?;
+                Type::Int
+            }
+            _ => self.statement(node).and(Ok(Type::Void))?,
+        };
+        Ok(())
+    }
+
+    fn statement(&mut self, node: Node<'a>) -> Result<(), Fault> {
+        match node.shape() {
+            Shape::If | Shape::While => {
+                let children = node.children();
+                self.require_int(children[0])?;
+                children[1..].iter().try_for_each(|&branch| self.forbid_array(branch))
+            }
+            Shape::Block => {
+                for name in self.scopes.pop().unwrap_or_default() {
+                    self.symbols.get_mut(name).and_then(Vec::pop);
+                }
+                node.children().into_iter().try_for_each(|statement| self.forbid_array(statement))
+            }
+            Shape::Return => match (node.children_backwards().next(), self.result) {
+                (Some(value), Type::Int) => self.require_int(value),
+                (None, Type::Int) => {
+                    fault(Broken::MissingReturnValue, node, "this `return` has no value".into())
+                }
+                (Some(value), _) => fault(
+                    Broken::SpareReturnValue,
+                    value,
+                    "a `void` function returns this value".into(),
+                ),
+                (None, _) => Ok(()),
+            },
+            Shape::Program => {
+                let last = node.children_backwards().next().unwrap_or(node);
+                let parts = last.children();
+                let is_main = last.shape() == Shape::FunDeclaration
+                    && (parts[0].shape(), parts[1].text(), parts[2].size())
+                        == (Shape::Void, "main", 1);
+                if is_main {
+                    return Ok(());
+                }
+                fault(
+                    Broken::MainNotLast,
+                    parts[1],
+                    "the last declaration is not `void main(void)`".into(),
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn declare(&mut self, declaration: Node<'a>, symbol: Symbol) -> Result<(), Fault> {
+        let (name, depth) = (declaration.name(), self.scopes.len());
+        let earlier = self.symbols.entry(name).or_default();
+        if earlier.last().is_some_and(|(scope, _)| *scope == depth) {
+            let message = format!("{} is already declared in this scope", quoted_name(declaration));
+            return fault(Broken::Redeclared, declaration.children()[1], message);
+        }
+        earlier.push((depth, symbol));
+        self.scopes[depth - 1].push(name);
+        Ok(())
+    }
+
+    fn look_up(&self, user: Node) -> Result<&Symbol, Fault> {
+        match self.symbols.get(user.name()).and_then(|symbols| symbols.last()) {
+            Some((_, symbol)) => Ok(symbol),
+            None => {
+                fault(Broken::Undeclared, user, format!("{} is not declared", quoted_name(user)))
+            }
+        }
+    }
+
+    fn variable(&self, node: Node) -> Result<Type, Fault> {
+        let index = node.children_backwards().next().filter(|_| node.size() > 2);
+        match (self.look_up(node)?, index) {
+            (Symbol::Function { .. }, _) => {
+                fault(Broken::FunctionAsValue, node, format!("{} is a function", quoted_name(node)))
+            }
+            (&Symbol::Variable(declared), None) => Ok(declared),
+            (Symbol::Variable(Type::Array), Some(index)) => {
+                self.require_int(index).and(Ok(Type::Int))
+            }
+            _ => fault(Broken::NotAnArray, node, format!("{} is not an array", quoted_name(node))),
+        }
+    }
+
+    fn call(&self, node: Node) -> Result<Type, Fault> {
+        let Symbol::Function { result, params } = self.look_up(node)? else {
+            return fault(
+                Broken::NotAFunction,
+                node,
+                format!("{} is not a function", quoted_name(node)),
+            );
+        };
+        let arguments = node.children()[1].children();
+        if arguments.len() != params.len() {
+            let wanted = text::count(params.len(), "argument");
+            let message = format!("{} takes {wanted}, not {}", quoted_name(node), arguments.len());
+            return fault(Broken::ArgumentCount, node, message);
+        }
+        for (argument, wanted) in arguments.into_iter().zip(params.iter()) {
+            let given = self.types[argument.index];
+            if given != *wanted {
+                let message = format!(
+                    "expected an argument of type `{}`, found `{}`",
+                    wanted.name(),
+                    given.name()
+                );
+                return fault(Broken::ArgumentKind, argument, message);
+            }
+        }
+        Ok(*result)
+    }
+
+    fn require_int(&self, node: Node) -> Result<(), Fault> {
+        if self.types[node.index] == Type::Void {
+            return fault(
+                Broken::VoidAsValue,
+                node,
+                format!("{} returns no value", quoted_name(node)),
+            );
+        }
+        self.forbid_array(node)
+    }
+
+    fn forbid_array(&self, node: Node) -> Result<(), Fault> {
+        if self.types[node.index] == Type::Array {
+            return fault(Broken::ArrayAsValue, node, format!("{} is an array", quoted_name(node)));
+        }
+        Ok(())
+    }
+}

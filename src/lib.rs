@@ -1,0 +1,9 @@
+//! A grader for students' C- parsers. ARCHITECTURE.md has the map of these modules.
+
+#![deny(unsafe_code)]
+
+pub mod cli;
+pub mod cminus;
+pub mod files;
+pub mod text;
+pub mod tree;

@@ -1,0 +1,317 @@
+//! Where two outputs differ, cut down to what a person can read.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+
+use super::excerpt::{Excerpt, Mark};
+use super::{Node, Tree};
+use crate::text;
+
+/// Past this, lists are aligned roughly, and the difference says so.
+const TIME_BUDGET: Duration = Duration::from_secs(1);
+/// About how many nodes the two excerpts show together.
+const NODE_BUDGET: usize = 70;
+const MAX_SHOWN_DEPTH: usize = 7;
+const MAX_PATH_STEPS: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Trees,
+    Tokens,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Difference {
+    pub level: Level,
+    /// The path to the first differing node, or why only tokens could be compared.
+    pub heading: String,
+    pub expected: Excerpt,
+    pub actual: Excerpt,
+}
+
+/// The first difference between two outputs, or `None` if they match.
+pub fn difference(expected: &[u8], actual: &[u8]) -> Option<Difference> {
+    if text::matches(expected, actual) {
+        return None;
+    }
+    let deadline = Instant::now() + TIME_BUDGET;
+    let mut difference = match (super::read(expected), super::read(actual)) {
+        (Ok(expected), Ok(actual)) => between_trees(&expected, &actual, deadline),
+        (trees, other) => {
+            let heading = match (trees, other) {
+                (Ok(_), Err(error)) => format!("the actual output is no tree: {error}"),
+                (Err(error), Ok(_)) => format!("the expected output is no tree: {error}"),
+                _ => "neither output is a tree".to_owned(),
+            };
+            between_tokens(heading, &tokens(expected), &tokens(actual), deadline)
+        }
+    };
+    if Instant::now() > deadline {
+        difference.heading.push_str(" (out of time: lists are aligned roughly)");
+    }
+    Some(difference)
+}
+
+/// A stretch of two lists that is equal, or that differs throughout.
+pub struct Run {
+    pub equal: bool,
+    pub expected: Range<usize>,
+    pub actual: Range<usize>,
+}
+
+pub fn align<T: Eq + std::hash::Hash>(expected: &[T], actual: &[T], deadline: Instant) -> Vec<Run> {
+    let operations =
+        capture_diff_slices_deadline(Algorithm::Myers, expected, actual, Some(deadline));
+    let (mut left, mut right) = (0, 0);
+    let mut runs = Vec::new();
+    for operation in operations {
+        let (tag, old, new) = operation.as_tag_tuple();
+        let (expected, actual) = (left..left + old.len(), right..right + new.len());
+        (left, right) = (expected.end, actual.end);
+        runs.push(Run { equal: tag == DiffTag::Equal, expected, actual });
+    }
+    runs
+}
+
+struct Comparison {
+    hashes: [Vec<u64>; 2],
+    excerpts: [Excerpt; 2],
+    shown: usize,
+    deadline: Instant,
+}
+
+fn between_trees(expected: &Tree, actual: &Tree, deadline: Instant) -> Difference {
+    let mut comparison = Comparison {
+        hashes: [expected.hashes(), actual.hashes()],
+        excerpts: Default::default(),
+        shown: 0,
+        deadline,
+    };
+    let (path, focus) = comparison.first_difference([expected.root(), actual.root()]);
+    comparison.show_pair(focus, 0);
+    let [expected, actual] = comparison.excerpts;
+    Difference { level: Level::Trees, heading: describe_path(&path), expected, actual }
+}
+
+/// A node, and its position among its siblings.
+type Step<'t> = (Node<'t>, usize);
+
+fn describe_path(path: &[Step]) -> String {
+    let describe = |&(node, position): &Step| match text::brief(node.label(), 30) {
+        label if node.index == 0 => label,
+        label => format!("{label} #{}", position + 1),
+    };
+    let mut steps: Vec<String> = Vec::new();
+    if path.len() > MAX_PATH_STEPS {
+        steps.extend(path[..4].iter().map(describe));
+        steps.push(format!("({} more levels)", path.len() - 8));
+        steps.extend(path[path.len() - 4..].iter().map(describe));
+    } else {
+        steps.extend(path.iter().map(describe));
+    }
+    format!("at {}", steps.join(" › "))
+}
+
+impl Comparison {
+    fn equal(&self, [expected, actual]: [Node; 2]) -> bool {
+        self.hashes[0][expected.index] == self.hashes[1][actual.index]
+    }
+
+    /// The path to the first differing node, and the pair of subtrees that shows it best.
+    fn first_difference<'t>(&self, mut pair: [Node<'t>; 2]) -> (Vec<Step<'t>>, [Node<'t>; 2]) {
+        let mut path = vec![(pair[0], 0)];
+        // In a short fixed list, such as two operands, several changes are one rearrangement.
+        let mut rearranged = None;
+        while pair[0].label() == pair[1].label() {
+            let [left, right] = pair.map(|node| node.children().collect::<Vec<_>>());
+            let pairs = left.iter().zip(&right).map(|(&left, &right)| [left, right]);
+            let position = pairs.clone().take_while(|&pair| self.equal(pair)).count();
+            let candidates = [left.get(position), right.get(position)];
+            path.extend(candidates[0].or(candidates[1]).map(|&node| (node, position)));
+            let [Some(&expected), Some(&actual)] = candidates else { break };
+            let shifted = left.len() != right.len()
+                && (left[position..].iter().any(|&node| self.equal([node, actual]))
+                    || right[position..].iter().any(|&node| self.equal([expected, node])));
+            if shifted || expected.label() != actual.label() {
+                break;
+            }
+            let all_differ = pairs.clone().all(|pair| !self.equal(pair));
+            if all_differ && left.len() > 1 && pair[0].size() <= NODE_BUDGET / 3 {
+                rearranged.get_or_insert(pair);
+            }
+            pair = [expected, actual];
+        }
+        (path, rearranged.unwrap_or(pair))
+    }
+
+    fn push(&mut self, side: usize, depth: usize, mark: Mark, label: &str) {
+        self.shown += 1;
+        self.excerpts[side].push(depth, mark, label);
+    }
+
+    fn fold(&mut self, depth: usize, label: &str) {
+        (0..2).for_each(|side| self.push(side, depth, Mark::Folded, label));
+    }
+
+    fn show_pair(&mut self, pair: [Node; 2], depth: usize) {
+        let renamed = pair[0].label() != pair[1].label();
+        if renamed && pair[0].size() != pair[1].size() {
+            return (0..2)
+                .for_each(|side| self.show_alone(side, pair[side], depth, Mark::Differs, 4));
+        }
+        for (side, node) in pair.into_iter().enumerate() {
+            self.push(side, depth, if renamed { Mark::Differs } else { Mark::Same }, node.label());
+        }
+        let depth = depth + 1;
+        if depth > MAX_SHOWN_DEPTH && !(pair[0].is_leaf() && pair[1].is_leaf()) {
+            return self.fold(depth, "…");
+        }
+        let children = pair.map(|node| node.children().collect::<Vec<_>>());
+        let [left, right] = [0, 1].map(|side| {
+            children[side].iter().map(|node| self.hashes[side][node.index]).collect::<Vec<_>>()
+        });
+        for (number, run) in align(&left, &right, self.deadline).into_iter().enumerate() {
+            if number > 1 && self.shown > NODE_BUDGET {
+                return self.fold(depth, "…");
+            }
+            let nodes = [&children[0][run.expected], &children[1][run.actual]];
+            if !run.equal {
+                self.show_changed(nodes, depth);
+            } else if nodes[0].len() > 3 {
+                self.fold(depth, &format!("… {} equal …", nodes[0].len()));
+            } else {
+                for (side, nodes) in nodes.into_iter().enumerate() {
+                    nodes
+                        .iter()
+                        .for_each(|&node| self.show_alone(side, node, depth, Mark::Same, 1));
+                }
+            }
+        }
+    }
+
+    fn show_changed(&mut self, nodes: [&[Node]; 2], depth: usize) {
+        for position in 0..nodes[0].len().max(nodes[1].len()) {
+            if position > 0 && self.shown > NODE_BUDGET {
+                for side in (0..2).filter(|&side| position < nodes[side].len()) {
+                    self.push(side, depth, Mark::Folded, "…");
+                }
+                return;
+            }
+            match nodes.map(|nodes| nodes.get(position).copied()) {
+                [Some(expected), Some(actual)] => self.show_pair([expected, actual], depth),
+                [Some(node), _] => self.show_alone(0, node, depth, Mark::Differs, 3),
+                [_, Some(node)] => self.show_alone(1, node, depth, Mark::Differs, 3),
+                [None, None] => {}
+            }
+        }
+    }
+
+    /// Shows a subtree that has no partner to compare with, down to `levels` more levels.
+    fn show_alone(&mut self, side: usize, node: Node, depth: usize, mark: Mark, levels: usize) {
+        self.push(side, depth, mark, node.label());
+        let is_small = node.size() <= 4;
+        for (position, child) in node.children().enumerate() {
+            if !is_small && (levels <= 1 || position >= 4 || self.shown > NODE_BUDGET) {
+                return self.push(side, depth + 1, Mark::Folded, "…");
+            }
+            self.show_alone(side, child, depth + 1, mark, levels.saturating_sub(1));
+        }
+    }
+}
+
+/// Words and single marks of punctuation. Past a limit the rest is one token, to bound memory.
+fn tokens(mut bytes: &[u8]) -> Vec<&[u8]> {
+    const MAX_TOKENS: usize = 1 << 23;
+    let separates = |byte: u8| text::is_space(byte) || b"[](),\"\\".contains(&byte);
+    let mut tokens = Vec::new();
+    while let Some(&first) = bytes.first() {
+        let length = match bytes.iter().position(|&byte| separates(byte)) {
+            Some(length) if tokens.len() < MAX_TOKENS => length.max(1),
+            _ => bytes.len(),
+        };
+        if !text::is_space(first) {
+            tokens.push(&bytes[..length]);
+        }
+        bytes = &bytes[length..];
+    }
+    tokens
+}
+
+fn between_tokens(
+    heading: String,
+    expected: &[&[u8]],
+    actual: &[&[u8]],
+    deadline: Instant,
+) -> Difference {
+    const CONTEXT: usize = 12;
+    const WINDOW: usize = 48;
+    // Only a window at the first difference is shown, so only that is aligned.
+    let common = expected.iter().zip(actual).take_while(|(left, right)| left == right).count();
+    let start = common.saturating_sub(CONTEXT);
+    let sides = [expected, actual];
+    let windows = sides.map(|tokens| &tokens[start..tokens.len().min(start + 8 * WINDOW)]);
+    let runs = align(windows[0], windows[1], deadline);
+    let [expected, actual] = [0, 1].map(|side| {
+        let mut excerpt = Excerpt::default();
+        if start > 0 {
+            excerpt.push(0, Mark::Folded, "…");
+        }
+        let marked = runs.iter().flat_map(|run| {
+            let mark = if run.equal { Mark::Same } else { Mark::Differs };
+            [&run.expected, &run.actual][side]
+                .clone()
+                .map(move |index| (mark, windows[side][index]))
+        });
+        for (mark, token) in marked.take(WINDOW) {
+            excerpt.push(0, mark, &String::from_utf8_lossy(&token[..token.len().min(200)]));
+        }
+        if sides[side].len() > start + WINDOW {
+            excerpt.push(0, Mark::Folded, "…");
+        }
+        excerpt
+    });
+    Difference { level: Level::Tokens, heading, expected, actual }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(expected: &str, actual: &str, heading: &str, marked: [&str; 2]) {
+        let found = difference(expected.as_bytes(), actual.as_bytes()).unwrap();
+        assert_eq!(found.heading, heading);
+        let labels = [&found.expected, &found.actual].map(|side| {
+            let items = side.items().into_iter().filter(|item| item.mark == Mark::Differs);
+            items.map(|item| item.label).collect::<Vec<_>>().join(" ")
+        });
+        assert_eq!(labels, marked);
+    }
+
+    #[test]
+    fn a_changed_leaf_is_found_whatever_the_layout() {
+        check("[p [a] [b [1] [2]]]", "[p\n[a][b[1]\t[3]]]", "at p › b #2 › 2 #2", ["2", "3"]);
+    }
+
+    #[test]
+    fn a_lost_sibling_is_not_blamed_on_the_next_one() {
+        check("[p [s [1]] [s [2]] [s [3]]]", "[p [s [1]] [s [3]]]", "at p › s #2", ["s 2", ""]);
+    }
+
+    #[test]
+    fn unbalanced_output_gets_a_token_diff() {
+        let heading = "the actual output is no tree: it leaves 1 `[` unclosed";
+        check("[p [a] [b]]", "[p [a]", heading, ["[ b ] ]", ""]);
+    }
+
+    #[test]
+    fn equal_siblings_are_folded() {
+        let tree = |last| format!("[p {} [{last}]]", "[s [1] [2]]".repeat(1000));
+        let found = difference(tree("a").as_bytes(), tree("b").as_bytes()).unwrap();
+        let lines: Vec<_> = found.actual.bracket_lines().into_iter().map(|line| line.1).collect();
+        assert_eq!(lines, ["[p", "  … 1000 equal …", "  [b]]"]);
+    }
+}
