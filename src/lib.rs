@@ -5,5 +5,6 @@
 pub mod cli;
 pub mod cminus;
 pub mod files;
+pub mod process;
 pub mod text;
 pub mod tree;

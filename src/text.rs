@@ -106,9 +106,14 @@ pub fn brief(text: &str, width: usize) -> String {
 
 /// Printable text for any bytes, cut to about `limit` bytes and marked if so.
 pub fn cut(bytes: &[u8], limit: usize) -> String {
-    let kept = &bytes[..bytes.len().min(limit)];
+    cut_start(bytes, bytes.len(), limit)
+}
+
+/// [`cut`] for a text of `length` bytes of which only the start is at hand.
+pub fn cut_start(start: &[u8], length: usize, limit: usize) -> String {
+    let kept = &start[..start.len().min(limit)];
     let shown = printable(&String::from_utf8_lossy(kept).replace("\r\n", "\n"));
-    match bytes.len() - kept.len() {
+    match length - kept.len() {
         0 => shown,
         rest => format!("{shown}\n[cut: {rest} more bytes]"),
     }

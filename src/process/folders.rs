@@ -1,0 +1,136 @@
+//! Copying and emptying folders that students' programs have written to. No link is followed.
+
+use std::fs::{self, File, Metadata, Permissions};
+use std::io;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown, symlink};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::files::{Doing, FileError};
+
+/// Everything below a folder, parents first, with paths relative to it.
+pub fn entries(folder: &Path) -> impl Iterator<Item = io::Result<(PathBuf, Metadata)>> {
+    WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().map(|entry| {
+        let entry = entry?;
+        Ok((entry.relative_path().to_owned(), fs::symlink_metadata(entry.path())?))
+    })
+}
+
+/// Copies the content of one folder into another, with modes and times. Pipes are left out.
+pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in entries(from) {
+        let (path, metadata) = entry?;
+        let (source, target) = (from.join(&path), to.join(&path));
+        if metadata.is_dir() {
+            fs::create_dir(&target)?;
+        } else if metadata.is_symlink() {
+            symlink(fs::read_link(&source)?, &target)?;
+        } else if metadata.is_file() {
+            let mut copy = File::create_new(&target)?;
+            io::copy(&mut File::open(&source)?, &mut copy)?;
+            copy.set_permissions(Permissions::from_mode(metadata.mode() & 0o755 | 0o644))?;
+            copy.set_modified(metadata.modified()?)?;
+        }
+    }
+    Ok(())
+}
+
+/// Gives a folder and its content to another user. The folder goes last, as the sign that it is done.
+pub fn hand_over(folder: &Path, user: u32) -> io::Result<()> {
+    if fs::metadata(folder)?.uid() == user {
+        return Ok(());
+    }
+    for entry in entries(folder) {
+        lchown(folder.join(entry?.0), Some(user), Some(user))?;
+    }
+    lchown(folder, Some(user), Some(user))
+}
+
+/// Empties a folder, whatever its depth and permissions.
+///
+/// `fs::remove_dir_all` recurses and stops at a folder of mode 0. Here inner folders are moved
+/// up instead, so no path is ever more than two levels long.
+pub fn clear(folder: &Path) -> io::Result<()> {
+    let open_up = |path: &Path| fs::set_permissions(path, Permissions::from_mode(0o700));
+    let list = |path: &Path| fs::read_dir(path)?.collect::<io::Result<Vec<_>>>();
+    loop {
+        let remaining = list(folder)?;
+        if remaining.is_empty() {
+            return Ok(());
+        }
+        for entry in remaining {
+            if !entry.file_type()?.is_dir() {
+                fs::remove_file(entry.path())?;
+                continue;
+            }
+            open_up(&entry.path())?;
+            for inner in list(&entry.path())? {
+                if inner.file_type()?.is_dir() {
+                    open_up(&inner.path())?;
+                    fs::rename(inner.path(), folder.join(format!("{:032x}", fastrand::u128(..))))?;
+                } else {
+                    fs::remove_file(inner.path())?;
+                }
+            }
+            fs::remove_dir(entry.path())?;
+        }
+    }
+}
+
+/// A temporary folder, which goes when dropped.
+pub struct Scratch(PathBuf);
+
+impl Scratch {
+    /// In the machine's temporary folder, and closed to other users.
+    pub fn private() -> Result<Self, FileError> {
+        // IN and OUT may come to lie here, and most scripts leave `$1 $2` unquoted.
+        let is_plain =
+            |path: &PathBuf| !path.to_string_lossy().contains([' ', '\t', '\n', '*', '?', '[']);
+        let parent = std::env::temp_dir();
+        let parent = Some(fs::canonicalize(&parent).doing("find", &parent)?).filter(is_plain);
+        Self::new(&parent.unwrap_or("/tmp".into()), "cminus-grade-", 0o700)
+    }
+
+    /// A folder inside this one, which others can pass through but not list.
+    pub fn inner(&self) -> Result<Self, FileError> {
+        Self::new(&self.0, "", 0o711)
+    }
+
+    fn new(parent: &Path, prefix: &str, mode: u32) -> Result<Self, FileError> {
+        let folder = tempfile::Builder::new().prefix(prefix).rand_bytes(12).tempdir_in(parent);
+        let scratch = Self(folder.doing("make a folder in", parent)?.keep());
+        fs::set_permissions(&scratch.0, Permissions::from_mode(mode))
+            .doing("protect", &scratch.0)?;
+        Ok(scratch)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // Nothing useful can be done about litter in the temporary folder.
+        let _ = clear(&self.0).and_then(|()| fs::remove_dir(&self.0));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clearing_follows_no_link_and_opens_locked_folders() {
+        let root = tempfile::tempdir().unwrap();
+        let (inside, outside) = (root.path().join("inside"), root.path().join("outside"));
+        fs::create_dir_all(inside.join("a/b/c")).unwrap();
+        fs::create_dir_all(outside.join("kept")).unwrap();
+        symlink(&outside, inside.join("a/b/link")).unwrap();
+        fs::set_permissions(inside.join("a/b"), Permissions::from_mode(0o0)).unwrap();
+        clear(&inside).unwrap();
+        assert_eq!(fs::read_dir(&inside).unwrap().count(), 0);
+        assert!(outside.join("kept").exists());
+    }
+}

@@ -1,0 +1,24 @@
+//! Ctrl-C as a flag that every wait looks at.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// From now on these signals ask for an orderly stop instead of ending the process.
+pub fn catch_signals() {
+    for signal in [SIGINT, SIGTERM] {
+        // Registering fails only for signals that cannot be caught, which these are not.
+        let _ = signal_hook::flag::register(signal, Arc::clone(&REQUESTED));
+    }
+}
+
+pub fn request() {
+    REQUESTED.store(true, Ordering::Relaxed);
+}
+
+pub fn requested() -> bool {
+    REQUESTED.load(Ordering::Relaxed)
+}

@@ -1,0 +1,73 @@
+//! Doing `chmod` for a job, inside its scratch space only.
+//!
+//! Builds need it, since every linker calls it, and Landlock cannot limit it to certain folders.
+//! The supervisor makes the change itself: letting the job go on after a check would let it swap
+//! the path in between.
+
+use std::ffi::{CStr, OsStr};
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use super::Places;
+
+const FCHMODAT2: libc::c_long = 452;
+pub const CALLS: &[libc::c_long] = &[
+    libc::SYS_fchmod,
+    libc::SYS_fchmodat,
+    FCHMODAT2,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_chmod,
+];
+
+/// Answers one waiting call. A caller that has died meanwhile needs no answer.
+pub fn answer(listener: &OwnedFd, places: &Places) {
+    // SAFETY: the structure is plain numbers, and the kernel wants it zeroed.
+    let mut request: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+    // SAFETY: this request fills in exactly that structure.
+    if unsafe {
+        libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut request)
+    } < 0
+    {
+        return;
+    }
+    let error = change_mode(&request, places)
+        .map_or_else(|error| -error.raw_os_error().unwrap_or(libc::EPERM), |()| 0);
+    let mut response = libc::seccomp_notif_resp { id: request.id, val: 0, error, flags: 0 };
+    // SAFETY: this request reads exactly that structure.
+    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut response) };
+}
+
+fn change_mode(request: &libc::seccomp_notif, places: &Places) -> io::Result<()> {
+    let process = PathBuf::from(format!("/proc/{}", request.pid));
+    let open_file = |descriptor: u64| match descriptor as i32 {
+        libc::AT_FDCWD => process.join("cwd"),
+        descriptor => process.join(format!("fd/{descriptor}")),
+    };
+    let path_from = |base: PathBuf, address: u64| -> io::Result<PathBuf> {
+        let mut bytes = [0; 4097];
+        File::open(process.join("mem"))?.read_at(&mut bytes[..4096], address)?;
+        let path = Path::new(OsStr::from_bytes(
+            CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_bytes(),
+        ));
+        Ok(path
+            .strip_prefix("/proc/self")
+            .map_or_else(|_| base.join(path), |own| process.join(own)))
+    };
+    let [first, second, third, ..] = request.data.args;
+    let (path, mode) = match libc::c_long::from(request.data.nr) {
+        libc::SYS_fchmod => (open_file(first), second),
+        libc::SYS_fchmodat | FCHMODAT2 => (path_from(open_file(first), second)?, third),
+        _ => (path_from(process.join("cwd"), first)?, second),
+    };
+    let file = File::options().read(true).custom_flags(libc::O_PATH).open(path)?;
+    let pinned = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let real = fs::read_link(&pinned)?;
+    if ![&places.folder, &places.tmp, &places.case].iter().any(|folder| real.starts_with(folder)) {
+        return Err(io::Error::from_raw_os_error(libc::EPERM));
+    }
+    fs::set_permissions(pinned, Permissions::from_mode(mode as u32 & 0o777))
+}

@@ -1,0 +1,202 @@
+//! The supervisor: a single-threaded process that confines, starts and watches jobs.
+
+mod census;
+mod chmod;
+mod identity;
+mod landlock;
+mod log;
+mod mounts;
+mod namespaces;
+mod private_copy;
+mod seccomp;
+mod spawn;
+mod watch;
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::protocol::{self, Job, Reply, Setup};
+use super::{Ending, Limit, OutFile, Purpose, Run, Tier};
+use mounts::Mounts;
+use private_copy::PrivateCopy;
+use spawn::Launcher;
+use watch::Watcher;
+
+/// The same for every case, since a case's name can give its answer away.
+const IN_NAME: &str = "main.c";
+const OUT_NAME: &str = "main.ast";
+/// The most files and folders that a job may make.
+const MAX_ENTRIES: u64 = 50_000;
+
+/// The folders that jobs write to, by the paths that jobs use.
+struct Places {
+    folder: PathBuf,
+    tmp: PathBuf,
+    /// Holds IN and OUT.
+    case: PathBuf,
+}
+
+/// A tier's way of giving jobs somewhere to write.
+trait Space {
+    fn places(&self) -> &Places;
+    /// Undoes whatever a job wrote.
+    fn reset(&mut self) -> io::Result<()>;
+    /// Leaves a build's work in the submission's copy.
+    fn keep(&mut self) -> io::Result<()>;
+    /// Whether a job has used up its share. A full machine is an error instead.
+    fn is_full(&self) -> io::Result<bool>;
+}
+
+/// Adds the step that failed to an error.
+trait Step<T> {
+    fn step(self, name: &str) -> io::Result<T>;
+}
+
+impl<T, E: std::fmt::Display> Step<T> for Result<T, E> {
+    fn step(self, name: &str) -> io::Result<T> {
+        self.map_err(|error| io::Error::other(format!("{name}: {error}")))
+    }
+}
+
+pub fn supervise() -> ExitCode {
+    match serve() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(_) => ExitCode::FAILURE,
+    }
+}
+
+fn serve() -> io::Result<()> {
+    spawn::forget_inherited_state()?;
+    let channel = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let mut requests = BufReader::new(&channel);
+    let setup: Setup = protocol::receive(&mut requests)?;
+    let mut supervisor = match Supervisor::new(setup) {
+        Ok(supervisor) => supervisor,
+        Err(error) => return protocol::send(&mut &channel, &Reply::<()>::Err(error.to_string())),
+    };
+    protocol::send(&mut &channel, &Reply::Ok(&supervisor.lacks))?;
+    while let Ok(frame) = protocol::receive_frame(&mut requests) {
+        let job = postcard::from_bytes(&frame).map_err(io::Error::other)?;
+        let reply = supervisor.run(job, &channel).map_err(|error| error.to_string());
+        protocol::send(&mut &channel, &reply)?;
+    }
+    Ok(())
+}
+
+struct Supervisor {
+    setup: Setup,
+    space: Box<dyn Space>,
+    launcher: Launcher,
+    watcher: Watcher,
+    lacks: Vec<String>,
+    used: bool,
+}
+
+impl Supervisor {
+    fn new(setup: Setup) -> io::Result<Self> {
+        let user = identity::for_jobs(setup.tier)?;
+        let mut namespace = None;
+        let space: Box<dyn Space> = if setup.tier == Tier::Namespaces {
+            namespace = Some(namespaces::enter(user)?);
+            Box::new(Mounts::new(&setup, user)?)
+        } else {
+            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))
+                .step("adopting orphans")?;
+            Box::new(PrivateCopy::new(&setup, user)?)
+        };
+        // Jobs cannot read the memory, open files or executable of a process that is not dumpable.
+        rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
+        rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
+
+        let mut launcher = Launcher::new(&setup, space.places(), user)?;
+        let mut lacks = Vec::new();
+        match setup.tier {
+            Tier::Namespaces => seccomp::confine_self()?,
+            Tier::Landlock => {
+                launcher.ruleset = Some(landlock::ruleset(&setup, space.places(), user.is_some(), &mut lacks)?);
+                seccomp::confine_self()?;
+                launcher.filter = Some(seccomp::job_filter(user.is_none())?);
+            }
+            Tier::SeparateUser => {
+                lacks.push("files are protected only by their permissions, and /tmp is shared".into());
+                match seccomp::confine_self() {
+                    Ok(()) => launcher.filter = Some(seccomp::job_filter(false)?),
+                    Err(_) => lacks.push("the network is open, as seccomp does not work here".into()),
+                }
+            }
+            Tier::None => lacks.push("no confinement: submissions could read the answers, change files and use the network".into()),
+        }
+        let watcher = Watcher::new(setup.limits, namespace)?;
+        Ok(Self { setup, space, launcher, watcher, lacks, used: false })
+    }
+
+    fn run(&mut self, job: Job, channel: &UnixStream) -> io::Result<Run> {
+        if std::mem::replace(&mut self.used, true) {
+            self.space.reset().step("cleaning up after a run")?;
+        }
+        let Places { case, folder, .. } = self.space.places();
+        let (input, output) = (case.join(IN_NAME), case.join(OUT_NAME));
+        let mut command = job.command;
+        if let Some(text) = job.input {
+            fs::write(&input, text).step("writing the input")?;
+            if let Some(user) = self.launcher.user {
+                std::os::unix::fs::chown(&input, Some(user), Some(user))?;
+            }
+            command.extend([OsString::from(&input), OsString::from(&output)]);
+        }
+        let one_log = job.input.is_none();
+        let mut run = self.watcher.run(
+            &mut self.launcher,
+            &command,
+            one_log,
+            self.space.as_ref(),
+            channel,
+        )?;
+
+        let limit = self.setup.limits.file_mib << 20;
+        if job.input.is_some() {
+            run.out_file = read_output(&output, limit, self.launcher.user)?;
+        }
+        if run.output().len() as u64 > limit {
+            run.ending = Ending::Exceeded(Limit::Output);
+        } else if !matches!(run.ending, Ending::Exceeded(_)) && self.space.is_full()? {
+            run.ending = Ending::Exceeded(Limit::Disk);
+        }
+        // Logs read the same in every tier and on every run, and name no folder of this machine.
+        for log in [&mut run.stdout, &mut run.stderr] {
+            if self.setup.purpose != Purpose::Trusted && !log.is_empty() {
+                *log = log
+                    .replace(&*folder.to_string_lossy(), "/submission")
+                    .replace(&*self.setup.scratch.to_string_lossy(), "");
+            }
+        }
+        if self.setup.purpose == Purpose::Build && !matches!(run.ending, Ending::Exceeded(_)) {
+            self.space.keep().step("keeping the build")?;
+        }
+        Ok(run)
+    }
+}
+
+/// Reads up to one byte more than the limit. Every process of the job is gone by now.
+fn read_output(path: &Path, limit: u64, user: Option<u32>) -> io::Result<OutFile> {
+    let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(OutFile::Missing) };
+    // A file of another owner is a hard link to something that the job could not read itself.
+    if !metadata.is_file() || user.is_some_and(|user| user != metadata.uid()) {
+        return Ok(OutFile::NotRegular);
+    }
+    if metadata.mode() & 0o400 == 0 {
+        // `open(path, O_CREAT)` without a mode is a common slip, and changes no tree.
+        rustix::fs::chmod(path, rustix::fs::Mode::RUSR)?;
+    }
+    let file =
+        File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)?;
+    let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(OutFile::Written(bytes))
+}

@@ -1,0 +1,277 @@
+//! Starting a job.
+//!
+//! `std::process::Command` falls back to a full `fork` as soon as the child has anything to do
+//! before `exec`. Sharing the memory instead, as `posix_spawn` does, saves a tenth of a run.
+
+use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::ptr;
+use std::time::Duration;
+
+use rustix::process::{Pid, Resource, Rlimit, getrlimit};
+use seccompiler::BpfProgram;
+
+use super::seccomp::JobFilter;
+use super::{Places, census};
+use crate::process::protocol::Setup;
+use crate::process::{Purpose, Tier};
+
+pub struct Launcher {
+    pub user: Option<u32>,
+    pub ruleset: Option<OwnedFd>,
+    pub filter: Option<JobFilter>,
+    start_in: CString,
+    environment: Vec<CString>,
+    search_path: OsString,
+    limits: Vec<(Resource, Rlimit)>,
+    stack: Vec<u128>,
+}
+
+pub enum Launch {
+    Started {
+        pid: Pid,
+        chmod_listener: Option<OwnedFd>,
+    },
+    /// The program could not be executed.
+    Refused(io::Error),
+}
+
+/// What the child reads, and the three numbers that it writes.
+struct Handover<'a> {
+    launcher: &'a Launcher,
+    program: *const c_char,
+    arguments: *const *const c_char,
+    environment: *const *const c_char,
+    listener: c_int,
+    setup_error: c_int,
+    exec_error: c_int,
+}
+
+/// Closes the files and resets the signals that the grader's own parent left behind.
+pub fn forget_inherited_state() -> io::Result<()> {
+    let names: Vec<_> =
+        std::fs::read_dir("/proc/self/fd")?.flatten().map(|entry| entry.file_name()).collect();
+    for descriptor in names
+        .iter()
+        .filter_map(|name| name.to_str()?.parse::<c_int>().ok())
+        .filter(|&number| number > 2)
+    {
+        // SAFETY: the process has just started, so nothing in it owns these descriptors.
+        unsafe { libc::close(descriptor) };
+    }
+    for signal in (1..32).filter(|&signal| signal != libc::SIGPIPE) {
+        // SAFETY: the default action runs no code of ours.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+    rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+    Ok(())
+}
+
+fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
+    Ok(CString::new(text.as_ref().as_bytes())?)
+}
+
+fn environment(setup: &Setup, places: &Places, start_in: &Path) -> Vec<(OsString, OsString)> {
+    if setup.purpose == Purpose::Trusted {
+        return std::env::vars_os().collect();
+    }
+    let variables: [(&str, &OsStr); 6] = [
+        ("PATH", &setup.search_path),
+        ("PWD", start_in.as_ref()),
+        ("HOME", places.tmp.as_ref()),
+        ("TMPDIR", places.tmp.as_ref()),
+        ("LC_CTYPE", "C.UTF-8".as_ref()),
+        // By default AddressSanitizer exits with 1, which would pass for a rejection.
+        ("ASAN_OPTIONS", "abort_on_error=1:detect_leaks=0".as_ref()),
+    ];
+    variables.map(|(name, value)| (name.into(), value.into())).into()
+}
+
+fn resource_limits(setup: &Setup, user: Option<u32>) -> Vec<(Resource, Rlimit)> {
+    let mut wanted =
+        vec![(Resource::Core, 0), (Resource::Fsize, (setup.limits.file_mib << 20) + 1)];
+    if setup.purpose != Purpose::Trusted {
+        // The kernel counts a user's processes, so a shared uid needs room for everyone else's.
+        let shares_count = user.is_none() && setup.tier != Tier::Namespaces;
+        let others =
+            if shares_count { census::tasks_on_machine() + setup.limits.processes } else { 1 };
+        // A fixed stack, so that deep recursion gets the same verdict on every machine.
+        wanted.extend([
+            (Resource::Nproc, others + setup.limits.processes),
+            (Resource::Stack, 8 << 20),
+            (Resource::Nofile, 1024),
+        ]);
+    }
+    let within_ours = |(resource, limit): (Resource, u64)| {
+        let ours = getrlimit(resource).maximum;
+        let limit = Some(ours.map_or(limit, |most| most.min(limit)));
+        // `ulimit -s unlimited` in a script is a fair way to ask for more.
+        (
+            resource,
+            Rlimit {
+                current: limit,
+                maximum: if resource == Resource::Stack { ours } else { limit },
+            },
+        )
+    };
+    wanted.into_iter().map(within_ours).collect()
+}
+
+impl Launcher {
+    pub fn new(setup: &Setup, places: &Places, user: Option<u32>) -> io::Result<Self> {
+        let start_in: PathBuf = places.folder.join(&setup.start_in).components().collect();
+        let variables = environment(setup, places, &start_in);
+        let search_path = variables
+            .iter()
+            .find(|(name, _)| name == "PATH")
+            .map_or(&setup.search_path, |(_, value)| value)
+            .clone();
+        let environment =
+            variables.into_iter().map(|(name, value)| c_string([name, value].join("=".as_ref())));
+        Ok(Self {
+            user,
+            ruleset: None,
+            filter: None,
+            start_in: c_string(start_in)?,
+            environment: environment.collect::<io::Result<_>>()?,
+            search_path,
+            limits: resource_limits(setup, user),
+            stack: vec![0; 4096],
+        })
+    }
+
+    /// Starts a command with the supervisor's standard streams.
+    pub fn launch(&mut self, command: &[OsString]) -> io::Result<Launch> {
+        let name = Path::new(command.first().ok_or(io::ErrorKind::InvalidInput)?);
+        let is_bare = !name.as_os_str().as_bytes().contains(&b'/');
+        let candidates = std::env::split_paths(&self.search_path)
+            .filter(|_| is_bare)
+            .map(|folder| folder.join(name));
+        let program =
+            c_string(candidates.into_iter().find(|path| path.is_file()).unwrap_or(name.into()))?;
+        let words = command.iter().map(c_string).collect::<io::Result<Vec<_>>>()?;
+        let pointers = |strings: &[CString]| {
+            strings.iter().map(|text| text.as_ptr()).chain([ptr::null()]).collect::<Vec<_>>()
+        };
+        let (arguments, environment) = (pointers(&words), pointers(&self.environment));
+        let stack_top = self.stack.as_mut_ptr_range().end.cast();
+        let mut handover = Handover {
+            launcher: self,
+            program: program.as_ptr(),
+            arguments: arguments.as_ptr(),
+            environment: environment.as_ptr(),
+            listener: -1,
+            setup_error: 0,
+            exec_error: 0,
+        };
+        // The file table is shared until `exec`, so that the seccomp listener ends up here.
+        let shares_files = self.filter.as_ref().is_some_and(|filter| filter.notify.is_some());
+        let flags = libc::CLONE_VM
+            | libc::CLONE_VFORK
+            | libc::SIGCHLD
+            | if shares_files { libc::CLONE_FILES } else { 0 };
+        let mut attempts = 0;
+        let pid = loop {
+            // SAFETY: CLONE_VFORK suspends this process's only thread until the child has called
+            // `exec` or exited, so the child has the stack and `handover` to itself.
+            let pid =
+                unsafe { libc::clone(become_job, stack_top, flags, (&raw mut handover).cast()) };
+            let error = io::Error::last_os_error();
+            attempts += 1;
+            match Pid::from_raw(pid.max(0)) {
+                Some(pid) => break pid,
+                None if error.kind() == io::ErrorKind::WouldBlock && attempts < 100 => {
+                    std::thread::sleep(Duration::from_millis(50))
+                }
+                None => return Err(error),
+            }
+        };
+        // SAFETY: the child made this descriptor in our table, and nothing else owns it.
+        let chmod_listener =
+            (handover.listener >= 0).then(|| unsafe { OwnedFd::from_raw_fd(handover.listener) });
+        if handover.setup_error != 0 || handover.exec_error != 0 {
+            rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty())?;
+        }
+        match (handover.setup_error, handover.exec_error) {
+            (0, 0) => Ok(Launch::Started { pid, chmod_listener }),
+            (0, error @ (libc::EAGAIN | libc::ENOMEM | libc::ENFILE | libc::EIO)) => {
+                Err(io::Error::from_raw_os_error(error))
+            }
+            (0, error) => Ok(Launch::Refused(io::Error::from_raw_os_error(error))),
+            (error, _) => Err(io::Error::from_raw_os_error(error)),
+        }
+    }
+}
+
+/// The child, until `exec`. It shares the supervisor's memory, so it must not allocate.
+extern "C" fn become_job(handover: *mut c_void) -> c_int {
+    // SAFETY: `launch` passes its `Handover`, and is suspended while this runs.
+    let handover = unsafe { &mut *handover.cast::<Handover>() };
+    let number = |error: io::Error| error.raw_os_error().unwrap_or(libc::EINVAL);
+    if let Err(error) = confine(handover) {
+        handover.setup_error = number(error);
+    } else if let Err(error) = rustix::process::chdir(&handover.launcher.start_in) {
+        handover.exec_error = error.raw_os_error();
+    } else {
+        // SAFETY: these are null-terminated strings and lists that `launch` keeps alive.
+        unsafe { libc::execve(handover.program, handover.arguments, handover.environment) };
+        handover.exec_error = number(io::Error::last_os_error());
+    }
+    127
+}
+
+fn confine(handover: &mut Handover) -> io::Result<()> {
+    let checked = |status: libc::c_long| {
+        if status < 0 { Err(io::Error::last_os_error()) } else { Ok(status) }
+    };
+    let launcher = handover.launcher;
+    // Its own session: no terminal to type into, and one group to kill.
+    rustix::process::setsid()?;
+    for &(resource, limit) in &launcher.limits {
+        rustix::process::setrlimit(resource, limit)?;
+    }
+    // SAFETY: an all-zero set is the empty one, and the default action runs no code of ours.
+    unsafe {
+        libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), ptr::null_mut());
+        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+    }
+    if let Some(user) = launcher.user {
+        let (group, user) =
+            (rustix::process::Gid::from_raw(user), rustix::process::Uid::from_raw(user));
+        rustix::thread::set_thread_groups(&[])?;
+        rustix::thread::set_thread_res_gid(group, group, group)?;
+        rustix::thread::set_thread_res_uid(user, user, user)?;
+    }
+    rustix::thread::set_no_new_privs(true)?;
+    if let Some(ruleset) = &launcher.ruleset {
+        // SAFETY: the call takes an open descriptor and no pointer.
+        checked(unsafe {
+            libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
+        })?;
+    }
+    let install = |program: &BpfProgram, flags: libc::c_ulong| {
+        let program = libc::sock_fprog {
+            len: program.len() as u16,
+            filter: program.as_ptr().cast_mut().cast(),
+        };
+        // SAFETY: the kernel only reads the program, whose instructions have the C layout.
+        checked(unsafe {
+            libc::syscall(
+                libc::SYS_seccomp,
+                libc::SECCOMP_SET_MODE_FILTER,
+                flags,
+                &raw const program,
+            )
+        })
+    };
+    if let Some(filter) = &launcher.filter {
+        install(&filter.ignore, 0)?;
+        if let Some(notify) = &filter.notify {
+            handover.listener = install(notify, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)? as c_int;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! Running other people's programs. This is the only module that starts processes, and it knows
+//! nothing of C- or of grades.
+//!
+//! A [`Sandbox`] is a supervisor process: this same executable, started again. It confines
+//! itself once and then runs job after job, which is what makes confinement cheap.
+
+mod confinement;
+pub mod folders;
+pub mod interrupt;
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+mod linux;
+mod protocol;
+mod sandbox;
+
+use std::process::ExitCode;
+
+use serde::{Deserialize, Serialize};
+
+pub use confinement::{Confinement, Policy};
+pub use sandbox::Sandbox;
+
+use crate::files::FileError;
+
+/// The first argument that makes this executable a supervisor.
+pub const SUPERVISOR_ARGUMENT: &str = "--internal-supervisor";
+
+pub fn supervise() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    return linux::supervise();
+    #[cfg(not(target_os = "linux"))]
+    ExitCode::FAILURE
+}
+
+/// Strongest first.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Tier {
+    /// User, mount, PID, network and IPC namespaces, and seccomp
+    Namespaces,
+    /// Landlock and seccomp, on a private copy
+    Landlock,
+    /// Another uid and file permissions: for one submission in a throw-away container.
+    #[value(skip)]
+    SeparateUser,
+    #[value(skip)]
+    None,
+}
+
+impl std::fmt::Display for Tier {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Namespaces => "namespaces",
+            Self::Landlock => "landlock",
+            Self::SeparateUser => "separate-user",
+            Self::None => "none",
+        })
+    }
+}
+
+/// What becomes of a job's changes to its folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Purpose {
+    /// They are kept.
+    Build,
+    /// They are undone before the next job.
+    Cases,
+    /// The program is the instructor's own: it runs in place, with the instructor's environment.
+    Trusted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu_seconds: f64,
+    pub memory_mib: u64,
+    /// The largest file that may be written.
+    pub file_mib: u64,
+    pub disk_mib: u64,
+    /// Processes and threads together.
+    pub processes: u64,
+}
+
+impl Limits {
+    pub const BUILD: Limits = Limits {
+        cpu_seconds: 120.0,
+        memory_mib: 4096,
+        file_mib: 512,
+        disk_mib: 1024,
+        processes: 512,
+    };
+
+    pub fn for_cases(cpu_seconds: f64, memory_mib: u64, output_mib: u64) -> Self {
+        Self {
+            cpu_seconds,
+            memory_mib,
+            file_mib: output_mib,
+            disk_mib: 4 * output_mib.max(16),
+            processes: 256,
+        }
+    }
+
+    /// How long a job may sleep or block. Waiting for a core does not count, so load is harmless.
+    pub fn idle_seconds(self) -> f64 {
+        self.cpu_seconds + self.cpu_seconds.clamp(1.0, 10.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Cpu,
+    Idle,
+    Memory,
+    Processes,
+    Output,
+    Disk,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// A program that cannot be started has status 126 or 127, as in a shell.
+    Exited(i32),
+    Signalled(i32),
+    Exceeded(Limit),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OutFile {
+    Missing,
+    /// A link, a pipe, a device or a folder, which is never opened.
+    NotRegular,
+    Written(#[serde(with = "serde_bytes")] Vec<u8>),
+}
+
+/// How one job went. The logs keep their start and their end.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub ending: Ending,
+    pub out_file: OutFile,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn output(&self) -> &[u8] {
+        match &self.out_file {
+            OutFile::Written(bytes) => bytes,
+            _ => &[],
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("interrupted")]
+    Interrupted,
+    #[error("the sandbox failed: {0}")]
+    Supervisor(String),
+    #[error(
+        "this machine cannot confine submissions ({reasons}). With --no-sandbox they run as you: \
+         they can read the answers and your files, change or delete them, and use the network"
+    )]
+    Unavailable { reasons: String },
+    #[error(
+        "running other programs needs Linux; use a Linux machine, container or virtual machine"
+    )]
+    NotLinux,
+    #[error(transparent)]
+    File(#[from] FileError),
+}
