@@ -5,6 +5,8 @@
 pub mod cli;
 pub mod cminus;
 pub mod files;
+pub mod outcome;
 pub mod process;
+pub mod suite;
 pub mod text;
 pub mod tree;

@@ -1,0 +1,255 @@
+//! A folder of cases, as it is on disk. It runs nothing.
+
+pub mod settings;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::{Glob, GlobMatcher};
+use walkdir::WalkDir;
+
+pub use settings::Settings;
+
+use crate::cminus::{Phase, SOURCE_ENDINGS};
+use crate::files::{self, Doing, FileError};
+use crate::text;
+
+const ANSWER_ENDINGS: [&str; 3] = ["out", "ast", "lex"];
+
+pub struct Suite {
+    pub folder: PathBuf,
+    pub name: String,
+    pub settings: Settings,
+    /// Sorted by name.
+    pub inputs: Vec<Input>,
+    /// Answer files with no input, relative to the suite.
+    pub orphans: Vec<String>,
+    /// The glob that left cases out.
+    pub filter: Option<String>,
+    /// Where the suite's files really are: links may lead out of its folder.
+    pub locations: Vec<PathBuf>,
+}
+
+pub struct Input {
+    pub name: String,
+    pub path: PathBuf,
+    pub source: String,
+    pub stored: Option<Stored>,
+    pub hidden: bool,
+    pub weight: f64,
+}
+
+pub struct Stored {
+    pub path: PathBuf,
+    pub answer: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no suite folder {}; name a folder of cases, or see --help for the commands", .0.display())]
+    Missing(PathBuf),
+    #[error("{} has no cases; a case is a file ending in .in, .c or .cm", .0.display())]
+    Empty(PathBuf),
+    #[error("{} and {} are both the case `{name}`; rename one", first.display(), second.display())]
+    SameName { name: String, first: PathBuf, second: PathBuf },
+    #[error("{} and {} give different answers to one case; remove one", .0.display(), .1.display())]
+    TwoAnswers(PathBuf, PathBuf),
+    #[error("bad setting in {}: {reason}", path.display())]
+    Setting { path: PathBuf, reason: String },
+    #[error("--filter: {0}")]
+    Filter(String),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+impl Suite {
+    /// `not_cases` are folders that may lie in the suite without being part of it.
+    pub fn load(folder: &Path, settings: Settings, not_cases: &[&Path]) -> Result<Self, Error> {
+        if !folder.is_dir() {
+            return Err(Error::Missing(folder.to_owned()));
+        }
+        let real = fs::canonicalize(folder).doing("find", folder)?;
+        let not_cases = not_cases.iter().copied().chain(settings.reference.as_deref());
+        let Found { sources, mut answers, links } =
+            find(folder, &not_cases.flat_map(fs::canonicalize).collect::<Vec<_>>())?;
+        let all_hidden =
+            [folder, &real].iter().any(|path| files::name_of(path).eq_ignore_ascii_case("hidden"));
+        let mut inputs = Vec::new();
+        for (name, path) in sources {
+            let stored = choose_answer(answers.remove(&name).unwrap_or_default(), settings.phase)?;
+            let hidden = all_hidden
+                || name.rsplit('/').skip(1).any(|folder| folder.eq_ignore_ascii_case("hidden"));
+            inputs.push(Input {
+                source: text::read(&path)?,
+                name,
+                path,
+                stored,
+                hidden,
+                weight: 1.0,
+            });
+        }
+        if inputs.is_empty() {
+            return Err(Error::Empty(folder.to_owned()));
+        }
+        let orphans = answers
+            .into_values()
+            .flatten()
+            .map(|path| path.strip_prefix(folder).unwrap_or(&path).display().to_string());
+        let mut suite = Self {
+            folder: folder.to_owned(),
+            name: files::name_of(&real),
+            settings,
+            inputs,
+            orphans: orphans.collect(),
+            filter: None,
+            locations: [real].into_iter().chain(links).collect(),
+        };
+        let path = folder.join(settings::FILE_NAME);
+        suite.apply_globs().map_err(|reason| Error::Setting { path, reason })?;
+        Ok(suite)
+    }
+
+    fn apply_globs(&mut self) -> Result<(), String> {
+        for glob in &self.settings.hidden {
+            let pattern = Pattern::new(glob, &self.inputs)?;
+            self.inputs.iter_mut().for_each(|input| input.hidden |= pattern.matches(input));
+        }
+        // Where globs overlap the longest wins, as it is the most particular.
+        let mut weights: Vec<_> = self.settings.weights.iter().collect();
+        weights.sort_by_key(|(glob, _)| glob.len());
+        for (glob, &weight) in weights {
+            let pattern = Pattern::new(glob, &self.inputs)?;
+            self.inputs
+                .iter_mut()
+                .filter(|input| pattern.matches(input))
+                .for_each(|input| input.weight = weight);
+        }
+        Ok(())
+    }
+
+    pub fn keep_matching(&mut self, glob: &str) -> Result<(), Error> {
+        let (pattern, before) =
+            (Pattern::new(glob, &self.inputs).map_err(Error::Filter)?, self.inputs.len());
+        self.inputs.retain(|input| pattern.matches(input));
+        self.filter = (self.inputs.len() < before).then(|| glob.to_owned());
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    sources: BTreeMap<String, PathBuf>,
+    answers: BTreeMap<String, Vec<PathBuf>>,
+    links: Vec<PathBuf>,
+}
+
+fn find(folder: &Path, not_cases: &[PathBuf]) -> Result<Found, Error> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_other = || {
+            entry.file_type().is_dir()
+                && fs::canonicalize(entry.path()).is_ok_and(|path| not_cases.contains(&path))
+        };
+        entry.depth() == 0 || !(name.starts_with('.') || files::is_litter(&name) || is_other())
+    };
+    let mut found = Found::default();
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted)
+    {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                return Err(FileError {
+                    action: "read",
+                    path: error.path().unwrap_or(folder).to_owned(),
+                    source: error.into(),
+                }
+                .into());
+            }
+        };
+        let path = entry.path().to_owned();
+        if entry.path_is_symlink() {
+            found.links.push(path.clone());
+        }
+        if !entry.file_type().is_file() {
+            continue;
+        }
+        let name = entry.relative_path().with_extension("").to_string_lossy().into_owned();
+        if files::has_ending(&path, &ANSWER_ENDINGS) {
+            found.answers.entry(name).or_default().push(path);
+        } else if files::has_ending(&path, &SOURCE_ENDINGS)
+            && let Some(first) = found.sources.insert(name.clone(), path.clone())
+        {
+            return Err(Error::SameName { name, first, second: path });
+        }
+    }
+    Ok(found)
+}
+
+/// A case may have a `.lex` answer beside its tree; the phase picks between them.
+fn choose_answer(mut paths: Vec<PathBuf>, phase: Phase) -> Result<Option<Stored>, Error> {
+    let suits_phase = |path: &PathBuf| files::has_ending(path, &["lex"]) == (phase == Phase::Lex);
+    if paths.iter().any(suits_phase) {
+        paths.retain(suits_phase);
+    }
+    let mut chosen: Option<Stored> = None;
+    for path in paths {
+        let answer = text::read(&path)?;
+        if let Some(other) =
+            chosen.filter(|other| !text::matches(other.answer.as_bytes(), answer.as_bytes()))
+        {
+            return Err(Error::TwoAnswers(other.path, path));
+        }
+        chosen = Some(Stored { path, answer });
+    }
+    Ok(chosen)
+}
+
+/// A glob that matches at least one case, by its name, its file or one of its folders.
+struct Pattern(GlobMatcher);
+
+impl Pattern {
+    fn new(glob: &str, inputs: &[Input]) -> Result<Self, String> {
+        let plain = glob.trim_start_matches("./").trim_end_matches('/');
+        let pattern = Self(Glob::new(plain).map_err(|error| error.to_string())?.compile_matcher());
+        if inputs.iter().any(|input| pattern.matches(input)) {
+            return Ok(pattern);
+        }
+        Err(format!(
+            "`{glob}` matches no case; names look like `{}`",
+            inputs.first().map_or("", |input| &input.name)
+        ))
+    }
+
+    fn matches(&self, input: &Input) -> bool {
+        let file =
+            format!("{}.{}", input.name, input.path.extension().unwrap_or_default().display());
+        let names = Path::new(&input.name).ancestors().filter(|name| !name.as_os_str().is_empty());
+        names.chain([file.as_ref()]).any(|name| self.0.is_match(name))
+    }
+}
+
+/// Writes a new case and its answer. An existing file is an error, never overwritten.
+pub fn add_case(folder: &Path, name: &str, source: &str, answer: &str) -> Result<(), FileError> {
+    files::create(&folder.join(format!("{name}.in")), source.as_bytes())?;
+    files::create(&folder.join(format!("{name}.out")), answer.as_bytes())
+}
+
+/// The first of `name`, `name-2`, … that no input or answer in the folder has.
+pub fn free_name(folder: &Path, name: &str) -> String {
+    let is_free = |name: &String| {
+        SOURCE_ENDINGS
+            .iter()
+            .chain(&ANSWER_ENDINGS)
+            .all(|ending| folder.join(format!("{name}.{ending}")).symlink_metadata().is_err())
+    };
+    [name.to_owned()]
+        .into_iter()
+        .chain((2..).map(|number| format!("{name}-{number}")))
+        .find(is_free)
+        .unwrap_or_default()
+}
