@@ -7,6 +7,7 @@ pub mod cminus;
 pub mod files;
 pub mod outcome;
 pub mod process;
+pub mod submission;
 pub mod suite;
 pub mod text;
 pub mod tree;

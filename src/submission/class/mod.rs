@@ -1,0 +1,337 @@
+//! Who is in a class: a plain folder, or the bulk download of an LMS.
+
+mod blackboard;
+mod canvas;
+mod gradescope;
+mod moodle;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
+
+use super::archive::{self, Unpacker};
+use super::contents::{self, Contents, DOWNLOAD, Entry, SHARED_FOLDER};
+use super::{HandIn, Source, UnpackError, layout};
+use crate::files::{self, Doing, FileError};
+use crate::outcome::{Lms, Note, Student};
+use crate::text;
+
+#[derive(Default)]
+pub struct Class {
+    /// Sorted by name.
+    pub hand_ins: Vec<HandIn>,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} holds no hand-ins; --class takes a folder or zip with a folder or archive for each student", .0.display())]
+    Empty(PathBuf),
+    #[error("{} is one hand-in, not a class; use --submission", .0.display())]
+    OneHandIn(PathBuf),
+    #[error("cannot use {}: {source}", path.display())]
+    Download { path: PathBuf, source: UnpackError },
+    #[error("cannot read the list of submitters {name}: {reason}; export the submissions again")]
+    Metadata { name: String, reason: String },
+    #[error("{what} names no submission; the names are {known}")]
+    NoSuchName { what: String, known: String },
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// A file or folder at the top of a class.
+struct Item {
+    name: String,
+    /// `None` for a folder.
+    stored_at: Option<PathBuf>,
+    source: Source,
+}
+
+/// What a layout makes of the items. It leaves those that it does not claim.
+struct Claim {
+    student: Student,
+    source: Source,
+}
+
+impl Class {
+    /// `spool` receives an unpacked download. `not_members` may lie in the folder without being hand-ins.
+    pub fn read(path: &Path, spool: &Path, not_members: &[&Path]) -> Result<Self, Error> {
+        let mut refused = Vec::new();
+        let mut items = if fs::metadata(path).doing("read", path)?.is_dir() {
+            list(&Source::Path(path.to_owned()), not_members)?
+        } else {
+            let download = Unpacker::new(spool, DOWNLOAD).unpack(path, &files::name_of(path));
+            let download =
+                download.map_err(|source| Error::Download { path: path.to_owned(), source })?;
+            refused.clone_from(&download.refused);
+            list(&Source::Contents(download), not_members)?
+        };
+        if is_project(&items) {
+            return Err(Error::OneHandIn(path.to_owned()));
+        }
+        // One folder around everything is a wrapper, unless it is the only student's.
+        while let [only @ Item { stored_at: None, .. }] = &items[..]
+            && layout_of(&items).is_none()
+        {
+            let inner = list(&only.source, not_members)?;
+            let is_class = layout_of(&inner).is_some()
+                || inner.iter().filter(|item| item.holds_project()).count() > 1;
+            if is_project(&inner) || !is_class {
+                break;
+            }
+            items = inner;
+        }
+
+        let mut class = Self::default();
+        let (layout, claims) = match layout_of(&items) {
+            Some(Lms::Canvas) => ("a Canvas download", canvas::claim(&mut items, &mut class.notes)),
+            Some(Lms::Moodle) => ("a Moodle download", moodle::claim(&mut items)),
+            Some(Lms::Blackboard) => {
+                ("a Blackboard download", blackboard::claim(&mut items, &mut class.notes)?)
+            }
+            Some(Lms::Gradescope) => ("a Gradescope export", gradescope::claim(&mut items)?),
+            None => {
+                class.hand_ins.extend(
+                    items
+                        .extract_if(.., |item| item.is_hand_in())
+                        .map(|item| HandIn::new(&item.name, item.source, true)),
+                );
+                ("a plain folder of hand-ins", Vec::new())
+            }
+        };
+        for Claim { student, source } in claims {
+            class.hand_ins.push(HandIn {
+                name: student.name.clone(),
+                student: Some(student),
+                source,
+                in_class: true,
+                fixes: None,
+            });
+        }
+        if class.hand_ins.is_empty() {
+            return Err(Error::Empty(path.to_owned()));
+        }
+        class.notes.insert(
+            0,
+            Note::new(
+                "class-layout",
+                format!(
+                    "The class is {layout}, with {}.",
+                    text::count(class.hand_ins.len(), "submission")
+                ),
+            ),
+        );
+        for name in items.into_iter().map(|item| item.name).chain(refused) {
+            class.notes.push(Note::new(
+                "unclaimed-file",
+                format!(
+                    "`{}` belongs to no submission and was not graded.",
+                    text::brief(&name, 200)
+                ),
+            ));
+        }
+        Ok(class)
+    }
+
+    /// Adds a folder, an archive or an executable that the instructor named.
+    pub fn add(&mut self, path: &Path, in_class: bool) -> Result<(), Error> {
+        let real = fs::canonicalize(path).doing("find", path)?;
+        let name = files::name_of(if path.file_name().is_some() { path } else { &real });
+        self.hand_ins.push(HandIn::new(&name, Source::Path(real), in_class));
+        Ok(())
+    }
+
+    /// Makes the names unique, and sorts by them.
+    pub fn settle_names(&mut self) {
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        self.hand_ins
+            .iter()
+            .for_each(|hand_in| *counts.entry(hand_in.name.clone()).or_default() += 1);
+        let mut taken: HashSet<String> =
+            counts.iter().filter(|(_, count)| **count == 1).map(|(name, _)| name.clone()).collect();
+        for hand_in in self.hand_ins.iter_mut().filter(|hand_in| counts[&hand_in.name] > 1) {
+            let base = hand_in.student.as_ref().map_or(hand_in.name.clone(), |student| {
+                format!("{} ({})", student.name, student.id)
+            });
+            let mut names =
+                [base.clone()].into_iter().chain((2..).map(|number| format!("{base} ({number})")));
+            hand_in.name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
+        }
+        self.hand_ins.sort_by(|left, right| left.name.cmp(&right.name));
+    }
+
+    /// The position of the submission with this name or, failing that, this LMS id.
+    pub fn find(&self, name: &str, what: String) -> Result<usize, Error> {
+        let name: String = name.nfc().collect();
+        let has_id =
+            |hand_in: &HandIn| hand_in.student.as_ref().is_some_and(|student| student.id == name);
+        let found = self
+            .hand_ins
+            .iter()
+            .position(|hand_in| hand_in.name == name)
+            .or_else(|| self.hand_ins.iter().position(has_id));
+        found.ok_or_else(|| Error::NoSuchName {
+            what,
+            known: text::list(
+                self.hand_ins.iter().map(|hand_in| format!("`{}`", hand_in.name)),
+                12,
+            ),
+        })
+    }
+
+    /// Lays `folder/NAME/` over the hand-in of that name.
+    pub fn apply_fixes(&mut self, folder: &Path) -> Result<(), Error> {
+        for item in list(&Source::Path(folder.to_owned()), &[])? {
+            let (Source::Path(path), None) = (item.source, item.stored_at) else {
+                let what = format!(
+                    "{}, which should be in a folder named for a student,",
+                    folder.join(item.name).display()
+                );
+                return self.find("", what).map(drop);
+            };
+            let position = self.find(&item.name, format!("the folder {}", path.display()))?;
+            self.hand_ins[position].fixes = Some(path);
+        }
+        Ok(())
+    }
+
+    /// Equal for two copies of one class, so that shards of different downloads are not merged.
+    pub fn fingerprint(&self) -> String {
+        let roster: Vec<_> = self
+            .hand_ins
+            .par_iter()
+            .map(|hand_in| (&hand_in.name, hand_in.source_fingerprint()))
+            .collect();
+        blake3::hash(format!("{roster:?}").as_bytes()).to_hex()[..32].to_owned()
+    }
+
+    /// Where hand-ins lie on disk, which no submission may read.
+    pub fn locations(&self) -> impl Iterator<Item = PathBuf> {
+        self.hand_ins.iter().filter_map(|hand_in| match &hand_in.source {
+            Source::Path(path) => Some(path.clone()),
+            Source::Contents(_) => None,
+        })
+    }
+}
+
+impl HandIn {
+    fn new(file_name: &str, source: Source, in_class: bool) -> Self {
+        let name = archive::stem(file_name).unwrap_or(file_name).nfc().collect();
+        Self { name, student: None, source, in_class, fixes: None }
+    }
+}
+
+fn is_project(items: &[Item]) -> bool {
+    items.iter().any(|item| {
+        item.stored_at.is_some() && layout::is_named(item.name.as_ref(), &["run.sh", "compile.sh"])
+    })
+}
+
+fn layout_of(items: &[Item]) -> Option<Lms> {
+    let count =
+        |recognises: fn(&Item) -> bool| items.iter().filter(|item| recognises(item)).count();
+    if count(gradescope::is_metadata) > 0 {
+        Some(Lms::Gradescope)
+    } else if count(moodle::recognises) > 0 {
+        Some(Lms::Moodle)
+    } else if count(blackboard::recognises) > 0 {
+        Some(Lms::Blackboard)
+    } else {
+        // Canvas's names have no word of their own, so most of the hand-ins must look like them.
+        (count(canvas::recognises) > count(|item| item.is_hand_in() && !canvas::recognises(item)))
+            .then_some(Lms::Canvas)
+    }
+}
+
+fn list(source: &Source, not_members: &[&Path]) -> Result<Vec<Item>, FileError> {
+    let mut items = Vec::new();
+    match source {
+        Source::Path(folder) => {
+            let not_members: Vec<_> = not_members.iter().flat_map(fs::canonicalize).collect();
+            for entry in fs::read_dir(folder).doing("read", folder)? {
+                let path = entry.doing("read", folder)?.path();
+                if !fs::canonicalize(&path).is_ok_and(|real| not_members.contains(&real)) {
+                    items.push(Item {
+                        name: files::name_of(&path),
+                        stored_at: (!path.is_dir()).then(|| path.clone()),
+                        source: Source::Path(path),
+                    });
+                }
+            }
+        }
+        Source::Contents(contents) => {
+            for (path, entry) in contents.top() {
+                let (stored_at, inside) = match entry {
+                    Entry::Folder => (None, contents.below(path)),
+                    Entry::File { stored_at, .. } => (
+                        Some(stored_at.clone()),
+                        Contents {
+                            entries: [(path.clone(), entry.clone())].into(),
+                            ..Contents::default()
+                        },
+                    ),
+                    Entry::Link(_) => (Some(PathBuf::new()), Contents::default()),
+                };
+                items.push(Item {
+                    name: files::name_of(path),
+                    stored_at,
+                    source: Source::Contents(inside),
+                });
+            }
+        }
+    }
+    items.retain(|item| {
+        !item.name.starts_with('.') && !files::is_litter(&item.name) && item.name != SHARED_FOLDER
+    });
+    items.iter_mut().for_each(|item| item.name = item.name.nfc().collect());
+    items.sort_by(|left, right| left.name.cmp(&right.name));
+    Ok(items)
+}
+
+impl Item {
+    fn is_hand_in(&self) -> bool {
+        let Some(stored_at) = &self.stored_at else { return true };
+        let is_program = || {
+            let start = contents::head(stored_at).unwrap_or_default();
+            let may_run =
+                stored_at.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0);
+            contents::is_native(&start) || (may_run && start.starts_with(b"#!"))
+        };
+        stored_at.is_file() && (archive::stem(&self.name).is_some() || is_program())
+    }
+
+    /// Whether it could be a student's hand-in, as opposed to one of its `src` and `tests` folders.
+    fn holds_project(&self) -> bool {
+        let is_sign = |path: &PathBuf| {
+            layout::is_named(path, layout::SCRIPTS)
+                || archive::stem(&files::name_of(path)).is_some()
+        };
+        match &self.source {
+            Source::Contents(contents) => contents.entries.keys().any(is_sign),
+            Source::Path(path) => Contents::at(path, contents::HAND_IN)
+                .is_ok_and(|contents| contents.entries.keys().any(is_sign)),
+        }
+    }
+}
+
+/// Loose files from one student, under the names that the student gave them.
+fn gather(files: BTreeMap<String, PathBuf>) -> Source {
+    let mut contents = Contents::default();
+    for (name, stored_at) in files {
+        let bytes = stored_at.metadata().map_or(0, |file| file.len());
+        contents.insert(name.as_ref(), Entry::File { stored_at, bytes });
+    }
+    Source::Contents(contents)
+}
+
+fn student(lms: Lms, id: &str, name: &str) -> Student {
+    Student { lms, id: id.into(), name: name.into(), late: false, members: Vec::new() }
+}
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}

@@ -1,0 +1,210 @@
+//! A hand-in as a list of paths, wherever their bytes lie.
+//!
+//! All rearranging is done on this list, and the copy is written once, links last. So no name or
+//! link in a hand-in can steer a write.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::UnpackError;
+use crate::files::{self, Doing, FileError};
+
+/// A link may lead into a folder of this name beside the hand-in, which is the instructor's.
+pub const SHARED_FOLDER: &str = "_shared";
+const MAX_DEPTH: usize = 32;
+
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub mib: u64,
+    pub entries: usize,
+}
+
+pub const HAND_IN: Allowance = Allowance { mib: 256, entries: 20_000 };
+pub const DOWNLOAD: Allowance = Allowance { mib: 8192, entries: 1_000_000 };
+
+impl Allowance {
+    pub fn check(self, bytes: u64, entries: usize) -> Result<(), UnpackError> {
+        if bytes > self.mib << 20 {
+            return Err(UnpackError::TooLarge(format!("{} MiB", self.mib)));
+        }
+        if entries > self.entries {
+            return Err(UnpackError::TooLarge(format!("{} files", self.entries)));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Entry {
+    Folder,
+    File { stored_at: PathBuf, bytes: u64 },
+    Link(PathBuf),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Contents {
+    pub entries: BTreeMap<PathBuf, Entry>,
+    /// Names that were left out as unsafe.
+    pub refused: Vec<String>,
+}
+
+impl Contents {
+    /// The content of a folder, or a file on its own.
+    pub fn at(path: &Path, allowance: Allowance) -> Result<Self, UnpackError> {
+        let mut contents = Self::default();
+        let file = |path: &Path| -> Result<Entry, FileError> {
+            Ok(Entry::File {
+                stored_at: path.to_owned(),
+                bytes: fs::metadata(path).doing("read", path)?.len(),
+            })
+        };
+        if path.is_file() {
+            contents.insert(Path::new(&files::name_of(path)), file(path)?);
+            return Ok(contents);
+        }
+        let shared = fs::canonicalize(path.join("..").join(SHARED_FOLDER))
+            .ok()
+            .filter(|shared| shared.ends_with(SHARED_FOLDER));
+        let walk = WalkDir::new(path).min_depth(1).max_depth(MAX_DEPTH + 1).into_iter();
+        for found in
+            walk.filter_entry(|entry| !files::is_litter(&entry.file_name().to_string_lossy()))
+        {
+            let found = found.doing("read", path)?;
+            let entry = if found.file_type().is_symlink() {
+                let target = fs::canonicalize(found.path()).unwrap_or_default();
+                match shared.as_ref().is_some_and(|shared| target.starts_with(shared))
+                    && target.is_file()
+                {
+                    true => file(&target)?,
+                    false => Entry::Link(fs::read_link(found.path()).doing("read", found.path())?),
+                }
+            } else if found.file_type().is_dir() {
+                Entry::Folder
+            } else if found.file_type().is_file() {
+                file(found.path())?
+            } else {
+                continue;
+            };
+            contents.insert(found.relative_path(), entry);
+            allowance.check(0, contents.entries.len())?;
+        }
+        Ok(contents)
+    }
+
+    /// Adds an entry, unless it is litter or its name is unsafe. A later one replaces an earlier.
+    pub fn insert(&mut self, path: &Path, entry: Entry) {
+        let parts: Vec<_> = path.components().filter(|part| *part != Component::CurDir).collect();
+        let is_plain = |part: &Component| matches!(part, Component::Normal(name) if name.len() <= 255 && !name.as_encoded_bytes().contains(&0));
+        if parts.iter().any(|part| files::is_litter(&part.as_os_str().to_string_lossy()))
+            || parts.is_empty()
+        {
+            return;
+        }
+        if !parts.iter().all(is_plain) || parts.len() > MAX_DEPTH || path.as_os_str().len() > 2048 {
+            return self.refused.push(path.display().to_string());
+        }
+        let path: PathBuf = parts.into_iter().collect();
+        for folder in path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()) {
+            if let Some(Entry::File { .. } | Entry::Link(_)) =
+                self.entries.insert(folder.to_owned(), Entry::Folder)
+            {
+                self.refused.push(folder.display().to_string());
+            }
+        }
+        match (self.entries.get(&path), &entry) {
+            (Some(Entry::Folder), Entry::File { .. } | Entry::Link(_)) => {
+                self.refused.push(path.display().to_string())
+            }
+            _ => drop(self.entries.insert(path, entry)),
+        }
+    }
+
+    /// Puts other contents into a folder of these.
+    pub fn graft(&mut self, folder: &Path, other: Contents) {
+        self.refused.extend(other.refused);
+        other.entries.into_iter().for_each(|(path, entry)| self.insert(&folder.join(path), entry));
+    }
+
+    /// What lies inside one folder.
+    pub fn below(&self, folder: &Path) -> Contents {
+        let inside = self.entries.range(folder.to_owned()..).map_while(|(path, entry)| {
+            Some((path.strip_prefix(folder).ok()?.to_owned(), entry.clone()))
+        });
+        Contents {
+            entries: inside.filter(|(path, _)| !path.as_os_str().is_empty()).collect(),
+            refused: Vec::new(),
+        }
+    }
+
+    pub fn top(&self) -> impl Iterator<Item = (&PathBuf, &Entry)> {
+        self.entries.iter().filter(|(path, _)| path.components().count() == 1)
+    }
+
+    /// The one folder that holds everything, if there is one.
+    pub fn wrapper(&self) -> Option<PathBuf> {
+        match self.top().collect::<Vec<_>>()[..] {
+            [(path, Entry::Folder)] => Some(path.clone()),
+            _ => None,
+        }
+    }
+
+    /// Each file's path, and where its bytes lie.
+    pub fn files(&self) -> impl Iterator<Item = (&PathBuf, &PathBuf)> {
+        self.entries.iter().filter_map(|(path, entry)| match entry {
+            Entry::File { stored_at, .. } => Some((path, stored_at)),
+            _ => None,
+        })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let size = |entry: &Entry| if let Entry::File { bytes, .. } = entry { *bytes } else { 0 };
+        self.entries.values().map(size).fold(0, u64::saturating_add)
+    }
+
+    pub fn hash(&self) -> Result<blake3::Hash, UnpackError> {
+        let mut hasher = blake3::Hasher::new();
+        HAND_IN.check(self.bytes(), self.entries.len())?;
+        for (path, entry) in &self.entries {
+            match entry {
+                Entry::File { stored_at, bytes } => {
+                    hasher.update(format!("{path:?} {bytes}").as_bytes());
+                    File::open(stored_at)
+                        .and_then(|file| hasher.update_reader(file).map(drop))
+                        .doing("read", stored_at)?;
+                }
+                other => _ = hasher.update(format!("{path:?} {other:?}").as_bytes()),
+            }
+        }
+        Ok(hasher.finalize())
+    }
+}
+
+/// A file's first bytes, which tell its kind.
+pub fn head(path: &Path) -> Result<Vec<u8>, FileError> {
+    let mut head = Vec::with_capacity(512);
+    File::open(path).and_then(|file| file.take(512).read_to_end(&mut head)).doing("read", path)?;
+    Ok(head)
+}
+
+/// Whether these bytes start compiled code for Linux, macOS or Windows, or an archive of it.
+pub fn is_native(head: &[u8]) -> bool {
+    let is_universal_mach = head.starts_with(b"\xca\xfe\xba\xbe\0\0\0")
+        && head.get(7).is_some_and(|&machines| machines < 20);
+    let is_windows =
+        (head.starts_with(b"MZ") || head.starts_with(b"\x64\x86")) && head.contains(&0);
+    is_universal_mach
+        || is_windows
+        || [&b"\x7fELF"[..], b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"!<arch>\n"]
+            .iter()
+            .any(|magic| head.starts_with(magic))
+}
+
+/// Whether a native file is a part of a program, not a whole one.
+pub fn is_library(path: &Path) -> bool {
+    files::has_ending(path, &["o", "obj", "a", "so", "dll", "dylib", "class", "rlib"])
+        || files::name_of(path).contains(".so.")
+}

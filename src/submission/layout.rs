@@ -1,0 +1,101 @@
+//! Which files of a hand-in build it and run it.
+
+use std::path::{Path, PathBuf};
+
+use super::contents::{Contents, Entry};
+use crate::files;
+
+pub const RUN: &[&str] = &["run.sh"];
+const COMPILE: &[&str] = &["compile.sh"];
+const MAKEFILE: &[&str] = &["gnumakefile", "makefile"];
+pub const SCRIPTS: &[&str] = &["run.sh", "compile.sh", "gnumakefile", "makefile"];
+pub const SOURCE_ENDINGS: &[&str] = &[
+    "c", "cc", "cpp", "cxx", "c++", "l", "y", "ll", "yy", "lex", "ypp", "py", "java", "rs", "go",
+    "hs", "ml", "js", "rb", "pl", "cs", "kt", "scala", "s",
+];
+
+#[derive(Clone)]
+pub enum Build {
+    Script(PathBuf),
+    Make(PathBuf),
+}
+
+#[derive(Default)]
+pub struct Layout {
+    /// The shallowest run.sh files. More than one is a tie.
+    pub runs: Vec<PathBuf>,
+    pub deeper_runs: usize,
+    pub build: Option<Build>,
+    /// Build files that are equally good candidates.
+    pub tied_builds: Vec<PathBuf>,
+}
+
+pub fn is_named(path: &Path, names: &[&str]) -> bool {
+    path.file_name()
+        .is_some_and(|name| names.iter().any(|wanted| name.eq_ignore_ascii_case(wanted)))
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+pub fn has_source(contents: &Contents) -> bool {
+    contents.files().any(|(path, _)| files::has_ending(path, SOURCE_ENDINGS))
+}
+
+pub fn named(contents: &Contents, names: &[&str]) -> Vec<PathBuf> {
+    let files = contents
+        .entries
+        .iter()
+        .filter(|(path, entry)| is_named(path, names) && !matches!(entry, Entry::Folder));
+    files.map(|(path, _)| path.clone()).collect()
+}
+
+fn shallowest(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    let depth = paths.iter().map(|path| path.components().count()).min();
+    paths.retain(|path| Some(path.components().count()) == depth);
+    // Sorted, so in one folder the name in lower case is last, and it is the one that counts.
+    paths.reverse();
+    paths.dedup_by(|later, first| folder_of(later) == folder_of(first));
+    paths.reverse();
+    paths
+}
+
+impl Layout {
+    pub fn of(contents: &Contents) -> Self {
+        let all_runs = named(contents, RUN);
+        let runs = shallowest(all_runs.clone());
+        let home = runs.first().map_or(Path::new(""), |run| folder_of(run));
+        // A build file beside a run.sh that was passed over belongs to that other project.
+        let is_foreign = |path: &PathBuf| {
+            all_runs.iter().any(|run| folder_of(run) != home && folder_of(run) == folder_of(path))
+        };
+        let candidates = |names| named(contents, names).into_iter();
+        let near = |names| {
+            candidates(names)
+                .filter(|path| home.starts_with(folder_of(path)))
+                .max_by_key(|path| path.components().count())
+        };
+        let far = |names| {
+            let (foreign, free): (Vec<_>, Vec<_>) = candidates(names).partition(is_foreign);
+            shallowest(if free.is_empty() && names == COMPILE { foreign } else { free })
+        };
+        let choices = [
+            near(COMPILE).into_iter().collect(),
+            near(MAKEFILE).into_iter().filter(|path| folder_of(path) == home).collect(),
+            far(COMPILE),
+            near(MAKEFILE).into_iter().collect(),
+            far(MAKEFILE),
+        ];
+        let mut layout = Self { deeper_runs: all_runs.len() - runs.len(), ..Self::default() };
+        match choices.into_iter().find(|paths: &Vec<_>| !paths.is_empty()).as_deref() {
+            Some([only]) if is_named(only, COMPILE) => {
+                layout.build = Some(Build::Script(only.clone()))
+            }
+            Some([only]) => layout.build = Some(Build::Make(only.clone())),
+            Some(tied) => layout.tied_builds = tied.to_vec(),
+            None => {}
+        }
+        Self { runs, ..layout }
+    }
+}

@@ -1,0 +1,72 @@
+//! Hand-ins: finding them, unpacking them, building them and running them.
+//! It knows nothing of C- or of answers.
+
+mod archive;
+pub mod build;
+pub mod class;
+mod contents;
+mod layout;
+pub mod program;
+mod stage;
+pub mod symptoms;
+
+use std::path::PathBuf;
+
+use contents::Contents;
+
+use crate::files::FileError;
+use crate::outcome::Student;
+
+pub struct HandIn {
+    /// Unique in a run.
+    pub name: String,
+    pub student: Option<Student>,
+    source: Source,
+    /// A class member must hand in source; what the instructor names directly may be a binary.
+    pub in_class: bool,
+    /// The instructor's replacement files.
+    fixes: Option<PathBuf>,
+}
+
+enum Source {
+    /// A folder, an archive or an executable.
+    Path(PathBuf),
+    /// Part of a download.
+    Contents(Contents),
+}
+
+/// Why a hand-in could not be unpacked.
+#[derive(Debug, thiserror::Error)]
+pub enum UnpackError {
+    #[error("it holds more than the limit of {0}")]
+    TooLarge(String),
+    #[error("{name} cannot be unpacked: {reason}")]
+    Damaged { name: String, reason: String },
+    /// The machine's fault, not the hand-in's.
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+impl HandIn {
+    fn contents(&self) -> Result<Contents, UnpackError> {
+        match &self.source {
+            Source::Path(path) => Contents::at(path, contents::HAND_IN),
+            Source::Contents(contents) => Ok(contents.clone()),
+        }
+    }
+
+    fn source_fingerprint(&self) -> Option<blake3::Hash> {
+        self.contents().and_then(|contents| contents.hash()).ok()
+    }
+
+    /// Changes when the hand-in or its fixes do. Empty if either cannot be read.
+    pub fn fingerprint(&self, run: &str) -> String {
+        let fixes = self.fixes.iter().map(|folder| {
+            Contents::at(folder, contents::HAND_IN).and_then(|fixes| fixes.hash()).ok()
+        });
+        let hashes: Option<Vec<_>> = fixes.chain([self.source_fingerprint()]).collect();
+        let whole = hashes
+            .map(|hashes| blake3::hash(format!("{run} {} {hashes:?}", self.in_class).as_bytes()));
+        whole.map(|hash| hash.to_hex()[..32].to_owned()).unwrap_or_default()
+    }
+}
