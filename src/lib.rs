@@ -4,6 +4,7 @@
 
 pub mod cli;
 pub mod cminus;
+pub mod explain;
 pub mod files;
 pub mod outcome;
 pub mod process;

@@ -66,6 +66,37 @@ impl Derivation {
         children
     }
 
+    pub fn rule(&self, index: usize) -> Option<Rule> {
+        match self.steps[index].symbol {
+            Symbol::Rule(rule) => Some(rule),
+            Symbol::Token(_) => None,
+        }
+    }
+
+    /// The step and production that a nonterminal comes down to, past those that only pass on.
+    pub fn construct(&self, mut index: usize) -> (usize, Rule) {
+        while self.rule(index).is_some_and(|rule| rule.length() == 1)
+            && self.rule(index - 1).is_some()
+        {
+            index -= 1;
+        }
+        (index, self.rule(index).unwrap_or(Rule::Program))
+    }
+
+    /// The items of a left-recursive list, in source order.
+    pub fn list(&self, mut index: usize) -> Vec<usize> {
+        let mut items = Vec::new();
+        loop {
+            let parts = self.children(index);
+            items.extend(parts.last());
+            if parts.len() < 2 {
+                items.reverse();
+                return items;
+            }
+            index = parts[0];
+        }
+    }
+
     pub fn to_tree(&self, source: &str) -> Tree {
         let mut builder = Builder::default();
         let mut pending = vec![self.roots.last().copied()];

@@ -80,7 +80,8 @@ rules! {
 
 impl Rule {
     pub fn length(self) -> usize {
-        self.right().split_whitespace().count()
+        self.right().bytes().filter(|&byte| byte == b' ').count()
+            + usize::from(!self.right().is_empty())
     }
 }
 

@@ -8,6 +8,7 @@ pub mod habit;
 pub mod lexer;
 pub mod parser;
 pub mod pieces;
+pub mod profile;
 pub mod semantics;
 pub mod token;
 pub mod typed;

@@ -1,0 +1,155 @@
+//! Which way of saying no an invalid program tests.
+//!
+//! A case tests a check only if that check is all that stands between it and acceptance. So a
+//! refusal is credited when one small repair at the error makes the whole program parse.
+
+use super::{Profile, Trait};
+use crate::cminus::fault::Problem;
+use crate::cminus::grammar::Site;
+use crate::cminus::habit::Habit;
+use crate::cminus::parser;
+use crate::cminus::semantics::Broken;
+use crate::cminus::token::{Binding, Kind, Token};
+
+/// Every printable ASCII character that starts no token, and one beyond ASCII.
+pub const STRAY_CHARACTERS: [char; 18] =
+    ['@', '~', '!', '"', '#', '$', '%', '&', '\'', '.', ':', '?', '\\', '^', '_', '`', '|', 'é'];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Slip {
+    /// The token is left out.
+    Missing,
+    /// Another stands in its place.
+    Wrong,
+    /// The file ends here.
+    CutShort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Refusal {
+    UnclosedComment,
+    /// After a whole program, so that a parser that stops quietly accepts it.
+    UnclosedCommentAtEnd,
+    /// In a program that is valid without it.
+    SkippableStray,
+    StrayAtEnd,
+    Stray(char),
+    Habit(Habit),
+    /// This token follows a whole program.
+    Trailing(Kind),
+    /// Two comparison operators in a row; `true` for `==` and `!=`, which C ranks lower.
+    Chain(bool, bool),
+    At(Site, Slip),
+    Semantic(Broken),
+}
+
+impl Refusal {
+    pub fn describe(self) -> String {
+        let comparison =
+            |equality| if equality { "`==` or `!=`" } else { "`<`, `<=`, `>` or `>=`" };
+        match self {
+            Self::UnclosedComment => "an unclosed comment".into(),
+            Self::UnclosedCommentAtEnd => "an unclosed comment after a whole program".into(),
+            Self::SkippableStray => "a stray character".into(),
+            Self::StrayAtEnd => "a stray character after a whole program".into(),
+            Self::Stray(character) if character.is_ascii() => {
+                format!("a stray {character} character")
+            }
+            Self::Stray(_) => "a stray character beyond ASCII".into(),
+            Self::Habit(habit) => habit.what().into(),
+            Self::Trailing(kind) => format!("a spare `{}` after a whole program", kind.spelling()),
+            Self::Chain(first, second) => {
+                format!("{} chained to {}", comparison(first), comparison(second))
+            }
+            Self::At(site, Slip::Missing) => {
+                format!("nothing where {} belongs, {}", site.expected(), site.place())
+            }
+            Self::At(site, Slip::Wrong) => {
+                format!("a wrong token where {} belongs, {}", site.expected(), site.place())
+            }
+            Self::At(site, Slip::CutShort) => {
+                format!("the end of the file where {} belongs, {}", site.expected(), site.place())
+            }
+            Self::Semantic(broken) => format!("a breach of the rule that {}", broken.rule()),
+        }
+    }
+}
+
+/// `read` counts the tokens before the error.
+pub(super) fn scan(source: &str, tokens: &[Token], read: usize, profile: &mut Profile) {
+    let Some(fault) = profile.fault.clone().or(profile.semantic_fault.clone()) else { return };
+    let offset =
+        |index: usize| tokens.get(index).map_or(source.len(), |token| token.span.start as usize);
+    let repairs = |from: usize, count: usize, text: &str| {
+        parser::parse(&format!(
+            "{} {text} {}",
+            &source[..offset(from)],
+            &source[offset(from + count)..]
+        ))
+        .is_ok()
+    };
+    let follows_program = || parser::parse(&source[..offset(read)]).is_ok();
+    let is_only_fault = |filler: &str| {
+        let spots = (read.saturating_sub(2)..=read)
+            .flat_map(|from| (0..=4).map(move |count| (from, count)));
+        spots.filter(|(from, count)| from + count >= read).any(|(from, count)| {
+            ["", filler, ";", "{}", "void"].iter().any(|text| repairs(from, count, text))
+        })
+    };
+    let mut found = Vec::new();
+    let mut add = |condition: bool, refusal| found.extend(condition.then_some(refusal));
+    let mut filler = "+";
+    match fault.problem {
+        Problem::Semantic(broken) => add(true, Refusal::Semantic(broken)),
+        Problem::UnclosedComment => {
+            add(true, Refusal::UnclosedComment);
+            add(follows_program(), Refusal::UnclosedCommentAtEnd);
+        }
+        Problem::Stray { .. } => {
+            let character =
+                fault.span.of(source).chars().next().filter(char::is_ascii).unwrap_or('é');
+            let skippable = repairs(read, 1, "");
+            add(skippable, Refusal::SkippableStray);
+            add(skippable, Refusal::Stray(character));
+            add(read + 1 == tokens.len() && follows_program(), Refusal::StrayAtEnd);
+        }
+        Problem::Unexpected { site, habit } => {
+            filler = site.filler();
+            let token = tokens.get(read).map(|token| token.kind);
+            add(token.is_none(), Refusal::At(site, Slip::CutShort));
+            add(repairs(read, 0, filler), Refusal::At(site, Slip::Missing));
+            add(token.is_some() && repairs(read, 1, filler), Refusal::At(site, Slip::Wrong));
+            if let Some(kind) =
+                token.filter(|_| site == Site::NextDeclaration && read + 1 == tokens.len())
+            {
+                add(true, Refusal::Trailing(kind));
+            }
+            let is_equality = |kind| matches!(kind, Kind::Equal | Kind::NotEqual);
+            if let Some((second, first)) = token.zip(
+                tokens[..read]
+                    .iter()
+                    .rfind(|token| token.kind.binding() == Some(Binding::Comparison)),
+            ) {
+                add(
+                    habit == Some(Habit::ChainedComparison) && repairs(read, 1, "+"),
+                    Refusal::Chain(is_equality(first.kind), is_equality(second)),
+                );
+            }
+        }
+        Problem::VoidVariable | Problem::TooDeep => {}
+    }
+    if let Some(habit) = fault.problem.habit() {
+        // These take more than a small repair to undo.
+        let is_long = matches!(
+            habit,
+            Habit::LineComment
+                | Habit::NestedFunction
+                | Habit::ForLoop
+                | Habit::Directive
+                | Habit::UnopenedComment
+                | Habit::LoneElse
+        );
+        add(is_long || is_only_fault(filler), Refusal::Habit(habit));
+    }
+    found.into_iter().for_each(|refusal| profile.add(Trait::Refusal(refusal), fault.span));
+}

@@ -1,0 +1,138 @@
+//! Output for a program that must be rejected.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Finding, Group, Subject, repair};
+use crate::cminus::fault::{Fault, Problem};
+use crate::cminus::grammar::Site;
+use crate::cminus::habit::Habit;
+use crate::cminus::profile::{Refusal, Trait};
+use crate::outcome::CauseId;
+use crate::tree::{self, ReadError};
+
+/// With more kinds than this, the smaller ones are told together.
+const MAX_KINDS: usize = 4;
+
+pub fn explain(subject: &Subject, output: &[u8]) -> Finding {
+    let fault = subject.fault();
+    let span = fault.map(|fault| fault.span);
+    if let Some(message) = repair::message_on_error(output) {
+        return message.at(span);
+    }
+    if matches!(tree::read(output), Err(ReadError::Unclosed(_))) {
+        let hint = "Build the whole tree first, and print it only once the end of the file is reached without an error.";
+        return Finding::new(
+            CauseId::Unbalanced,
+            "On an error it leaves part of a tree in OUT, which must stay empty.",
+            hint,
+        )
+        .at(span);
+    }
+    let Some(fault) = fault.or(subject.profile().semantic_fault.as_ref()) else {
+        return Finding::unknown();
+    };
+    let (kind, hint) = kind(subject, fault);
+    let detail = format!("It must be rejected at {}.", fault.summary(&subject.case.source));
+    Finding::new(CauseId::Accepts, format!("It accepts {kind}."), hint)
+        .item(kind)
+        .detail(detail)
+        .at(Some(fault.span))
+}
+
+/// Errors that one missing check lets through are one kind.
+fn kind(subject: &Subject, fault: &Fault) -> (String, String) {
+    let sentence = |text: &str| format!("{}{}.", text[..1].to_uppercase(), &text[1..]);
+    let from_habit = |habit: Habit| (habit.what().into(), sentence(habit.hint()));
+    let is_skippable = subject.profile().has(Trait::Refusal(Refusal::SkippableStray));
+    let (kind, hint) = match fault.problem {
+        Problem::Stray { habit: Some(habit) } if !is_skippable => return from_habit(habit),
+        Problem::Stray { .. } => (
+            "characters that are not C-",
+            "A character that starts no token is an error: the scanner must stop the parse, not skip it or end the input there.",
+        ),
+        Problem::UnclosedComment => {
+            ("a comment that is never closed", "The end of the file inside a comment is an error.")
+        }
+        Problem::VoidVariable => {
+            ("a `void` variable", "Only `int` is allowed in a var-declaration.")
+        }
+        Problem::Semantic(broken) => {
+            return (
+                format!("a breach of the rule that {}", broken.rule()),
+                sentence(broken.rule()),
+            );
+        }
+        Problem::Unexpected {
+            site: Site::NextDeclaration,
+            habit: None | Some(Habit::SpareSemicolon),
+        } => (
+            "text after a declaration that starts no other",
+            "After `program → declaration-list`, the next token must be the end of the file.",
+        ),
+        Problem::Unexpected { habit: Some(habit), .. } => return from_habit(habit),
+        Problem::Unexpected { site, .. } => {
+            let kind = match site.filler() {
+                _ if site == Site::FirstDeclaration
+                    && crate::cminus::lexer::Lexer::new(&subject.case.source).next().is_none() =>
+                {
+                    "a file with no declaration".into()
+                }
+                _ if site == Site::InBlock => {
+                    "a block that is unclosed or holds something other than statements".into()
+                }
+                _ if matches!(site, Site::ThenBranch | Site::ElseBranch | Site::LoopBody) => {
+                    "a missing statement after `if`, `else` or `while`".into()
+                }
+                "int" => "a declaration or parameter without a type".into(),
+                "x" => "a declaration or parameter without a name".into(),
+                "1" if site == Site::ArraySize => "an array without a size".into(),
+                "1" => "a missing operand or expression".into(),
+                token => format!("a missing `{token}`"),
+            };
+            return (
+                kind,
+                format!(
+                    "The production is `{}`: anything but {} {} is an error.",
+                    site.rule(),
+                    site.expected(),
+                    site.place()
+                ),
+            );
+        }
+        Problem::TooDeep => ("a program nested past the limit", ""),
+    };
+    (kind.into(), hint.into())
+}
+
+/// A parser that lets many kinds of error through has one lax habit, not many bugs.
+pub fn merge_kinds(all: &mut Group, invalid_cases: usize) {
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    all.iter()
+        .filter(|(_, finding)| finding.id == CauseId::Accepts)
+        .for_each(|(_, finding)| *counts.entry(finding.item.clone()).or_default() += 1);
+    if counts.len() <= MAX_KINDS {
+        return;
+    }
+    let accepted: usize = counts.values().sum();
+    let accepts_all = accepted * 10 >= invalid_cases * 9;
+    let mut by_size: Vec<_> = counts.into_iter().collect();
+    by_size.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let apart: BTreeSet<_> = by_size
+        .into_iter()
+        .take(MAX_KINDS - 1)
+        .filter(|(_, count)| !accepts_all && count * 5 >= accepted)
+        .map(|(kind, _)| kind)
+        .collect();
+    for (_, finding) in all
+        .iter_mut()
+        .filter(|(_, finding)| finding.id == CauseId::Accepts && !apart.contains(&finding.item))
+    {
+        finding.sentence = if accepts_all {
+            "It prints a tree for almost any input, such as {}."
+        } else {
+            "It lets many kinds of error through: {}."
+        }
+        .into();
+        finding.hint = "Every token that a production asks for must be checked, and the first error must end the parse with OUT empty. Do not skip tokens or recover.".into();
+    }
+}

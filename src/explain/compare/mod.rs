@@ -1,0 +1,271 @@
+//! Walking an expected and an actual tree together, and naming each way in which they differ.
+
+mod align;
+mod wording;
+
+use std::collections::HashMap;
+
+use align::{Pairing, Prints};
+pub use wording::split_renames;
+
+use super::grouping::Chain;
+use super::roles::{self, Role};
+use super::{Finding, Subject, repair, wrappers};
+use crate::cminus::parser;
+use crate::text::Span;
+use crate::tree::{self, Node};
+
+/// Nodes looked at for one case. What is found by then is reported.
+const WORK_BUDGET: usize = 400_000;
+const MAX_FINDINGS: usize = 24;
+
+pub fn explain(subject: &Subject, output: &[u8]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let Ok(expected) = tree::read(subject.case.answer.as_bytes()) else { return findings };
+    let Some(actual) = repair::read(&subject.case.answer, output, &mut findings) else {
+        return findings;
+    };
+    let actual = wrappers::unwrap(&expected, &actual, &mut findings).unwrap_or(actual);
+    // Spans are known only where the answer is the tree that the bundled parser gives.
+    let ast = parser::parse(&subject.case.source).ok().filter(|ast| ast.to_tree() == expected);
+    let spans = ast.iter().flat_map(|ast| ast.pre_order()).map(|node| node.span()).collect();
+    let prints = [Prints::of(&expected), Prints::of(&actual)];
+    let mut walk = Walk { prints, spans, findings, pending: Vec::new(), work: 0 };
+    walk.pending.push(Pair {
+        expected: expected.root(),
+        actual: actual.root(),
+        role: Role::Other,
+        parent: expected.root(),
+    });
+    while let Some(pair) = walk.pending.pop().filter(|_| walk.work < WORK_BUDGET) {
+        walk.compare(pair);
+    }
+    walk.findings
+}
+
+#[derive(Clone, Copy)]
+struct Pair<'t> {
+    expected: Node<'t>,
+    actual: Node<'t>,
+    role: Role,
+    /// Of the expected node.
+    parent: Node<'t>,
+}
+
+struct Walk<'t> {
+    prints: [Prints; 2],
+    /// For each node of the expected tree.
+    spans: Vec<Span>,
+    findings: Vec<Finding>,
+    pending: Vec<Pair<'t>>,
+    work: usize,
+}
+
+impl<'t> Walk<'t> {
+    fn report(&mut self, node: Node, finding: Finding) {
+        let finding = finding.at(self.spans.get(node.index).copied());
+        match self.findings.iter().position(|known| known.signature() == finding.signature()) {
+            Some(at) if self.findings[at].value.is_none() && finding.value.is_some() => {
+                self.findings[at] = finding
+            }
+            None if self.findings.len() < MAX_FINDINGS => self.findings.push(finding),
+            _ => {}
+        }
+    }
+
+    fn same(&self, expected: Node, actual: Node) -> bool {
+        self.prints[0].exact[expected.index] == self.prints[1].exact[actual.index]
+    }
+
+    /// Whether both hold the same names and numbers, however arranged and labelled.
+    fn same_leaves(&self, expected: Node, actual: Node) -> bool {
+        self.prints[0].leaves[expected.index] == self.prints[1].leaves[actual.index]
+    }
+
+    fn compare(&mut self, pair: Pair<'t>) {
+        let Pair { expected, actual, role, parent } = pair;
+        self.work += 1;
+        if self.same(expected, actual)
+            || self.regrouped(pair)
+            || self.else_misplaced(pair)
+            || self.level_differs(pair)
+        {
+            return;
+        }
+        if role.is_datum(expected)
+            && (actual.is_leaf() || role == Role::Marker)
+            && actual.label() != ";"
+        {
+            return self.report(expected, wording::wrong_leaf(role, expected, actual));
+        }
+        if expected.label() != actual.label() {
+            let are_alike =
+                expected.is_leaf() == actual.is_leaf() && self.same_leaves(expected, actual);
+            let is_new_word = !roles::is_known(actual.label())
+                && !roles::is_number(actual.label())
+                && !role.is_datum(expected);
+            if (actual.is_leaf()
+                && matches!(actual.label(), ";" | "" | "(null)" | "null" | "NULL" | "nil" | "None")
+                && expected.label() != ";")
+                || role.is_datum(expected) && actual.label() == ";"
+            {
+                return self.report(expected, wording::replaced(role, parent, actual));
+            } else if (are_alike && !expected.is_leaf())
+                || (is_new_word && (expected.is_leaf() || !actual.is_leaf()))
+                || (expected.is_leaf() && actual.is_leaf() && !role.is_datum(expected))
+            {
+                self.report(expected, wording::wrong_label(expected, actual));
+            } else {
+                return self.report(expected, Finding::unknown());
+            }
+        }
+        self.compare_children(expected, actual);
+    }
+
+    /// Handles two expressions with the same operators in the same order.
+    fn regrouped(&mut self, Pair { expected, actual, .. }: Pair<'t>) -> bool {
+        let [wanted, got] = [expected, actual].map(Chain::of);
+        self.work += wanted.operands.len();
+        if wanted.operands.len() < 3 || !wanted.has_same_operators(&got) {
+            return false;
+        }
+        let operands: Vec<_> =
+            wanted.operands.iter().copied().zip(got.operands.iter().copied()).collect();
+        // Mirrored operands also read as another grouping, but with the operands out of order.
+        let is_mirrored =
+            self.prints[0].unordered[expected.index] == self.prints[1].unordered[actual.index];
+        if is_mirrored && !operands.iter().all(|&(left, right)| self.same_leaves(left, right)) {
+            return false;
+        }
+        for (node, finding) in wanted.regroupings(&got, [expected, actual]) {
+            self.report(node, finding);
+        }
+        self.pending.extend(operands.into_iter().rev().map(|(operand, actual)| Pair {
+            expected: operand,
+            actual,
+            role: Role::Operand,
+            parent: expected,
+        }));
+        true
+    }
+
+    fn else_misplaced(&mut self, Pair { expected, actual, .. }: Pair) -> bool {
+        let moved = expected.label() == "selection-stmt"
+            && expected.children().count() + actual.children().count() == 5
+            && expected
+                .child(1)
+                .zip(actual.child(1))
+                .is_some_and(|(left, right)| !self.same_leaves(left, right))
+            && self.same_leaves(expected, actual);
+        if moved {
+            self.report(expected, wording::dangling_else());
+        }
+        moved
+    }
+
+    /// Handles a node that only one of the trees has around the other's node.
+    fn level_differs(&mut self, pair: Pair<'t>) -> bool {
+        let Pair { expected, actual, .. } = pair;
+        let only_child =
+            |node: Node<'t>| node.child(0).filter(|child| child.size() + 1 == node.size());
+        let stands_for = |walk: &Self, expected: Node, actual: Node| {
+            walk.same(expected, actual)
+                || (expected.label() == actual.label() && !expected.is_leaf())
+        };
+        let differ = expected.label() != actual.label();
+        if let Some(inner) = only_child(actual).filter(|&inner| {
+            self.same(expected, inner) || (differ && stands_for(self, expected, inner))
+        }) {
+            self.report(expected, wording::invented_level(actual));
+            self.pending.push(Pair { actual: inner, ..pair });
+            return true;
+        }
+        if let Some(inner) = only_child(expected).filter(|&inner| {
+            self.same(inner, actual) || (differ && stands_for(self, inner, actual))
+        }) {
+            self.report(expected, wording::lost_level(expected));
+            self.pending.push(Pair {
+                expected: inner,
+                actual,
+                role: Role::of(expected, 0, inner),
+                parent: expected,
+            });
+            return true;
+        }
+        false
+    }
+
+    fn compare_children(&mut self, expected: Node<'t>, actual: Node<'t>) {
+        let [wanted, mut got] = [expected, actual].map(|node| node.children().collect::<Vec<_>>());
+        self.work += wanted.len() + got.len();
+        let mut pairings = match self.permutation(&wanted, &got) {
+            Some(order) => {
+                self.report(expected, wording::order(expected, &order));
+                order
+                    .into_iter()
+                    .enumerate()
+                    .map(|(left, right)| Pairing::Both(left, right))
+                    .collect()
+            }
+            None => Vec::new(),
+        };
+        if pairings.is_empty() {
+            // `[call [f] [1] [2]]`: a list's items are there, but not the list.
+            let flattened = wanted.iter().position(|list| {
+                matches!(list.label(), "args" | "params" | "compound-stmt")
+                    && !list.is_leaf()
+                    && got.len() + 1 == wanted.len() + list.children().count()
+                    && list.children().count() > 1
+            });
+            if let Some(at) = flattened.filter(|&at| {
+                wanted[at]
+                    .children()
+                    .zip(&got[at..])
+                    .all(|(left, &right)| self.same_leaves(left, right))
+            }) {
+                self.report(wanted[at], wording::lost_level(wanted[at]));
+                got.drain(at..at + wanted[at].children().count());
+                let rest = (0..wanted.len()).filter(|&position| position != at);
+                pairings = rest.zip(0..).map(|(left, right)| Pairing::Both(left, right)).collect();
+            } else {
+                pairings = align::children(&wanted, &got, &self.prints, &mut self.work);
+            }
+        }
+        let mut below = Vec::new();
+        for pairing in pairings {
+            let role = |position: usize| Role::of(expected, position, wanted[position]);
+            match pairing {
+                Pairing::Both(left, right) => below.push(Pair {
+                    expected: wanted[left],
+                    actual: got[right],
+                    role: role(left),
+                    parent: expected,
+                }),
+                Pairing::Missing(left) => {
+                    self.report(wanted[left], wording::missing(role(left), expected, wanted[left]))
+                }
+                Pairing::Extra(right) => {
+                    self.report(expected, wording::extra(expected, right, got[right]))
+                }
+            }
+        }
+        self.pending.extend(below.into_iter().rev());
+    }
+
+    /// For each expected child, its place among the actual ones, if they differ only in order.
+    fn permutation(&self, wanted: &[Node], got: &[Node]) -> Option<Vec<usize>> {
+        let by = |print: fn(&Prints) -> &Vec<u64>| {
+            let mut places: HashMap<u64, Vec<usize>> = HashMap::new();
+            got.iter().enumerate().rev().for_each(|(place, node)| {
+                places.entry(print(&self.prints[1])[node.index]).or_default().push(place)
+            });
+            wanted
+                .iter()
+                .map(|node| places.get_mut(&print(&self.prints[0])[node.index])?.pop())
+                .collect::<Option<Vec<usize>>>()
+        };
+        let order = (wanted.len() == got.len())
+            .then(|| by(|prints| &prints.unordered).or_else(|| by(|prints| &prints.leaves)))??;
+        (!order.is_sorted()).then_some(order)
+    }
+}
