@@ -1,27 +1,61 @@
-//! The command line: a file per subcommand.
+//! The command line: a file per subcommand. Only this module prints.
 
+mod bless;
+mod diff;
+mod grade;
+mod merge;
+mod options;
 mod parse;
+mod progress;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::files::FileError;
-use crate::text;
+use crate::report::terminal::BAD;
+use crate::{process, text};
 
 #[derive(Parser)]
-#[command(version, about)]
+#[command(
+    version,
+    about = "Grades students' parsers for C-. With no submission, it checks the bundled parser against the suite.",
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true,
+    after_help = "Exit status: 0, all passed; 1, something failed or is disputed; 2, the job could not be done.
+
+Examples:
+  cminus-grade generate suite --count 200          write a suite of cases
+  cminus-grade suite --class submissions.zip       grade a class; open reports/index.html
+  cminus-grade suite --submission ada/             grade one hand-in
+  cminus-grade export canvas reports --sheet gradebook.csv --out upload.csv
+  cminus-grade probe --class submissions.zip       look for bugs that the suite misses"
+)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    grade: grade::Args,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
     /// Parse one C- program with the bundled front end
     Parse(parse::Args),
+    /// Show where two trees differ
+    Diff(diff::Args),
+    /// Write the answers that a suite lacks
+    Bless(bless::Args),
+    /// Put the shards of a class together
+    Merge(merge::Args),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  cminus-grade completions bash > ~/.local/share/bash-completion/completions/cminus-grade"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The exit status.
@@ -38,25 +72,59 @@ enum Error {
     Usage(String),
     #[error("{} is {what}, so it is not overwritten; name another output file", path.display())]
     WouldOverwrite { path: PathBuf, what: &'static str },
+    #[error("{0}. What was graded is kept: run again with --resume")]
+    Resumable(Box<Error>),
     #[error(transparent)]
     File(#[from] FileError),
+    #[error(transparent)]
+    Suite(#[from] crate::suite::Error),
+    #[error(transparent)]
+    Class(#[from] crate::submission::class::Error),
+    #[error(transparent)]
+    Process(#[from] process::Error),
+    #[error(transparent)]
+    Grade(#[from] crate::grade::Error),
+    #[error(transparent)]
+    Combine(#[from] crate::grade::combine::Error),
+    #[error(transparent)]
+    Results(#[from] crate::outcome::ReadError),
+    #[error(transparent)]
+    Folder(#[from] crate::report::folder::Error),
 }
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Parse(args) => parse::run(&args),
+    if std::env::args_os().nth(1).is_some_and(|first| first == process::SUPERVISOR_ARGUMENT) {
+        return process::supervise();
+    }
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => grade::run(&cli.grade),
+        Some(Command::Parse(args)) => parse::run(&args),
+        Some(Command::Diff(args)) => diff::run(&args),
+        Some(Command::Bless(args)) => bless::run(&args),
+        Some(Command::Merge(args)) => merge::run(&args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cminus-grade", &mut script);
+            print(&String::from_utf8_lossy(&script));
+            Ok(Status::Passed)
+        }
     };
     let status = outcome.unwrap_or_else(|error| match error {
         Error::File(error) if error.source.kind() == io::ErrorKind::BrokenPipe => Status::Passed,
         error => {
-            complain(&format!("error: {}", text::printable(&error.to_string())));
+            complain(&format!("{BAD}error{BAD:#}: {}", text::printable(&error.to_string())));
             Status::NotDone
         }
     });
     ExitCode::from(status as u8)
 }
 
-/// Prints a line to standard error. A closed stream is no reason to stop.
+/// Prints to standard output, in colour only on a terminal. A closed pipe changes no exit status.
+fn print(text: &str) {
+    let _ = write!(anstream::stdout(), "{text}");
+}
+
 fn complain(message: &str) {
     let _ = writeln!(anstream::stderr(), "{message}");
 }

@@ -1,0 +1,91 @@
+//! `cminus-grade bless`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::options::Overrides;
+use super::{Error, Status, progress};
+use crate::suite::{Settings, Suite};
+use crate::{files, text};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Answers come from the reference if there is one, else from the bundled parser.
+
+Examples:
+  cminus-grade bless testcases
+  cminus-grade bless testcases --overwrite --filter 'expressions/*'"
+)]
+pub struct Args {
+    /// A folder of cases
+    suite: PathBuf,
+    /// Also replace existing answers that differ
+    #[arg(long, alias = "force")]
+    overwrite: bool,
+    /// Only the cases whose name or folder matches
+    #[arg(long, value_name = "GLOB")]
+    filter: Option<String>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    crate::process::interrupt::catch_signals();
+    let mut suite =
+        Suite::load(&args.suite, args.overrides.apply(Settings::load(&args.suite)?)?, &[])?;
+    if let Some(glob) = &args.filter {
+        suite.keep_matching(glob)?;
+    }
+    // Without a reference nothing is disputed, and the bundled parser's answer is the new one.
+    let replaces = args.overwrite && suite.settings.reference.is_none();
+    let stored: Vec<_> =
+        suite.inputs.iter_mut().map(|input| input.stored.take_if(|_| replaces)).collect();
+    let exam = progress::set_exam(&suite)?;
+    let positions = exam.blank.case_positions();
+
+    let (mut written, mut replaced, mut report) = (0, 0, String::new());
+    for (input, old) in suite.inputs.iter().zip(stored) {
+        let Some(&position) = positions.get(input.name.as_str()).filter(|_| input.stored.is_none())
+        else {
+            continue;
+        };
+        let answer = exam.blank.cases[position].answer.as_bytes();
+        match old {
+            Some(old) if text::matches(old.answer.as_bytes(), answer) => {}
+            Some(old) => {
+                files::replace(&old.path, |out| out.write_all(answer))?;
+                report += &format!("replaced {}\n", text::brief(&old.path.to_string_lossy(), 200));
+                replaced += 1;
+            }
+            None => {
+                files::create(&input.path.with_extension("out"), answer)?;
+                written += 1;
+            }
+        }
+    }
+    for dispute in &exam.blank.disputes {
+        report += &format!(
+            "disputed, so not blessed: {}. {}\n",
+            text::brief(&dispute.case, 200),
+            text::brief(&dispute.reason, 300)
+        );
+    }
+    if suite
+        .inputs
+        .iter()
+        .any(|input| input.stored.is_some() && !positions.contains_key(input.name.as_str()))
+    {
+        report += "To take the reference's answer to a disputed case, delete the stored one and bless again.\n";
+    }
+    for note in &exam.blank.notes {
+        report += &format!("{}\n", note.message);
+    }
+    let source =
+        if suite.settings.reference.is_some() { "the reference" } else { "the bundled parser" };
+    let kept = exam.blank.cases.len() - written - replaced;
+    super::print(&format!(
+        "{report}{} written and {replaced} replaced, from {source}; {kept} kept\n",
+        text::count(written, "answer")
+    ));
+    Ok(if exam.blank.disputes.is_empty() { Status::Passed } else { Status::Failed })
+}

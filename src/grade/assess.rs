@@ -1,0 +1,239 @@
+//! From a submission's runs to its entry in the results.
+
+use std::sync::Arc;
+
+use super::{Error, Exam, judge};
+use crate::explain::{self, Finding, Observation, Subject};
+use crate::outcome::{
+    BUNDLED, CaseResult, Evidence, Note, StatedLimits, Status, Submission, Totals, Verdict,
+};
+use crate::process::{Confinement, OutFile, Run};
+use crate::submission::build::Dossier;
+use crate::submission::symptoms::{self, Silence, Stop};
+use crate::text;
+use crate::tree::diff::{self, Difference};
+
+/// The id of the note for a fault of the grader or the machine.
+pub const GRADER_FAULT: &str = "grader-fault";
+/// The first failures keep this much of their output and log, and the later ones less, so that
+/// a class of parsers that fail everything still fits in memory.
+const FULL_EVIDENCE: (usize, usize) = (40, 1500);
+const BRIEF_EVIDENCE_BYTES: usize = 120;
+
+/// One run, judged, with no more of its output than a report shows.
+pub struct Record {
+    verdict: Verdict,
+    failure: Option<Box<Failure>>,
+}
+
+struct Failure {
+    detail: String,
+    findings: Vec<Finding>,
+    difference: Option<Difference>,
+    output_start: Vec<u8>,
+    output_length: usize,
+    stderr: String,
+    tree_on_stdout: bool,
+    out_is_irregular: bool,
+}
+
+impl Record {
+    pub fn of_run(subject: &Subject, run: &Run, limits: StatedLimits) -> Self {
+        let (verdict, detail) = judge::verdict(run, &subject.case.answer, limits);
+        let mut record = Self::of_output(subject, verdict, run.output());
+        if let Some(failure) = &mut record.failure {
+            failure.detail = detail;
+            failure.stderr = judge::steady_log(&run.stderr);
+            failure.tree_on_stdout =
+                run.stdout.contains("[program") || run.stdout.trim_start().starts_with(['[', '(']);
+            failure.out_is_irregular = run.out_file == OutFile::NotRegular;
+        }
+        record
+    }
+
+    fn of_output(subject: &Subject, verdict: Verdict, output: &[u8]) -> Self {
+        let failure = (verdict != Verdict::Pass).then(|| Failure {
+            detail: String::new(),
+            findings: explain::findings(subject, verdict, output),
+            difference: (verdict == Verdict::WrongOutput)
+                .then(|| diff::difference(subject.case.answer.as_bytes(), output))
+                .flatten(),
+            output_start: output[..output.len().min(FULL_EVIDENCE.1)].to_vec(),
+            output_length: output.len(),
+            stderr: String::new(),
+            tree_on_stdout: false,
+            out_is_irregular: false,
+        });
+        Self { verdict, failure: failure.map(Box::new) }
+    }
+
+    pub fn not_run() -> Self {
+        Self { verdict: Verdict::NotRun, failure: None }
+    }
+}
+
+impl Failure {
+    fn into_evidence(self, is_full: bool) -> Evidence {
+        let room = if is_full { FULL_EVIDENCE.1 } else { BRIEF_EVIDENCE_BYTES };
+        let first = self.findings.first();
+        Evidence {
+            detail: first.map_or(self.detail, |finding| finding.detail.clone()),
+            span: first.and_then(|finding| finding.span),
+            output: if is_full || self.difference.is_none() {
+                text::cut_start(&self.output_start, self.output_length, room)
+            } else {
+                String::new()
+            },
+            stderr: text::cut(self.stderr.as_bytes(), room),
+            difference: self.difference,
+        }
+    }
+}
+
+/// An entry with no score yet.
+pub fn unscored(name: &str) -> Submission {
+    Submission {
+        name: name.to_owned(),
+        status: Status::NeedsReview,
+        score: None,
+        totals: Totals::default(),
+        student: None,
+        fingerprint: String::new(),
+        notes: Vec::new(),
+        build_log: String::new(),
+        causes: Vec::new(),
+        visible_causes: None,
+        cases: Vec::new(),
+    }
+}
+
+pub fn bundled(exam: &Exam) -> Result<Submission, Error> {
+    let record = |(subject, output): (&Subject, &Result<String, String>)| match output {
+        Ok(output) => Ok(Record::of_output(
+            subject,
+            Verdict::of_output(&subject.case.answer, output.as_bytes()),
+            output.as_bytes(),
+        )),
+        Err(reason) => Err(Error::BeyondLimit {
+            path: subject.case.name.to_string().into(),
+            reason: reason.clone(),
+        }),
+    };
+    let records = exam.subjects.iter().zip(&exam.bundled).map(record).collect::<Result<_, _>>()?;
+    Ok(score(exam, Submission { status: Status::Graded, ..unscored(BUNDLED) }, records))
+}
+
+/// `runs` has a record for each case, or the reason why nothing was run.
+pub fn conclude(
+    exam: &Exam,
+    mut entry: Submission,
+    dossier: Dossier,
+    runs: Result<Vec<Record>, Stop>,
+    confinement: &Confinement,
+) -> Submission {
+    let (records, stop) = match runs {
+        Ok(records) => {
+            let stop = packaging_fault(exam, &records, &dossier, confinement);
+            (records, stop)
+        }
+        Err(stop) => (Vec::new(), Some(stop)),
+    };
+    entry.status = stop.as_ref().map_or(Status::Graded, |stop| stop.status);
+    entry.notes = stop.into_iter().map(|stop| stop.note).chain(dossier.notes).collect();
+    entry.build_log = dossier.log;
+    match entry.status {
+        Status::NeedsReview => entry,
+        Status::NotBuilt => {
+            score(exam, entry, exam.subjects.iter().map(|_| Record::not_run()).collect())
+        }
+        Status::Graded => {
+            let survived = dossier.failure.map(|how| {
+                Note::new(
+                    "build-errors",
+                    format!("The build {how}, but left a parser that runs, which was graded."),
+                )
+            });
+            entry.notes.extend(survived);
+            score(exam, entry, records)
+        }
+    }
+}
+
+fn packaging_fault(
+    exam: &Exam,
+    records: &[Record],
+    dossier: &Dossier,
+    confinement: &Confinement,
+) -> Option<Stop> {
+    let never_started = records.iter().all(|record| record.verdict == Verdict::NotRun);
+    let mut telling: Vec<_> = exam
+        .subjects
+        .iter()
+        .zip(records)
+        .filter(|(subject, _)| subject.case.valid || never_started)
+        .collect();
+    telling.sort_by_key(|(subject, _)| subject.case.hidden);
+    let is_silent = telling.iter().all(|(_, record)| !record.verdict.gave_output());
+    let silence = telling.first().filter(|_| is_silent).and_then(|(subject, record)| {
+        let failure = record.failure.as_ref()?;
+        Some(Silence {
+            stderr: &failure.stderr,
+            tree_on_stdout: failure.tree_on_stdout,
+            out_is_irregular: failure.out_is_irregular,
+            never_started,
+            hidden: subject.case.hidden,
+        })
+    });
+    let has_failures = records.iter().any(|record| record.verdict != Verdict::Pass);
+    let stop = symptoms::needs_tmp(dossier, confinement).filter(|_| has_failures);
+    stop.or_else(|| symptoms::behind_silence(dossier, &silence?, confinement))
+}
+
+fn score(exam: &Exam, mut entry: Submission, records: Vec<Record>) -> Submission {
+    let verdicts =
+        exam.subjects.iter().zip(&records).map(|(subject, record)| (&subject.case, record.verdict));
+    let (score, totals) = exam.blank.scoring.score(verdicts);
+    (entry.score, entry.totals) = (Some(score).filter(|score| score.is_finite()), totals);
+    if totals.trust < 1.0 && totals.invalid.passed > 0 {
+        let message = format!(
+            "It gives output for fewer than half of the valid programs, so its rejections count for {:.0}% of their weight.",
+            100.0 * totals.trust
+        );
+        entry.notes.push(Note::new("trust", message));
+    }
+    if entry.status == Status::Graded {
+        fn observe<'a>((subject, record): (&'a Subject, &'a Record)) -> Observation<'a> {
+            Observation {
+                subject,
+                verdict: record.verdict,
+                findings: record.failure.as_ref().map_or(&[], |failure| &failure.findings),
+            }
+        }
+        let all: Vec<_> = exam.subjects.iter().zip(&records).map(observe).collect();
+        let visible: Vec<_> =
+            all.iter().copied().filter(|seen| !seen.subject.case.hidden).collect();
+        entry.causes = explain::causes(&all);
+        entry.visible_causes = (visible.len() < all.len()).then(|| explain::causes(&visible));
+    }
+    let examples: Vec<Arc<str>> = entry
+        .causes
+        .iter()
+        .chain(entry.causes_for_student())
+        .map(|cause| cause.example.case.clone())
+        .collect();
+    let mut failures = 0;
+    for (subject, record) in exam.subjects.iter().zip(records) {
+        failures += usize::from(record.failure.is_some());
+        let is_full = failures <= FULL_EVIDENCE.0 || examples.contains(&subject.case.name);
+        let evidence = record
+            .failure
+            .map(|failure| failure.into_evidence(is_full))
+            .filter(|evidence| *evidence != Evidence::default());
+        entry.cases.push(CaseResult {
+            name: subject.case.name.clone(),
+            verdict: record.verdict,
+            evidence: evidence.map(Box::new),
+        });
+    }
+    entry
+}

@@ -1,0 +1,215 @@
+//! Keeping every core busy, for one submission as for three hundred.
+//!
+//! A worker builds a submission and runs its cases, so builds overlap with other workers' runs and
+//! each submission usually needs one sandbox. Once there is nothing left to build, idle workers
+//! join in on the cases that remain.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+
+use super::assess::{self, GRADER_FAULT, Record};
+use super::{Exam, judge};
+use crate::outcome::Submission;
+use crate::process::{self, Confinement, interrupt};
+use crate::submission::HandIn;
+use crate::submission::build::{self, Dossier, Prepared};
+use crate::submission::program::Program;
+use crate::submission::symptoms::Stop;
+
+pub trait Observer: Sync {
+    fn cases_done(&self, count: usize);
+    /// An earlier result that still holds for this hand-in, if there is one.
+    fn recall(&self, name: &str, fingerprint: &str) -> Option<Submission>;
+    fn finished(&self, submission: Submission);
+}
+
+/// Grades until all is done or an interrupt is requested. What is cut off is never `finished`.
+pub fn submissions(
+    exam: &Exam,
+    hand_ins: &[HandIn],
+    confinement: &Confinement,
+    observer: &dyn Observer,
+) {
+    // Visible cases first: whatever a sandbox lets through, no hidden input can reach feedback.
+    let mut order: Vec<usize> = (0..exam.subjects.len()).collect();
+    order.sort_by_key(|&index| exam.subjects[index].case.hidden);
+    let crew = Crew {
+        exam,
+        hand_ins,
+        confinement,
+        observer,
+        order,
+        board: Mutex::default(),
+        changed: Condvar::new(),
+    };
+    rayon::broadcast(|_| crew.work());
+}
+
+struct Crew<'a> {
+    exam: &'a Exam,
+    hand_ins: &'a [HandIn],
+    confinement: &'a Confinement,
+    observer: &'a dyn Observer,
+    order: Vec<usize>,
+    board: Mutex<Board>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Board {
+    started: usize,
+    building: usize,
+    /// Submissions being run, each with the number of its cases that have been taken.
+    running: Vec<(Weak<Running>, Arc<AtomicUsize>)>,
+}
+
+/// The last worker to let go of it concludes it.
+struct Running {
+    entry: Submission,
+    dossier: Dossier,
+    program: Program,
+    taken: Arc<AtomicUsize>,
+    records: Mutex<Result<Vec<(usize, Record)>, process::Error>>,
+}
+
+enum Task {
+    Build(usize),
+    Join(Arc<Running>),
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Crew<'_> {
+    fn work(&self) {
+        while let Some(task) = self.next_task() {
+            let running = match task {
+                Task::Join(running) => Some(running),
+                Task::Build(index) => {
+                    let running = self.build(&self.hand_ins[index]).map(Arc::new);
+                    let mut board = lock(&self.board);
+                    board.building -= 1;
+                    board.running.extend(
+                        running
+                            .iter()
+                            .map(|running| (Arc::downgrade(running), running.taken.clone())),
+                    );
+                    self.changed.notify_all();
+                    running
+                }
+            };
+            if let Some(running) = running {
+                self.run_cases(&running);
+                Arc::into_inner(running).into_iter().for_each(|running| self.conclude(running));
+            }
+        }
+    }
+
+    fn next_task(&self) -> Option<Task> {
+        let mut board = lock(&self.board);
+        while !interrupt::requested() {
+            board.running.retain(|(running, taken)| {
+                running.strong_count() > 0 && taken.load(Ordering::Relaxed) < self.order.len()
+            });
+            if board.started < self.hand_ins.len() {
+                (board.started, board.building) = (board.started + 1, board.building + 1);
+                return Some(Task::Build(board.started - 1));
+            }
+            let left_per_worker = |(running, taken): &&(Weak<Running>, Arc<AtomicUsize>)| {
+                self.order.len().saturating_sub(taken.load(Ordering::Relaxed))
+                    / running.strong_count().max(1)
+            };
+            match board
+                .running
+                .iter()
+                .max_by_key(left_per_worker)
+                .map(|(running, _)| running.upgrade())
+            {
+                Some(Some(running)) => return Some(Task::Join(running)),
+                Some(None) => {}
+                None if board.building == 0 => break,
+                None => board = self.changed.wait(board).unwrap_or_else(PoisonError::into_inner),
+            }
+        }
+        None
+    }
+
+    /// `None` if the submission is finished, or interrupted, without any runs.
+    fn build(&self, hand_in: &HandIn) -> Option<Running> {
+        let fingerprint = hand_in
+            .fingerprint(&format!("{} {}", self.exam.blank.fingerprint, self.confinement.tier));
+        let student = hand_in.student.clone();
+        let outcome = match self.observer.recall(&hand_in.name, &fingerprint) {
+            Some(earlier) => Some(Submission { student, ..earlier }),
+            None => {
+                let entry = Submission { student, fingerprint, ..assess::unscored(&hand_in.name) };
+                match build::prepare(hand_in, self.confinement) {
+                    Ok(Prepared { dossier, program: Ok(program) }) => {
+                        return Some(Running {
+                            entry,
+                            dossier,
+                            program,
+                            taken: Arc::default(),
+                            records: Mutex::new(Ok(Vec::new())),
+                        });
+                    }
+                    Ok(Prepared { dossier, program: Err(stop) }) => {
+                        self.assess(entry, dossier, Ok(Err(stop)))
+                    }
+                    Err(error) => self.assess(entry, Dossier::default(), Err(error)),
+                }
+            }
+        };
+        self.observer.cases_done(self.order.len());
+        self.observer.finished(outcome?);
+        None
+    }
+
+    fn run_cases(&self, running: &Running) {
+        let limits = self.exam.blank.limits;
+        let mut runner = running.program.runner(self.confinement, judge::process_limits(limits));
+        while let Some(&index) = self.order.get(running.taken.fetch_add(1, Ordering::Relaxed)) {
+            let subject = &self.exam.subjects[index];
+            let record =
+                runner.run(&subject.case.source).map(|run| Record::of_run(subject, &run, limits));
+            self.observer.cases_done(1);
+            match (&mut *lock(&running.records), record) {
+                (Ok(records), Ok(record)) => records.push((index, record)),
+                (records @ Ok(_), Err(error)) => return *records = Err(error),
+                (Err(_), _) => return,
+            }
+        }
+    }
+
+    fn conclude(&self, Running { entry, dossier, records, .. }: Running) {
+        let runs =
+            records.into_inner().unwrap_or_else(PoisonError::into_inner).map(|mut records| {
+                records.sort_by_key(|(index, _)| *index);
+                Ok(records.into_iter().map(|(_, record)| record).collect())
+            });
+        self.assess(entry, dossier, runs)
+            .into_iter()
+            .for_each(|submission| self.observer.finished(submission));
+    }
+
+    /// A fault of the machine costs that submission its score, never its marks, and stops no other.
+    fn assess(
+        &self,
+        entry: Submission,
+        dossier: Dossier,
+        runs: Result<Result<Vec<Record>, Stop>, process::Error>,
+    ) -> Option<Submission> {
+        let runs = match runs {
+            Ok(runs) => runs,
+            Err(process::Error::Interrupted) => return None,
+            Err(error) => Err(Stop::review(
+                GRADER_FAULT,
+                format!(
+                    "Grading failed, through no fault of the student: {error}. Then run again with --resume."
+                ),
+            )),
+        };
+        Some(assess::conclude(self.exam, entry, dossier, runs, self.confinement))
+    }
+}

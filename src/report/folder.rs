@@ -1,0 +1,193 @@
+//! The `--out` folder: one writer at a time, a journal, backups, and no file of anyone else's touched.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Component, Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::{csv, html, junit, page_paths};
+use crate::files::{self, Doing, FileError};
+use crate::outcome::{ReadError, Results, Submission};
+
+pub const RESULTS: &str = "results.json";
+const REPORTS: [&str; 4] = [RESULTS, "index.html", "grades.csv", "junit.xml"];
+const LOCK: &str = ".cminus-grade/lock";
+const JOURNAL: &str = ".cminus-grade/journal.jsonl";
+/// The files that this program has written, and so may replace.
+const MANIFEST: &str = ".cminus-grade/written";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("another run is writing to {}; wait for it, or use another --out", .0.display())]
+    Busy(PathBuf),
+    #[error("{} was not written by cminus-grade, so it is not replaced; move it, or use another --out", .0.display())]
+    NotOurs(PathBuf),
+    #[error(transparent)]
+    Results(#[from] ReadError),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+pub struct Folder {
+    path: PathBuf,
+    ours: BTreeSet<String>,
+    _lock: File,
+}
+
+impl Folder {
+    pub fn lock(path: &Path) -> Result<Self, Error> {
+        let lock_path = path.join(LOCK);
+        fs::create_dir_all(lock_path.parent().unwrap_or(path)).doing("create", path)?;
+        let lock = File::create(&lock_path).doing("write", &lock_path)?;
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => return Err(Error::Busy(path.to_owned())),
+            // Some cluster file systems have no locks. Every file is still replaced atomically.
+            Ok(()) | Err(TryLockError::Error(_)) => {}
+        }
+        let manifest = fs::read_to_string(path.join(MANIFEST)).unwrap_or_default();
+        let is_inside = |name: &&str| {
+            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            ours: manifest.lines().filter(is_inside).map(String::from).collect(),
+            _lock: lock,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The results that are there now. It fails if a report would replace somebody else's file.
+    pub fn earlier_results(&mut self) -> Result<Option<Results>, Error> {
+        let path = self.path.join(RESULTS);
+        let earlier = match path.exists().then(|| Results::read(&path)).transpose() {
+            Err(ReadError::Malformed { .. }) => None,
+            earlier => earlier?,
+        };
+        // A copied folder may have lost its manifest.
+        if let Some(earlier) = earlier.as_ref().filter(|_| self.ours.is_empty()) {
+            self.ours.extend(REPORTS.map(String::from).into_iter().chain(page_paths(earlier)));
+        }
+        self.check_ours(&REPORTS.map(String::from))?;
+        Ok(earlier)
+    }
+
+    fn check_ours(&self, names: &[String]) -> Result<(), Error> {
+        let foreign = names
+            .iter()
+            .filter(|name| !self.ours.contains(*name))
+            .map(|name| self.path.join(name))
+            .find(|path| path.symlink_metadata().is_ok());
+        foreign.map_or(Ok(()), |path| Err(Error::NotOurs(path)))
+    }
+
+    /// Records `names` as ours, and deletes our other files that `is_replaced` picks.
+    pub fn claim(
+        &mut self,
+        names: &[String],
+        is_replaced: impl Fn(&str) -> bool,
+    ) -> Result<(), Error> {
+        self.check_ours(names)?;
+        let wanted: BTreeSet<&String> = names.iter().collect();
+        for stale in self.ours.extract_if(.., |name| is_replaced(name) && !wanted.contains(name)) {
+            // It may be gone already.
+            let _ = fs::remove_file(self.path.join(stale));
+        }
+        self.ours.extend(names.iter().cloned());
+        Ok(files::replace(&self.path.join(MANIFEST), |out| {
+            self.ours.iter().try_for_each(|name| writeln!(out, "{name}"))
+        })?)
+    }
+
+    /// What earlier runs finished since results.json was written. A line cut by a kill is skipped.
+    pub fn journalled(&self) -> Vec<Submission> {
+        let lines = File::open(self.path.join(JOURNAL))
+            .into_iter()
+            .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+        lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect()
+    }
+
+    pub fn open_journal(&self) -> Result<Journal, FileError> {
+        let path = self.path.join(JOURNAL);
+        Ok(Journal {
+            file: File::options().create(true).append(true).open(&path).doing("write", &path)?,
+            path,
+        })
+    }
+
+    /// Writes results.json and every report. Returns where the results that it replaced are kept.
+    pub fn publish(&mut self, results: &Results) -> Result<Option<PathBuf>, Error> {
+        let pages = page_paths(results);
+        let names: Vec<String> =
+            REPORTS.map(String::from).into_iter().chain(pages.iter().cloned()).collect();
+        self.claim(&names, |name| name.starts_with("students/"))?;
+        let backup = self.back_up()?;
+        let [json, index, grades, xml] = REPORTS.map(|name| self.path.join(name));
+        files::replace(&json, |out| {
+            Ok(serde_json::to_writer(&mut *out, results)?).and_then(|()| writeln!(out))
+        })?;
+        if results.pending.is_empty() {
+            let _ = fs::remove_file(self.path.join(JOURNAL));
+        }
+        let write_page = |(submission, page)| {
+            files::replace(&self.path.join(page), |out| {
+                html::write_student(results, submission, out)
+            })
+        };
+        let (for_instructor, for_students) = rayon::join(
+            || {
+                files::replace(&grades, |out| csv::write(results, out))?;
+                files::replace(&xml, |out| junit::write(results, out))?;
+                files::replace(&index, |out| html::write_index(results, &pages, out))
+            },
+            || results.submissions.par_iter().zip(&pages).try_for_each(write_page),
+        );
+        Ok(for_instructor.and(for_students).and(Ok(backup))?)
+    }
+
+    fn back_up(&self) -> Result<Option<PathBuf>, FileError> {
+        let (current, folder) = (self.path.join(RESULTS), self.path.join("backups"));
+        if !current.exists() {
+            return Ok(None);
+        }
+        let number_of = |entry: fs::DirEntry| {
+            entry
+                .file_name()
+                .to_str()?
+                .strip_prefix("results-")?
+                .strip_suffix(".json")?
+                .parse::<u32>()
+                .ok()
+        };
+        fs::create_dir_all(&folder).doing("create", &folder)?;
+        let latest = fs::read_dir(&folder)
+            .doing("read", &folder)?
+            .flatten()
+            .filter_map(number_of)
+            .max()
+            .unwrap_or(0);
+        let backup = folder.join(format!("results-{}.json", u64::from(latest) + 1));
+        fs::copy(&current, &backup)
+            .inspect_err(|_| drop(fs::remove_file(&backup)))
+            .doing("write", &backup)?;
+        Ok(Some(backup))
+    }
+}
+
+pub struct Journal {
+    file: File,
+    path: PathBuf,
+}
+
+impl Journal {
+    pub fn record(&self, submission: &Submission) -> Result<(), FileError> {
+        // The newline comes first, so that a line cut by a kill cannot spoil the next.
+        let mut line = vec![b'\n'];
+        serde_json::to_writer(&mut line, submission).doing("write", &self.path)?;
+        (&self.file).write_all(&line).doing("write", &self.path)
+    }
+}

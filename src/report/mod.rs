@@ -1,0 +1,102 @@
+//! Reports, rendered from the results alone. Nothing here runs or judges anything.
+
+mod csv;
+pub mod folder;
+pub mod html;
+mod junit;
+pub mod terminal;
+
+use std::collections::HashMap;
+
+use crate::outcome::{Results, Submission};
+use crate::text;
+
+/// A file name for each submission, safe on any system and distinct even where case is ignored.
+pub fn file_stems<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
+    let plain = |name: &str| {
+        let keep = |(at, character): (usize, char)| {
+            if character.is_alphanumeric() || (at > 0 && " -_.,()+".contains(character)) {
+                character
+            } else {
+                '_'
+            }
+        };
+        name.char_indices()
+            .take_while(|(at, _)| *at < 120)
+            .map(keep)
+            .collect::<String>()
+            .trim_end_matches([' ', '.'])
+            .to_owned()
+    };
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    names.clone().for_each(|name| *uses.entry(name.to_lowercase()).or_default() += 1);
+    let stem = |name: &str| match plain(name) {
+        stem if stem == name && !stem.is_empty() && uses[&name.to_lowercase()] == 1 => stem,
+        // No plain name has a `~`, so these cannot clash with one.
+        stem => format!("{stem}~{}", &blake3::hash(name.as_bytes()).to_hex()[..10]),
+    };
+    names.map(stem).collect()
+}
+
+/// Each submission's page, relative to the report folder.
+pub fn page_paths(results: &Results) -> Vec<String> {
+    let stems = file_stems(results.submissions.iter().map(|submission| submission.name.as_str()));
+    stems.into_iter().map(|stem| format!("students/{stem}.html")).collect()
+}
+
+pub fn score_text(submission: &Submission) -> String {
+    submission.score.map_or("–".into(), |score| format!("{score:.2}"))
+}
+
+pub fn suite_line(results: &Results) -> String {
+    let valid = results.cases.iter().filter(|case| case.valid).count();
+    let hidden = match results.cases.iter().filter(|case| case.hidden).count() {
+        0 => String::new(),
+        hidden => format!(", {hidden} hidden"),
+    };
+    format!(
+        "{} ({valid} valid, {} invalid{hidden}), phase {}",
+        text::count(results.cases.len(), "case"),
+        results.cases.len() - valid,
+        results.phase
+    )
+}
+
+pub fn answers_line(results: &Results) -> String {
+    let counts = results.answers;
+    let confirmed = counts
+        .confirmed
+        .map(|count| format!(" ({count} confirmed by the reference)"))
+        .unwrap_or_default();
+    format!(
+        "{} stored{confirmed}, {} from the reference, {} from the bundled parser",
+        counts.stored, counts.reference, counts.bundled
+    )
+}
+
+pub fn sandbox_line(results: &Results) -> String {
+    match &results.sandbox {
+        None => "not needed".into(),
+        Some(sandbox) if sandbox.lacks.is_empty() => sandbox.tier.to_string(),
+        Some(sandbox) => format!("{}; lacking: {}", sandbox.tier, sandbox.lacks.join("; ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn similar_names_get_distinct_safe_files() {
+        let names = ["ada", "Ben", "ben", "a/b", "a:b", "..", "", "Zoë O"];
+        let stems = super::file_stems(names.into_iter());
+        assert_eq!((&*stems[0], &*stems[7]), ("ada", "Zoë O"));
+        assert!(stems.iter().all(|stem| !stem.contains(['/', ':']) && !stem.starts_with('.')));
+        assert_eq!(
+            stems
+                .iter()
+                .map(|stem| stem.to_lowercase())
+                .collect::<std::collections::HashSet<_>>()
+                .len(),
+            names.len()
+        );
+    }
+}
