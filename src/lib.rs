@@ -6,6 +6,7 @@ pub mod cli;
 pub mod cminus;
 pub mod explain;
 pub mod files;
+pub mod generate;
 pub mod grade;
 pub mod outcome;
 pub mod process;

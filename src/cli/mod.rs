@@ -1,11 +1,14 @@
 //! The command line: a file per subcommand. Only this module prints.
 
+mod audit;
 mod bless;
 mod diff;
+mod generate;
 mod grade;
 mod merge;
 mod options;
 mod parse;
+mod probe;
 mod progress;
 
 use std::io::{self, Write};
@@ -49,6 +52,12 @@ enum Command {
     Diff(diff::Args),
     /// Write the answers that a suite lacks
     Bless(bless::Args),
+    /// Look for bugs in submissions with generated programs
+    Probe(probe::Args),
+    /// Say what a suite cannot catch
+    Audit(audit::Args),
+    /// Write a fresh suite, with answers
+    Generate(generate::Args),
     /// Put the shards of a class together
     Merge(merge::Args),
     /// Print a completion script for a shell
@@ -102,6 +111,9 @@ pub fn main() -> ExitCode {
         Some(Command::Parse(args)) => parse::run(&args),
         Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Bless(args)) => bless::run(&args),
+        Some(Command::Probe(args)) => probe::run(&args),
+        Some(Command::Audit(args)) => audit::run(&args),
+        Some(Command::Generate(args)) => generate::run(&args),
         Some(Command::Merge(args)) => merge::run(&args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -1,6 +1,7 @@
 //! The bundled C- front end. It knows nothing of suites, submissions or processes.
 
 pub mod ast;
+pub mod corner;
 pub mod derivation;
 pub mod fault;
 pub mod grammar;

@@ -34,7 +34,7 @@ impl Subject {
     }
 
     pub fn profile(&self) -> &Profile {
-        self.profile.get_or_init(|| Profile::of(&self.case.source))
+        self.profile.get_or_init(|| Profile::in_phase(&self.case.source, self.phase))
     }
 
     /// Why the bundled parser rejects it in this phase.
@@ -95,8 +95,14 @@ impl Finding {
         Self { span, ..self }
     }
 
-    /// Equal for two findings of the same bug.
-    pub fn signature(&self) -> (CauseId, &str, &str) {
+    /// Whether both belong to one cause.
+    pub fn is_like(&self, other: &Finding) -> bool {
+        (self.id, &self.sentence) == (other.id, &other.sentence)
+            && (self.id != CauseId::WrongLabel || self.item == other.item)
+    }
+
+    /// Equal for two findings that say the same.
+    fn signature(&self) -> (CauseId, &str, &str) {
         (self.id, &self.sentence, &self.item)
     }
 }

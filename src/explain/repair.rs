@@ -8,7 +8,8 @@ use crate::tree::{self, ReadError, Tree};
 const TO_STDERR: &str = "Print messages to standard error. OUT holds the tree and nothing else, and stays empty (0 bytes) after an error.";
 
 fn first_line(text: &str) -> String {
-    quote(text.trim().lines().next().unwrap_or_default().trim())
+    let line = text.trim().lines().next().unwrap_or_default().trim();
+    format!("`{}`", text::brief(line, 80).replace('`', "'"))
 }
 
 /// The text before the first `[` and after the last `]`, and what lies between.

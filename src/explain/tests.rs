@@ -76,6 +76,7 @@ fn a_misread_program_has_exactly_its_one_cause() {
         ("if (1) 2; else 3;", "if (1) 2;", "missing-node"),
         ("1; 2; a = 3; 4;", "1; 4;", "missing-node"),
         ("if (1) { 2; }", "if (1) 2;", "missing-node"),
+        ("if (1) 2; else a = 3;", "if (1) 2; a = 3;", "missing-node"),
         ("if (1) 2;", "if (1) 2; else ;", "extra-node"),
         ("while (1) a = 2;", "while (1) { a = 2; }", "extra-node"),
         ("a + 1;", "while (f(7, b)) ;", "unknown"),

@@ -132,7 +132,10 @@ impl Exam {
             (_, Some(output), _) => (output, &mut counts.reference),
             (_, _, Ok(own)) => (own.as_str(), &mut counts.bundled),
             (_, _, Err(reason)) => {
-                return Err(Error::BeyondLimit { path: input.path.clone(), reason: reason.clone() });
+                return Err(Error::BeyondLimit {
+                    path: input.path.clone(),
+                    reason: reason.clone(),
+                });
             }
         };
         *count += 1;

@@ -7,7 +7,7 @@ use crate::explain::{self, Finding, Observation, Subject};
 use crate::outcome::{
     BUNDLED, CaseResult, Evidence, Note, StatedLimits, Status, Submission, Totals, Verdict,
 };
-use crate::process::{Confinement, OutFile, Run};
+use crate::process::{Confinement, Run};
 use crate::submission::build::Dossier;
 use crate::submission::symptoms::{self, Silence, Stop};
 use crate::text;
@@ -32,9 +32,7 @@ struct Failure {
     difference: Option<Difference>,
     output_start: Vec<u8>,
     output_length: usize,
-    stderr: String,
-    tree_on_stdout: bool,
-    out_is_irregular: bool,
+    signs: Silence,
 }
 
 impl Record {
@@ -43,10 +41,7 @@ impl Record {
         let mut record = Self::of_output(subject, verdict, run.output());
         if let Some(failure) = &mut record.failure {
             failure.detail = detail;
-            failure.stderr = judge::steady_log(&run.stderr);
-            failure.tree_on_stdout =
-                run.stdout.contains("[program") || run.stdout.trim_start().starts_with(['[', '(']);
-            failure.out_is_irregular = run.out_file == OutFile::NotRegular;
+            failure.signs = Silence::of(run, subject.case.hidden);
         }
         record
     }
@@ -60,9 +55,7 @@ impl Record {
                 .flatten(),
             output_start: output[..output.len().min(FULL_EVIDENCE.1)].to_vec(),
             output_length: output.len(),
-            stderr: String::new(),
-            tree_on_stdout: false,
-            out_is_irregular: false,
+            signs: Silence::default(),
         });
         Self { verdict, failure: failure.map(Box::new) }
     }
@@ -84,7 +77,7 @@ impl Failure {
             } else {
                 String::new()
             },
-            stderr: text::cut(self.stderr.as_bytes(), room),
+            stderr: text::cut(judge::steady_log(&self.signs.stderr).as_bytes(), room),
             difference: self.difference,
         }
     }
@@ -174,19 +167,11 @@ fn packaging_fault(
         .collect();
     telling.sort_by_key(|(subject, _)| subject.case.hidden);
     let is_silent = telling.iter().all(|(_, record)| !record.verdict.gave_output());
-    let silence = telling.first().filter(|_| is_silent).and_then(|(subject, record)| {
-        let failure = record.failure.as_ref()?;
-        Some(Silence {
-            stderr: &failure.stderr,
-            tree_on_stdout: failure.tree_on_stdout,
-            out_is_irregular: failure.out_is_irregular,
-            never_started,
-            hidden: subject.case.hidden,
-        })
-    });
+    let silent =
+        telling.first().filter(|_| is_silent).and_then(|(_, record)| record.failure.as_ref());
     let has_failures = records.iter().any(|record| record.verdict != Verdict::Pass);
     let stop = symptoms::needs_tmp(dossier, confinement).filter(|_| has_failures);
-    stop.or_else(|| symptoms::behind_silence(dossier, &silence?, confinement))
+    stop.or_else(|| symptoms::behind_silence(dossier, &silent?.signs, never_started, confinement))
 }
 
 fn score(exam: &Exam, mut entry: Submission, records: Vec<Record>) -> Submission {

@@ -5,6 +5,7 @@ pub mod answers;
 mod assess;
 pub mod combine;
 pub mod judge;
+pub mod probe;
 pub mod reference;
 mod schedule;
 

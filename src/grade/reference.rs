@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::{Error, judge};
+use crate::cminus::{self, Phase};
 use crate::files::Doing;
 use crate::outcome::{StatedLimits, Verdict};
 use crate::process::{Confinement, Ending, Limits, Purpose, Run, Sandbox};
@@ -109,6 +110,12 @@ impl Session<'_> {
     pub fn ask(&mut self, source: &str) -> Result<Reply, Error> {
         let run = self.run(source)?;
         self.reply(&run)
+    }
+
+    /// Whether it gives the bundled parser's answer.
+    pub fn agrees(&mut self, source: &str, phase: Phase) -> Result<bool, Error> {
+        let own = cminus::answer(source, phase).0;
+        Ok(self.ask(source)?.is_ok_and(|output| text::matches(own.as_bytes(), output.as_bytes())))
     }
 
     fn run(&mut self, source: &str) -> Result<Run, Error> {

@@ -1,5 +1,6 @@
 //! Reports, rendered from the results alone. Nothing here runs or judges anything.
 
+pub mod audit;
 mod csv;
 pub mod folder;
 pub mod html;
@@ -9,6 +10,7 @@ pub mod terminal;
 use std::collections::HashMap;
 
 use crate::outcome::{Results, Submission};
+use crate::process::Tier;
 use crate::text;
 
 /// A file name for each submission, safe on any system and distinct even where case is ignored.
@@ -75,10 +77,17 @@ pub fn answers_line(results: &Results) -> String {
 }
 
 pub fn sandbox_line(results: &Results) -> String {
-    match &results.sandbox {
-        None => "not needed".into(),
-        Some(sandbox) if sandbox.lacks.is_empty() => sandbox.tier.to_string(),
-        Some(sandbox) => format!("{}; lacking: {}", sandbox.tier, sandbox.lacks.join("; ")),
+    results
+        .sandbox
+        .as_ref()
+        .map_or("not needed".into(), |sandbox| describe_sandbox(sandbox.tier, &sandbox.lacks))
+}
+
+pub fn describe_sandbox(tier: Tier, lacks: &[String]) -> String {
+    if lacks.is_empty() {
+        tier.to_string()
+    } else {
+        format!("{tier} (lacking: {})", lacks.join("; "))
     }
 }
 

@@ -23,6 +23,8 @@ macro_rules! say {
     ($out:expr, $($format:tt)*) => {{ let _ = writeln!($out, $($format)*); }};
 }
 
+pub(super) use say;
+
 pub fn summary(results: &Results) -> String {
     let mut out = String::new();
     for (number, dispute) in results.disputes.iter().take(MAX_LISTED).enumerate() {

@@ -6,7 +6,7 @@ use super::build::Dossier;
 use super::stage::quoted;
 use crate::files;
 use crate::outcome::{Note, Status};
-use crate::process::{Confinement, Tier};
+use crate::process::{Confinement, OutFile, Run, Tier};
 use crate::text;
 
 /// What is wrong with a hand-in as a whole.
@@ -26,13 +26,26 @@ impl Stop {
 }
 
 /// A run on a valid case that gave no output.
-pub struct Silence<'a> {
-    pub stderr: &'a str,
-    pub tree_on_stdout: bool,
-    pub out_is_irregular: bool,
-    pub never_started: bool,
+#[derive(Default)]
+pub struct Silence {
+    pub stderr: String,
+    tree_on_stdout: bool,
+    out_is_irregular: bool,
     /// Nothing from a hidden case's log may be quoted.
-    pub hidden: bool,
+    hidden: bool,
+}
+
+impl Silence {
+    pub fn of(run: &Run, hidden: bool) -> Self {
+        let tree_on_stdout =
+            run.stdout.contains("[program") || run.stdout.trim_start().starts_with(['[', '(']);
+        Self {
+            stderr: run.stderr.clone(),
+            tree_on_stdout,
+            out_is_irregular: run.out_file == OutFile::NotRegular,
+            hidden,
+        }
+    }
 }
 
 /// The build's first errors, as a sentence to append; empty if it printed none.
@@ -99,6 +112,7 @@ pub(super) fn behind_missing_program(dossier: &Dossier, confinement: &Confinemen
 pub fn behind_silence(
     dossier: &Dossier,
     silence: &Silence,
+    never_started: bool,
     confinement: &Confinement,
 ) -> Option<Stop> {
     let script = dossier.script.as_deref();
@@ -122,7 +136,7 @@ pub fn behind_silence(
         .then(|| behind_missing_program(dossier, confinement))
         .flatten();
     if let Some(stop) =
-        stop.or_else(|| missing_from_machine(silence.stderr, dossier, confinement, &may_quote))
+        stop.or_else(|| missing_from_machine(&silence.stderr, dossier, confinement, &may_quote))
     {
         return Some(stop);
     }
@@ -137,9 +151,7 @@ pub fn behind_silence(
                 .any(|line| forms.iter().any(|form| line.contains(form)))
         })
     };
-    let note = if let Some(name) =
-        missing.filter(|name| silence.never_started || name.starts_with("./"))
-    {
+    let note = if let Some(name) = missing.filter(|name| never_started || name.starts_with("./")) {
         let when = if dossier.has_build {
             " after the build"
         } else {
@@ -168,7 +180,7 @@ pub fn behind_silence(
             "out-not-a-file",
             "OUT was a link, a pipe or a folder, which counts as no output.",
         )
-    } else if silence.never_started {
+    } else if never_started {
         let said = silence
             .stderr
             .lines()
@@ -182,10 +194,7 @@ pub fn behind_silence(
     } else {
         return None;
     };
-    Some(Stop {
-        status: if silence.never_started { Status::NotBuilt } else { Status::Graded },
-        note,
-    })
+    Some(Stop { status: if never_started { Status::NotBuilt } else { Status::Graded }, note })
 }
 
 /// Without namespaces /tmp is closed, so a failure may be the sandbox's doing.

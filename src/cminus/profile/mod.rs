@@ -14,13 +14,13 @@ pub use size::{Measure, Sizes};
 pub use spelling::Spelling;
 pub use structure::{Pattern, Slot};
 
+use super::Phase;
 use super::derivation::Derivation;
-use super::fault::{Fault, Problem};
-use super::grammar::{Rule, Site};
-use super::habit::Habit;
+use super::fault::Fault;
+use super::grammar::Rule;
 use super::lexer::Lexer;
 use super::parser;
-use super::semantics::{self, Broken};
+use super::semantics;
 use super::token::{Kind, Token};
 use crate::text::Span;
 
@@ -56,6 +56,15 @@ impl Trait {
         }
     }
 
+    pub fn operator_pairs() -> impl Iterator<Item = Trait> {
+        let pairs = Kind::OPERATORS
+            .into_iter()
+            .flat_map(|first| Kind::OPERATORS.map(|second| (first, second)));
+        pairs
+            .filter(|&(first, second)| structure::may_follow(first, second))
+            .map(|(first, second)| Self::Pair(first, second))
+    }
+
     /// Every trait that a valid program can have.
     pub fn of_valid_programs() -> Vec<Trait> {
         let tokens = Kind::OPERATORS.into_iter().map(Self::Token);
@@ -69,41 +78,13 @@ impl Trait {
         let nested = Slot::ALL
             .iter()
             .flat_map(|&slot| slot.admits().iter().map(move |&rule| Self::Nested(slot, rule)));
-        let pairs = Kind::OPERATORS
-            .into_iter()
-            .flat_map(|first| Kind::OPERATORS.map(|second| (first, second)));
-        let pairs = pairs
-            .filter(|&(first, second)| structure::may_follow(first, second))
-            .map(|(first, second)| Self::Pair(first, second));
-        tokens.chain(rules).chain(spellings).chain(patterns).chain(nested).chain(pairs).collect()
-    }
-}
-
-/// Where the handout, the grammar and the course's own parser disagree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Corner {
-    BrokenRule,
-    VoidVariable,
-    VoidParameter,
-    HugeNumber,
-    LeadingZero,
-    ParenthesisedTarget,
-    ControlCharacter,
-    OutputFunction,
-}
-
-impl Corner {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::BrokenRule => "breaks a semantic rule, which some correct parsers check",
-            Self::VoidVariable => "declares a `void` variable",
-            Self::VoidParameter => "has a named `void` parameter",
-            Self::HugeNumber => "has a number above 2147483647",
-            Self::LeadingZero => "has a number with a leading zero",
-            Self::ParenthesisedTarget => "assigns to a variable in parentheses",
-            Self::ControlCharacter => "has a form feed, vertical tab or NUL",
-            Self::OutputFunction => "uses `output` or `println`, which editions name differently",
-        }
+        tokens
+            .chain(rules)
+            .chain(spellings)
+            .chain(patterns)
+            .chain(nested)
+            .chain(Self::operator_pairs())
+            .collect()
     }
 }
 
@@ -116,7 +97,6 @@ pub struct Profile {
     pub fault: Option<Fault>,
     /// The broken semantic rule of a program that parses.
     pub semantic_fault: Option<Fault>,
-    pub corner: Option<Corner>,
 }
 
 impl Profile {
@@ -136,9 +116,32 @@ impl Profile {
             profile.fault.as_ref().map_or(source, |fault| &source[..fault.span.start as usize]);
         spelling::scan(read_text, &all_tokens[..read], &mut profile);
         structure::scan(source, &derivation, &all_tokens[..read], &mut profile);
-        size::scan(source, &derivation, &all_tokens[..read], &mut profile.sizes);
+        size::scan(read_text, &derivation, &all_tokens[..read], &mut profile.sizes);
         refusal::scan(source, &all_tokens, read, &mut profile);
-        profile.corner = profile.find_corner(source, &all_tokens, read);
+        profile
+    }
+
+    /// In phase `lex` no grammar applies, so everything before a lexical error counts.
+    pub fn in_phase(source: &str, phase: Phase) -> Self {
+        if phase != Phase::Lex {
+            return Self::of(source);
+        }
+        let mut profile = Self::default();
+        let tokens: Vec<Token> =
+            Lexer::new(source).take_while(|token| !token.kind.is_error()).collect();
+        let error = Lexer::new(source).nth(tokens.len());
+        let read_text = &source[..error.map_or(source.len(), |token| token.span.start as usize)];
+        spelling::scan(read_text, &tokens, &mut profile);
+        size::scan(read_text, &Derivation::default(), &tokens, &mut profile.sizes);
+        tokens.iter().for_each(|token| profile.add(Trait::Token(token.kind), token.span));
+        if let Some(Token { kind, span }) = error {
+            let refusal = if kind == Kind::Stray {
+                Refusal::stray(span.of(source))
+            } else {
+                Refusal::UnclosedComment
+            };
+            profile.add(Trait::Refusal(refusal), span);
+        }
         profile
     }
 
@@ -148,60 +151,6 @@ impl Profile {
 
     pub fn has(&self, wanted: Trait) -> bool {
         self.traits.contains_key(&wanted)
-    }
-
-    fn find_corner(&self, source: &str, tokens: &[Token], read: usize) -> Option<Corner> {
-        let problem =
-            self.fault.as_ref().or(self.semantic_fault.as_ref()).map(|fault| fault.problem);
-        let numbers = || {
-            tokens.iter().filter(|token| token.kind == Kind::Num).map(|token| token.span.of(source))
-        };
-        let closes_variable = || {
-            // Taking out the parentheses before `=` leaves an assignment that parses further.
-            let closers = tokens[..read]
-                .iter()
-                .rev()
-                .take_while(|token| token.kind == Kind::CloseParen)
-                .count();
-            let mut inner =
-                tokens[..read - closers].iter().rev().map(|token| token.kind).peekable();
-            let mut depth = 0;
-            while inner
-                .next_if(|&kind| {
-                    depth += i32::from(kind == Kind::CloseBracket);
-                    let inside = depth > 0;
-                    depth -= i32::from(kind == Kind::OpenBracket);
-                    inside
-                })
-                .is_some()
-            {}
-            closers > 0
-                && inner.next() == Some(Kind::Id)
-                && inner.next() == Some(Kind::OpenParen)
-                && inner.next() != Some(Kind::Id)
-        };
-        Some(match problem {
-            _ if source.contains(['\0', '\x0b', '\x0c']) => Corner::ControlCharacter,
-            _ if numbers().any(|digits| digits.parse::<i32>().is_err()) => Corner::HugeNumber,
-            _ if numbers().any(|digits| digits.len() > 1 && digits.starts_with('0')) => {
-                Corner::LeadingZero
-            }
-            _ if tokens
-                .iter()
-                .any(|token| matches!(token.span.of(source), "output" | "println")) =>
-            {
-                Corner::OutputFunction
-            }
-            Some(Problem::VoidVariable) => Corner::VoidVariable,
-            Some(Problem::Semantic(Broken::VoidParameter)) => Corner::VoidParameter,
-            Some(Problem::Semantic(_)) => Corner::BrokenRule,
-            Some(Problem::Unexpected { habit: Some(Habit::AssignToValue), site })
-                if site != Site::InBlock && closes_variable() =>
-            {
-                Corner::ParenthesisedTarget
-            }
-            _ => return None,
-        })
     }
 }
 
@@ -226,6 +175,8 @@ use described;
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cminus::grammar::Site;
+    use crate::cminus::habit::Habit;
 
     fn of_body(body: &str) -> Profile {
         Profile::of(&format!(
@@ -268,20 +219,5 @@ mod tests {
         assert!(
             of_body("a = 1").has(Trait::Refusal(Refusal::At(Site::AfterExpression, Slip::Missing)))
         );
-    }
-
-    #[test]
-    fn contested_corners_are_recognised() {
-        for (body, corner) in [
-            ("(a) = 1;", Some(Corner::ParenthesisedTarget)),
-            ("((b[b[0]])) = 1;", Some(Corner::ParenthesisedTarget)),
-            ("(a + a) = 1;", None),
-            ("f(a) = 1;", None),
-            ("007;", Some(Corner::LeadingZero)),
-            ("c;", Some(Corner::BrokenRule)),
-            ("output(1);", Some(Corner::OutputFunction)),
-        ] {
-            assert_eq!(of_body(body).corner, corner, "{body}");
-        }
     }
 }

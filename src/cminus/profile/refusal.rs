@@ -44,6 +44,11 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    /// All characters beyond ASCII are one.
+    pub(super) fn stray(text: &str) -> Self {
+        Self::Stray(text.chars().next().filter(char::is_ascii).unwrap_or('é'))
+    }
+
     pub fn describe(self) -> String {
         let comparison =
             |equality| if equality { "`==` or `!=`" } else { "`<`, `<=`, `>` or `>=`" };
@@ -106,11 +111,9 @@ pub(super) fn scan(source: &str, tokens: &[Token], read: usize, profile: &mut Pr
             add(follows_program(), Refusal::UnclosedCommentAtEnd);
         }
         Problem::Stray { .. } => {
-            let character =
-                fault.span.of(source).chars().next().filter(char::is_ascii).unwrap_or('é');
             let skippable = repairs(read, 1, "");
             add(skippable, Refusal::SkippableStray);
-            add(skippable, Refusal::Stray(character));
+            add(skippable, Refusal::stray(fault.span.of(source)));
             add(read + 1 == tokens.len() && follows_program(), Refusal::StrayAtEnd);
         }
         Problem::Unexpected { site, habit } => {

@@ -75,6 +75,17 @@ impl Sizes {
         Some(self.0[measure as usize].1).filter(|span| span.start < span.end)
     }
 
+    /// Takes the larger of each, and says whether any grew.
+    pub fn include(&mut self, other: &Sizes) -> bool {
+        let grown = self
+            .0
+            .iter_mut()
+            .zip(other.0)
+            .filter(|(own, other)| other.0 > own.0)
+            .map(|(own, other)| *own = other);
+        grown.count() > 0
+    }
+
     fn raise(&mut self, measure: Measure, value: usize, span: Span) {
         if value as u64 > self.get(measure) {
             self.0[measure as usize] = (value as u64, span);

@@ -3,7 +3,7 @@
 mod align;
 mod wording;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use align::{Pairing, Prints};
 pub use wording::split_renames;
@@ -30,7 +30,15 @@ pub fn explain(subject: &Subject, output: &[u8]) -> Vec<Finding> {
     let ast = parser::parse(&subject.case.source).ok().filter(|ast| ast.to_tree() == expected);
     let spans = ast.iter().flat_map(|ast| ast.pre_order()).map(|node| node.span()).collect();
     let prints = [Prints::of(&expected), Prints::of(&actual)];
-    let mut walk = Walk { prints, spans, findings, pending: Vec::new(), work: 0 };
+    let mut walk = Walk {
+        prints,
+        spans,
+        findings,
+        pending: Vec::new(),
+        lost: Vec::new(),
+        extra: Vec::new(),
+        work: 0,
+    };
     walk.pending.push(Pair {
         expected: expected.root(),
         actual: actual.root(),
@@ -40,6 +48,7 @@ pub fn explain(subject: &Subject, output: &[u8]) -> Vec<Finding> {
     while let Some(pair) = walk.pending.pop().filter(|_| walk.work < WORK_BUDGET) {
         walk.compare(pair);
     }
+    walk.report_unpaired();
     walk.findings
 }
 
@@ -58,6 +67,9 @@ struct Walk<'t> {
     spans: Vec<Span>,
     findings: Vec<Finding>,
     pending: Vec<Pair<'t>>,
+    /// Nodes without a partner, each after the expected parent and its place there.
+    lost: Vec<(Node<'t>, Role, Node<'t>)>,
+    extra: Vec<(Node<'t>, usize, Node<'t>)>,
     work: usize,
 }
 
@@ -70,6 +82,33 @@ impl<'t> Walk<'t> {
             }
             None if self.findings.len() < MAX_FINDINGS => self.findings.push(finding),
             _ => {}
+        }
+    }
+
+    /// A subtree that is lost in one place and turns up in another has moved: one bug, not two.
+    fn report_unpaired(&mut self) {
+        let (lost, extra) = (std::mem::take(&mut self.lost), std::mem::take(&mut self.extra));
+        let inner = extra.iter().filter(|(_, _, node)| !node.is_leaf());
+        let arrivals: HashMap<u64, Node> =
+            inner.map(|&(parent, _, node)| (self.prints[1].exact[node.index], parent)).collect();
+        let mut receivers = HashSet::new();
+        for (parent, role, node) in lost {
+            let receiver =
+                node.subtree().find_map(|part| arrivals.get(&self.prints[0].exact[part.index]));
+            match receiver.filter(|receiver| {
+                receiver.index < parent.index && parent.index < receiver.index + receiver.size()
+            }) {
+                Some(receiver) => {
+                    receivers.insert(receiver.index);
+                    self.report(node, wording::moved(role, parent, *receiver));
+                }
+                None => self.report(node, wording::missing(role, parent, node)),
+            }
+        }
+        for (parent, position, node) in
+            extra.into_iter().filter(|(parent, ..)| !receivers.contains(&parent.index))
+        {
+            self.report(parent, wording::extra(parent, position, node));
         }
     }
 
@@ -211,18 +250,18 @@ impl<'t> Walk<'t> {
         };
         if pairings.is_empty() {
             // `[call [f] [1] [2]]`: a list's items are there, but not the list.
-            let flattened = wanted.iter().position(|list| {
-                matches!(list.label(), "args" | "params" | "compound-stmt")
-                    && !list.is_leaf()
-                    && got.len() + 1 == wanted.len() + list.children().count()
-                    && list.children().count() > 1
-            });
-            if let Some(at) = flattened.filter(|&at| {
-                wanted[at]
-                    .children()
-                    .zip(&got[at..])
-                    .all(|(left, &right)| self.same_leaves(left, right))
-            }) {
+            let is_flattened = |&at: &usize| {
+                let items = wanted[at].children();
+                matches!(wanted[at].label(), "args" | "params" | "compound-stmt")
+                    && got.len() + 1 == wanted.len() + wanted[at].children().count()
+                    && items
+                        .map(Node::label)
+                        .zip(&got[at..])
+                        .all(|(label, item)| label == item.label())
+            };
+            if let Some(at) =
+                (0..wanted.len()).filter(|_| got.len() > wanted.len()).find(is_flattened)
+            {
                 self.report(wanted[at], wording::lost_level(wanted[at]));
                 got.drain(at..at + wanted[at].children().count());
                 let rest = (0..wanted.len()).filter(|&position| position != at);
@@ -241,12 +280,8 @@ impl<'t> Walk<'t> {
                     role: role(left),
                     parent: expected,
                 }),
-                Pairing::Missing(left) => {
-                    self.report(wanted[left], wording::missing(role(left), expected, wanted[left]))
-                }
-                Pairing::Extra(right) => {
-                    self.report(expected, wording::extra(expected, right, got[right]))
-                }
+                Pairing::Missing(left) => self.lost.push((expected, role(left), wanted[left])),
+                Pairing::Extra(right) => self.extra.push((expected, right, got[right])),
             }
         }
         self.pending.extend(below.into_iter().rev());

@@ -32,11 +32,9 @@ fn place(parent: Node) -> String {
 
 pub fn wrong_label(expected: Node, actual: Node) -> Finding {
     let item = format!("{} for {}", quote(actual.label()), quote(expected.label()));
-    let sentence = if Kind::operator(expected.label()).is_some() {
-        "It prints the wrong operator: {}."
-    } else {
-        RENAMES
-    };
+    let are_operators =
+        [expected, actual].iter().all(|node| Kind::operator(node.label()).is_some());
+    let sentence = if are_operators { "It prints the wrong operator: {}." } else { RENAMES };
     Finding::new(CauseId::WrongLabel, sentence, form(expected.label())).item(item)
 }
 
@@ -96,6 +94,12 @@ pub fn missing(role: Role, parent: Node, lost: Node) -> Finding {
     Finding::new(CauseId::MissingNode, sentence, form(parent.label()))
         .item(place(parent))
         .detail(format!("{} is not in your tree.", bracketed(lost)))
+}
+
+pub fn moved(role: Role, parent: Node, receiver: Node) -> Finding {
+    let sentence =
+        format!("The tree has {} of {} outside it, in {{}}.", role.noun(), place(parent));
+    Finding::new(CauseId::MissingNode, sentence, form(parent.label())).item(place(receiver))
 }
 
 /// A placeholder stands where there should be something.

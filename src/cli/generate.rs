@@ -1,0 +1,98 @@
+//! `cminus-grade generate`
+
+use std::path::PathBuf;
+
+use super::options::{Overrides, seed_or_random};
+use super::{Error, Status};
+use crate::cminus::{self, Phase};
+use crate::generate::Programs;
+use crate::grade::reference::Reference;
+use crate::suite::{self, Settings, settings};
+use crate::{files, text};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cminus-grade generate suite/public --count 200 --seed 1
+  cminus-grade generate suite/hidden --count 100")]
+pub struct Args {
+    /// Where the cases go
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// How many cases, half of them valid
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    count: u32,
+    /// The same seed gives the same cases [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    let settings = args.overrides.apply(Settings::load(&args.folder)?)?;
+    let (phase, seed, count) = (settings.phase, seed_or_random(args.seed), args.count as usize);
+    let reference = settings
+        .reference
+        .as_deref()
+        .map(|path| Reference::build(path, settings.limits()))
+        .transpose()?;
+    let mut session = reference.as_ref().map(Reference::session).transpose()?;
+
+    let (mut cases, mut dropped, mut room) = (Vec::new(), 0, [count / 2, count.div_ceil(2)]);
+    for program in Programs::new(seed, phase) {
+        let (source, valid) = (program.source(), usize::from(program.edit.is_none()));
+        if room[valid] == 0 {
+            continue;
+        }
+        if session.as_mut().map_or(Ok(true), |session| session.agrees(&source, phase))? {
+            room[valid] -= 1;
+            cases.push((
+                format!(
+                    "{}/{:0width$}",
+                    program.topic,
+                    cases.len() + 1,
+                    width = count.to_string().len()
+                ),
+                source,
+            ));
+        } else {
+            dropped += 1;
+        }
+        if let Some(reference) = reference.as_ref().filter(|_| dropped > 100 + 4 * cases.len()) {
+            return Err(reference
+                .broken(format!(
+                    "differs from the bundled parser on most programs in phase {phase}"
+                ))
+                .into());
+        }
+        if cases.len() == count {
+            break;
+        }
+    }
+    // All or nothing: half a suite mixed into another would be hard to take out again.
+    if let Some((name, _)) =
+        cases.iter().find(|(name, _)| suite::free_name(&args.folder, name) != *name)
+    {
+        return Err(Error::Usage(format!(
+            "{} already has a case {name}, and nothing is overwritten; name a new folder",
+            args.folder.display()
+        )));
+    }
+    for (name, source) in &cases {
+        suite::add_case(&args.folder, name, source, &cminus::answer(source, phase).0)?;
+    }
+    let settings_file = args.folder.join(settings::FILE_NAME);
+    if phase != Phase::Parse && !settings_file.exists() {
+        files::create(&settings_file, format!("phase = \"{phase}\"\n").as_bytes())?;
+    }
+    let dropped = reference.as_ref().map(|_| {
+        format!(" Dropped {} on which the reference differs.", text::count(dropped, "program"))
+    });
+    super::print(&text::printable(&format!(
+        "Wrote {} to {} with --seed {seed}.{}\n",
+        text::count(count, "case"),
+        args.folder.display(),
+        dropped.unwrap_or_default()
+    )));
+    Ok(Status::Passed)
+}

@@ -1,0 +1,107 @@
+//! The contested corners of the language, which no fair test touches.
+
+use super::fault::Problem;
+use super::habit::Habit;
+use super::lexer::Lexer;
+use super::semantics::Broken;
+use super::token::Kind;
+use super::{Phase, analyse};
+
+/// Where the handout, the grammar and the course's own parser disagree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Corner {
+    BrokenRule,
+    VoidVariable,
+    VoidParameter,
+    HugeNumber,
+    LeadingZero,
+    ParenthesisedTarget,
+    ControlCharacter,
+    OutputFunction,
+}
+
+impl Corner {
+    /// A broken semantic rule is contested only in phase `parse`.
+    pub fn of(source: &str, phase: Phase) -> Option<Self> {
+        if source.contains(['\0', '\x0b', '\x0c']) {
+            return Some(Self::ControlCharacter);
+        }
+        if phase == Phase::Lex {
+            return None;
+        }
+        let by_token =
+            Lexer::new(source).find_map(|token| match (token.kind, token.span.of(source)) {
+                (Kind::Num, digits) if digits.parse::<i32>().is_err() => Some(Self::HugeNumber),
+                (Kind::Num, digits) if digits.len() > 1 && digits.starts_with('0') => {
+                    Some(Self::LeadingZero)
+                }
+                (Kind::Id, "output" | "println") => Some(Self::OutputFunction),
+                _ => None,
+            });
+        by_token.or_else(|| {
+            let fault = analyse(source, Phase::Check).err()?;
+            match fault.problem {
+                Problem::VoidVariable => Some(Self::VoidVariable),
+                Problem::Semantic(Broken::VoidParameter) => Some(Self::VoidParameter),
+                Problem::Semantic(_) if phase == Phase::Parse => Some(Self::BrokenRule),
+                problem => {
+                    let before = &source[..fault.span.start as usize];
+                    (problem.habit() == Some(Habit::AssignToValue)
+                        && ends_in_parenthesised_variable(before))
+                    .then_some(Self::ParenthesisedTarget)
+                }
+            }
+        })
+    }
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::BrokenRule => "breaks a semantic rule, which some correct parsers check",
+            Self::VoidVariable => "declares a `void` variable",
+            Self::VoidParameter => "has a named `void` parameter",
+            Self::HugeNumber => "has a number above 2147483647",
+            Self::LeadingZero => "has a number with a leading zero",
+            Self::ParenthesisedTarget => "assigns to a variable in parentheses",
+            Self::ControlCharacter => "has a form feed, vertical tab or NUL",
+            Self::OutputFunction => "uses `output` or `println`, which editions name differently",
+        }
+    }
+}
+
+fn ends_in_parenthesised_variable(text: &str) -> bool {
+    let kinds: Vec<Kind> = Lexer::new(text).map(|token| token.kind).collect();
+    let mut backwards = kinds.into_iter().rev().peekable();
+    let closers = std::iter::from_fn(|| backwards.next_if_eq(&Kind::CloseParen)).count();
+    let mut depth = 0;
+    let mut before_index = backwards.skip_while(|&kind| {
+        depth += i32::from(kind == Kind::CloseBracket);
+        let inside = depth > 0;
+        depth -= i32::from(kind == Kind::OpenBracket);
+        inside
+    });
+    closers > 0
+        && before_index.next() == Some(Kind::Id)
+        && (0..closers).all(|_| before_index.next() == Some(Kind::OpenParen))
+        && before_index.next() != Some(Kind::Id)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corners_are_told_from_plain_errors() {
+        for (body, corner) in [
+            ("(a) = 1;", Some(Corner::ParenthesisedTarget)),
+            ("((b[b[0]])) = 1;", Some(Corner::ParenthesisedTarget)),
+            ("(a + a) = 1;", None),
+            ("f(a) = 1;", None),
+            ("007;", Some(Corner::LeadingZero)),
+            ("c;", Some(Corner::BrokenRule)),
+            ("output(1);", Some(Corner::OutputFunction)),
+        ] {
+            let source = format!("int a; int b[2]; void main(void) {{ {body} }}");
+            assert_eq!(Corner::of(&source, Phase::Parse), corner, "{body}");
+        }
+    }
+}
