@@ -19,7 +19,7 @@ use crate::suite::{Settings, settings};
 use crate::text::{self, brief};
 use crate::{files, report};
 
-const DEFAULT_RUNS: usize = 8000;
+const DEFAULT_RUNS: usize = 4000;
 
 #[derive(clap::Args)]
 #[command(
@@ -35,7 +35,7 @@ pub struct Args {
     /// The same seed gives the same programs [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Try this many programs; only failures then count against the budget [default: up to 8000]
+    /// Try this many programs; only failures then count against the budget [default: up to 4000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     runs: Option<u32>,
     /// About how long to spend on each submission

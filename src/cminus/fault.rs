@@ -26,6 +26,14 @@ pub enum Problem {
 }
 
 impl Problem {
+    pub fn without_habit(self) -> Self {
+        match self {
+            Self::Stray { .. } => Self::Stray { habit: None },
+            Self::Unexpected { site, .. } => Self::Unexpected { site, habit: None },
+            other => other,
+        }
+    }
+
     pub fn habit(self) -> Option<Habit> {
         match self {
             Self::Stray { habit } | Self::Unexpected { habit, .. } => habit,

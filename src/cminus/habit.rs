@@ -93,6 +93,10 @@ impl Around<'_> {
         self.before[0].map(|token| token.kind)
     }
 
+    fn operand_follows(&self) -> bool {
+        self.after.is_some_and(|next| matches!(next.kind, Kind::Id | Kind::Num | Kind::OpenParen))
+    }
+
     /// Whether these two tokens touch, with the error at either of them.
     fn pair(&self, first: Kind, second: Kind) -> bool {
         let touch = |left: Option<Token>, right: Option<Token>| {
@@ -114,6 +118,8 @@ impl Around<'_> {
             "." if self.pair(Num, Stray) || self.pair(Stray, Num) => Habit::Fraction,
             _ if self.pair(Slash, Slash) => Habit::LineComment,
             _ if self.pair(Star, Slash) => Habit::UnopenedComment,
+            // `1--2` is a sign after an operator.
+            "+" | "-" if self.operand_follows() => return None,
             _ if self.pair(Plus, Plus) || self.pair(Minus, Minus) => Habit::Increment,
             _ if self.pair(Num, Id) => Habit::NumberThenName,
             "=" if [Plus, Minus, Star, Slash].iter().any(|&kind| self.pair(kind, Assign)) => {
@@ -193,8 +199,8 @@ impl Around<'_> {
             (InBlock, Kind::Int | Kind::Void) => Habit::LateDeclaration,
             (InBlock, Kind::Else) => Habit::LoneElse,
             (NextArg, Kind::CloseParen) => Habit::TrailingArgComma,
-            (_, Kind::Minus) if wants_expression => Habit::UnaryMinus,
-            (_, Kind::Plus) if wants_expression => Habit::UnaryPlus,
+            (_, Kind::Minus) if wants_expression && self.operand_follows() => Habit::UnaryMinus,
+            (_, Kind::Plus) if wants_expression && self.operand_follows() => Habit::UnaryPlus,
             (_, Kind::Assign) if after_expression => Habit::AssignToValue,
             (_, Kind::Comma) if after_expression => Habit::CommaOperator,
             (_, kind) if after_expression && kind.binding() == Some(Binding::Comparison) => {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Finding, Group, Subject, repair};
-use crate::cminus::fault::{Fault, Problem};
+use crate::cminus::fault::Problem;
 use crate::cminus::grammar::Site;
 use crate::cminus::habit::Habit;
-use crate::cminus::profile::{Refusal, Trait};
+use crate::cminus::lexer::Lexer;
 use crate::outcome::CauseId;
 use crate::tree::{self, ReadError};
 
@@ -31,21 +31,26 @@ pub fn explain(subject: &Subject, output: &[u8]) -> Finding {
     let Some(fault) = fault.or(subject.profile().semantic_fault.as_ref()) else {
         return Finding::unknown();
     };
-    let (kind, hint) = kind(subject, fault);
     let detail = format!("It must be rejected at {}.", fault.summary(&subject.case.source));
-    Finding::new(CauseId::Accepts, format!("It accepts {kind}."), hint)
-        .item(kind)
-        .detail(detail)
-        .at(Some(fault.span))
+    name(Finding::unknown().detail(detail).at(Some(fault.span)), kind(subject, fault.problem))
+}
+
+fn name(finding: Finding, (kind, hint): (String, String)) -> Finding {
+    Finding {
+        id: CauseId::Accepts,
+        sentence: format!("It accepts {kind}."),
+        item: kind,
+        hint,
+        ..finding
+    }
 }
 
 /// Errors that one missing check lets through are one kind.
-fn kind(subject: &Subject, fault: &Fault) -> (String, String) {
+fn kind(subject: &Subject, problem: Problem) -> (String, String) {
     let sentence = |text: &str| format!("{}{}.", text[..1].to_uppercase(), &text[1..]);
     let from_habit = |habit: Habit| (habit.what().into(), sentence(habit.hint()));
-    let is_skippable = subject.profile().has(Trait::Refusal(Refusal::SkippableStray));
-    let (kind, hint) = match fault.problem {
-        Problem::Stray { habit: Some(habit) } if !is_skippable => return from_habit(habit),
+    let (kind, hint) = match problem {
+        Problem::Stray { habit: Some(habit) } => return from_habit(habit),
         Problem::Stray { .. } => (
             "characters that are not C-",
             "A character that starts no token is an error: the scanner must stop the parse, not skip it or end the input there.",
@@ -73,7 +78,7 @@ fn kind(subject: &Subject, fault: &Fault) -> (String, String) {
         Problem::Unexpected { site, .. } => {
             let kind = match site.filler() {
                 _ if site == Site::FirstDeclaration
-                    && crate::cminus::lexer::Lexer::new(&subject.case.source).next().is_none() =>
+                    && Lexer::new(&subject.case.source).next().is_none() =>
                 {
                     "a file with no declaration".into()
                 }
@@ -104,8 +109,35 @@ fn kind(subject: &Subject, fault: &Fault) -> (String, String) {
     (kind.into(), hint.into())
 }
 
+/// A parser that skips any stray character, or stops reading at any token that starts no
+/// declaration, thereby accepts several habits from C. Where it does, they are that one bug.
+fn merge_habits(all: &mut Group) {
+    for general in [
+        Problem::Stray { habit: None },
+        Problem::Unexpected { site: Site::NextDeclaration, habit: None },
+    ] {
+        let is_member = |(subject, finding): &(&Subject, Finding)| {
+            finding.id == CauseId::Accepts
+                && subject.fault().is_some_and(|fault| fault.problem.without_habit() == general)
+        };
+        if all
+            .iter()
+            .filter(|entry| is_member(entry))
+            .map(|(_, finding)| &finding.item)
+            .collect::<BTreeSet<_>>()
+            .len()
+            > 1
+        {
+            for (subject, finding) in all.iter_mut().filter(|entry| is_member(entry)) {
+                *finding = name(finding.clone(), kind(subject, general));
+            }
+        }
+    }
+}
+
 /// A parser that lets many kinds of error through has one lax habit, not many bugs.
 pub fn merge_kinds(all: &mut Group, invalid_cases: usize) {
+    merge_habits(all);
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     all.iter()
         .filter(|(_, finding)| finding.id == CauseId::Accepts)

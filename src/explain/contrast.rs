@@ -16,8 +16,6 @@ enum Suspect {
     Semantics,
     /// The case is invalid: the fault is on the error path.
     AnyError,
-    /// The file ends too early.
-    CutShort,
     Trait(Trait),
     /// A size above that of every case that went well.
     Larger(Measure),
@@ -76,15 +74,12 @@ fn suspects(subject: &Subject) -> Vec<(Suspect, Option<Span>)> {
     } else {
         let span = subject.fault().map(|fault| fault.span);
         found.push((Suspect::AnyError, span));
-        found.extend(
-            span.filter(|span| span.start == span.end).map(|span| (Suspect::CutShort, Some(span))),
-        );
     }
     found
 }
 
 fn is_about_errors(suspect: Suspect) -> bool {
-    matches!(suspect, Suspect::AnyError | Suspect::CutShort | Suspect::Trait(Trait::Refusal(_)))
+    matches!(suspect, Suspect::AnyError | Suspect::Trait(Trait::Refusal(_)))
 }
 
 impl Contrast {
@@ -185,11 +180,10 @@ impl Contrast {
         let (what, hint) = match suspect {
             Suspect::Semantics => ("a broken semantic rule".into(), "This phase checks syntax only: names need no declaration, and types are not checked.".into()),
             Suspect::AnyError => ("an error".into(), "After an error, print no tree and exit normally. Check for a missing node before using it.".into()),
-            Suspect::CutShort => ("an early end".into(), at_end.into()),
             Suspect::Larger(measure) => {
                 let smallest = cases.iter().map(|(subject, _)| subject.profile().sizes.get(measure)).min().unwrap_or(0);
                 let hint = format!("The grammar sets no such limit; the largest that worked had {}. Look for a fixed-size array, buffer or integer.", measure.with_number(self.largest[&measure]));
-                (format!("{} or more", measure.with_number(smallest)), hint)
+                (format!("{}, or more", measure.with_number(smallest)), hint)
             }
             Suspect::Trait(found) => (found.describe(), match found {
                 Trait::Rule(rule) | Trait::Nested(_, rule) => {
@@ -200,7 +194,7 @@ impl Contrast {
                 Trait::Pair(..) => "`+ - * /` and `=` may repeat in one expression; only comparisons may not.".into(),
                 Trait::Spelling(_) => "Check the scanner: the longest match wins, a name is a letter and then letters and digits, space, tab and newline are skipped, and a comment runs to the first `*/`.".into(),
                 Trait::Pattern(_) => "The grammar allows this; follow the marked text through your productions.".into(),
-                Trait::Refusal(Refusal::UnclosedComment | Refusal::UnclosedCommentAtEnd) => at_end.into(),
+                Trait::Refusal(Refusal::EarlyEnd | Refusal::UnclosedComment | Refusal::UnclosedCommentAtEnd) => at_end.into(),
                 Trait::Refusal(_) => "This is an error: leave OUT empty and exit normally.".into(),
             }),
         };

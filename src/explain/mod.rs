@@ -97,8 +97,11 @@ impl Finding {
 
     /// Whether both belong to one cause.
     pub fn is_like(&self, other: &Finding) -> bool {
-        (self.id, &self.sentence) == (other.id, &other.sentence)
-            && (self.id != CauseId::WrongLabel || self.item == other.item)
+        match self.id {
+            CauseId::Unbalanced => other.id == self.id,
+            CauseId::WrongLabel => self.signature() == other.signature(),
+            _ => (self.id, &self.sentence) == (other.id, &other.sentence),
+        }
     }
 
     /// Equal for two findings that say the same.

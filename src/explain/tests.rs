@@ -170,7 +170,7 @@ fn silent_failures_are_explained_by_what_only_they_have() {
     );
     assert_eq!(
         contrast(Verdict::Crash, &["1; 1; 1; 1; 1;"], &passing),
-        ["It crashes on programs with 5 statements in one block or more."]
+        ["It crashes on programs with 5 statements in one block, or more."]
     );
     assert_eq!(
         contrast(Verdict::Timeout, &["/* open", "a; /*"], &passing),

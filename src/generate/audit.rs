@@ -101,7 +101,21 @@ impl Goal {
         let mut refusals: Vec<Refusal> = lexical
             .chain([Refusal::UnclosedCommentAtEnd, Refusal::SkippableStray, Refusal::StrayAtEnd])
             .collect();
+        refusals.extend(['_', '.', '$'].map(Refusal::StrayInWord));
+        refusals.extend(['!', '%', '&', '|'].map(Refusal::StrayAsOperator));
         refusals.extend(Habit::ALL.iter().copied().map(Refusal::Habit));
+        // Parsers have separate code for each of these places, so each can be lax on its own.
+        for (habit, sites) in [
+            (
+                Habit::TwoDimensions,
+                &[Site::AfterArray, Site::AfterParam, Site::AfterExpression][..],
+            ),
+            (Habit::SeveralNames, &[Site::AfterGlobalName, Site::AfterLocalName]),
+            (Habit::Initialiser, &[Site::AfterGlobalName, Site::AfterLocalName]),
+            (Habit::UnaryMinus, &[Site::AfterAssign, Site::InBlock]),
+        ] {
+            refusals.extend(sites.iter().map(|&site| Refusal::HabitAt(habit, site)));
+        }
         refusals.extend([Kind::CloseBrace, Kind::Semicolon, Kind::Id].map(Refusal::Trailing));
         refusals.extend(
             [(false, false), (false, true), (true, false), (true, true)]

@@ -112,7 +112,7 @@ impl<'a> Builder<'a> {
         let number = if self.odd_words && self.dice.one_in(2) {
             words::odd_number(self.dice)
         } else {
-            (1 + self.dice.below(9)).to_string()
+            self.dice.below(10).to_string()
         };
         self.put(&number);
     }

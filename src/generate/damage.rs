@@ -116,6 +116,7 @@ const HABITS: &[(Rule, usize, &[&str])] = &[
             "int _z; ¤",
             "int z_; ¤",
             "int z$; ¤",
+            "int z$z; ¤",
             "int 1z; ¤",
             "int 7; ¤",
             "int zé; ¤",

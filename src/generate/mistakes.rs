@@ -104,7 +104,7 @@ pub const MISTAKES: &[(&str, &[Goal])] = &[
         &[refusal(Refusal::UnclosedCommentAtEnd)],
     ),
     ("skips characters that are not C-", &[refusal(Refusal::SkippableStray)]),
-    ("allows `_` in names", &[habit(Habit::Underscore)]),
+    ("allows `_` in names", &[refusal(Refusal::StrayInWord('_'))]),
     ("reads `1b` as a number or a name", &[habit(Habit::NumberThenName)]),
     ("allows `//` comments", &[habit(Habit::LineComment)]),
     ("allows a unary minus", &[habit(Habit::UnaryMinus)]),

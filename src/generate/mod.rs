@@ -159,7 +159,7 @@ impl Iterator for Programs {
 
 /// A phrase as a file name.
 pub fn slug(phrase: &str) -> String {
-    const SYMBOLS: [(&str, &str); 30] = [
+    const SYMBOLS: [(&str, &str); 34] = [
         ("/*", "comment-opener"),
         ("*/", "comment-closer"),
         ("//", "two-slashes"),
@@ -185,6 +185,10 @@ pub fn slug(phrase: &str) -> String {
         ("{", "open-brace"),
         ("}", "close-brace"),
         ("%", "percent"),
+        ("`|`", "bar"),
+        ("`&`", "ampersand"),
+        ("!", "bang"),
+        ("`.`", "dot"),
         ("@", "at-sign"),
         ("$", "dollar"),
         ("#", "hash"),
@@ -199,7 +203,17 @@ pub fn slug(phrase: &str) -> String {
     let words = words.filter(|word| {
         !matches!(
             *word,
-            "" | "a" | "an" | "the" | "it" | "that" | "is" | "of" | "programs" | "with" | "belongs"
+            "" | "a"
+                | "an"
+                | "the"
+                | "it"
+                | "that"
+                | "is"
+                | "of"
+                | "programs"
+                | "with"
+                | "belongs"
+                | "where"
         )
     });
     words.take(9).collect::<Vec<_>>().join("-")
@@ -214,7 +228,7 @@ mod tests {
     fn a_seed_gives_the_same_programs_everywhere() {
         let sources: String =
             Programs::new(7, Phase::Parse).take(200).map(|program| program.source()).collect();
-        assert_eq!(&blake3::hash(sources.as_bytes()).to_hex()[..12], "d95a47e8a4c0");
+        assert_eq!(&blake3::hash(sources.as_bytes()).to_hex()[..12], "1dfc1c75f223");
     }
 
     #[test]

@@ -67,7 +67,7 @@ pub fn program(measure: Measure, size: u64, dice: &mut Dice) -> String {
             each(count, " ", &mut |at| format!("{} =", plain_name(at % 2))) + " 1 ;",
         ),
         Measure::Factors => (String::new(), chain(&["*", "/"])),
-        Measure::Terms => (String::new(), chain(&["+", "-"])),
+        Measure::Terms | Measure::Depth => (String::new(), chain(&["+", "-"])),
         Measure::ElseIfs => {
             (String::new(), each(count + 1, " else ", &mut |at| format!("if ( {at} ) {at} ;")))
         }

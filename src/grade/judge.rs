@@ -103,8 +103,10 @@ fn around_pid(line: &str) -> Option<(&str, &str)> {
 }
 
 fn reported_signal(line: &str) -> Option<i32> {
-    // Other shells print only the name. A parser may well print "Aborted" itself.
-    let bare = (line == "Segmentation fault" || line.ends_with(" (core dumped)")).then_some(line);
+    // Other shells print only the name, as bash does for SIGTERM. A parser may well print "Aborted" itself.
+    let bare = (matches!(line, "Segmentation fault" | "Terminated")
+        || line.ends_with(" (core dumped)"))
+    .then_some(line);
     let report = around_pid(line).map(|(_, report)| report).or(bare)?;
     SIGNALS.iter().find(|known| report.starts_with(known.1)).map(|known| known.0)
 }

@@ -27,6 +27,9 @@ pub enum Slip {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Refusal {
+    /// The file ends where the parser needs more.
+    EarlyEnd,
+    AnyStray,
     UnclosedComment,
     /// After a whole program, so that a parser that stops quietly accepts it.
     UnclosedCommentAtEnd,
@@ -34,7 +37,14 @@ pub enum Refusal {
     SkippableStray,
     StrayAtEnd,
     Stray(char),
+    /// Inside a name or a number, as in `a_b` and `1.5`.
+    StrayInWord(char),
+    /// Between two operands.
+    StrayAsOperator(char),
     Habit(Habit),
+    HabitAt(Habit, Site),
+    /// Any syntax error at this place.
+    Near(Site),
     /// This token follows a whole program.
     Trailing(Kind),
     /// Two comparison operators in a row; `true` for `==` and `!=`, which C ranks lower.
@@ -53,6 +63,12 @@ impl Refusal {
         let comparison =
             |equality| if equality { "`==` or `!=`" } else { "`<`, `<=`, `>` or `>=`" };
         match self {
+            Self::EarlyEnd => "an early end".into(),
+            Self::AnyStray => "a character that is not C-".into(),
+            Self::StrayInWord(character) => format!("`{character}` inside a name or number"),
+            Self::StrayAsOperator(character) => format!("`{character}` as a binary operator"),
+            Self::HabitAt(habit, site) => format!("{} {}", habit.what(), site.place()),
+            Self::Near(site) => format!("an error {}", site.place()),
             Self::UnclosedComment => "an unclosed comment".into(),
             Self::UnclosedCommentAtEnd => "an unclosed comment after a whole program".into(),
             Self::SkippableStray => "a stray character".into(),
@@ -112,6 +128,18 @@ pub(super) fn scan(source: &str, tokens: &[Token], read: usize, profile: &mut Pr
         }
         Problem::Stray { .. } => {
             let skippable = repairs(read, 1, "");
+            let (before, after) =
+                (&source[..fault.span.start as usize], &source[fault.span.end as usize..]);
+            let (character, is_word) =
+                (fault.span.of(source).chars().next().unwrap_or_default(), |edge: char| {
+                    edge.is_ascii_alphanumeric()
+                });
+            let joins = before.ends_with(is_word)
+                && after.starts_with(is_word)
+                && parser::parse(&format!("{before}{after}")).is_ok();
+            add(true, Refusal::AnyStray);
+            add(joins, Refusal::StrayInWord(character));
+            add(!joins && repairs(read, 1, "+"), Refusal::StrayAsOperator(character));
             add(skippable, Refusal::SkippableStray);
             add(skippable, Refusal::stray(fault.span.of(source)));
             add(read + 1 == tokens.len() && follows_program(), Refusal::StrayAtEnd);
@@ -119,6 +147,8 @@ pub(super) fn scan(source: &str, tokens: &[Token], read: usize, profile: &mut Pr
         Problem::Unexpected { site, habit } => {
             filler = site.filler();
             let token = tokens.get(read).map(|token| token.kind);
+            add(true, Refusal::Near(site));
+            add(token.is_none(), Refusal::EarlyEnd);
             add(token.is_none(), Refusal::At(site, Slip::CutShort));
             add(repairs(read, 0, filler), Refusal::At(site, Slip::Missing));
             add(token.is_some() && repairs(read, 1, filler), Refusal::At(site, Slip::Wrong));
@@ -152,7 +182,11 @@ pub(super) fn scan(source: &str, tokens: &[Token], read: usize, profile: &mut Pr
                 | Habit::UnopenedComment
                 | Habit::LoneElse
         );
-        add(is_long || is_only_fault(filler), Refusal::Habit(habit));
+        let counts = is_long || is_only_fault(filler);
+        add(counts, Refusal::Habit(habit));
+        if let Problem::Unexpected { site, .. } = fault.problem {
+            add(counts, Refusal::HabitAt(habit, site));
+        }
     }
     found.into_iter().for_each(|refusal| profile.add(Trait::Refusal(refusal), fault.span));
 }

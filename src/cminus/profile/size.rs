@@ -30,6 +30,7 @@ described! {
         ElseIfs: "a chain of N `else if`",
         Blocks: "blocks N deep",
         Controls: "`if` or `while` N deep",
+        Depth: "a tree N levels deep",
         Names: "N different names",
         LineLength: "a line of N characters",
         Lines: "N lines",
@@ -52,7 +53,7 @@ impl Measure {
             Self::Params | Self::Arguments | Self::Assignments | Self::ElseIfs => 70,
             Self::Locals | Self::Statements | Self::Functions | Self::Declarations => 300,
             Self::Parentheses | Self::Calls | Self::Indexes | Self::Blocks | Self::Controls => 70,
-            Self::Terms | Self::Factors => 200,
+            Self::Terms | Self::Factors | Self::Depth => 200,
             Self::Names => 300,
             Self::Lines => 1_100,
             Self::Tokens => 5_000,
@@ -94,7 +95,8 @@ impl Sizes {
 }
 
 /// Measures that add up from a construct's parts.
-const NESTED: [Measure; 9] = [
+const NESTED: [Measure; 10] = [
+    Measure::Depth,
     Measure::Parentheses,
     Measure::Calls,
     Measure::Indexes,
@@ -179,6 +181,23 @@ fn adds_level(measure: Measure, rule: Rule, is_else_if: bool) -> bool {
         Measure::Parentheses => rule == Rule::Parentheses,
         Measure::Calls => rule == Rule::Call,
         Measure::Indexes => rule == Rule::Element,
+        Measure::Depth => {
+            use Rule::*;
+            let is_operation = matches!(rule, Assignment | Comparison | Sum | Product);
+            is_operation
+                || matches!(
+                    rule,
+                    Variable
+                        | Element
+                        | Call
+                        | SomeArgs
+                        | Block
+                        | If
+                        | IfElse
+                        | While
+                        | ReturnValue
+                )
+        }
         Measure::Blocks => rule == Rule::Block,
         Measure::Controls => matches!(rule, Rule::If | Rule::IfElse | Rule::While) && !is_else_if,
         Measure::Assignments => rule == Rule::Assignment,

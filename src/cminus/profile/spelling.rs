@@ -56,6 +56,12 @@ described! {
     }
 }
 
+impl Spelling {
+    pub fn is_about_comments(self) -> bool {
+        self <= Self::CommentAtVeryEnd
+    }
+}
+
 pub(super) fn scan(source: &str, tokens: &[Token], profile: &mut Profile) {
     let mut add = |found: bool, spelling, span| {
         if found {

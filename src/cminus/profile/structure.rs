@@ -65,6 +65,8 @@ described! {
         SumAfterMinus: "a sum in parentheses after `-`",
         ComparedComparison: "a comparison in parentheses that is compared again",
         AssignmentAsOperand: "an assignment in parentheses as an operand",
+        DivisionByZero: "a number divided by the number 0",
+        ZeroIndex: "the index 0",
         CallAmongArguments: "a call with arguments among other arguments",
     }
 }
@@ -309,10 +311,15 @@ fn patterns(
                 Pattern::CallAmongArguments,
             );
         }
+        Element => add(text(parts[2]) == "0", Pattern::ZeroIndex),
         Parentheses => add(form(parts[1]) == Parentheses, Pattern::DoubleParentheses),
         Product | Sum | Comparison => {
             let either = |inner| in_parentheses(parts[0], inner) || in_parentheses(parts[2], inner);
             add(rule == Product && either(Sum), Pattern::SumInProduct);
+            add(
+                form(parts[0]) == Number && (text(parts[1]), text(parts[2])) == ("/", "0"),
+                Pattern::DivisionByZero,
+            );
             add(text(parts[1]) == "-" && in_parentheses(parts[2], Sum), Pattern::SumAfterMinus);
             add(rule == Comparison && either(Comparison), Pattern::ComparedComparison);
             add(either(Assignment), Pattern::AssignmentAsOperand);

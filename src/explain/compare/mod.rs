@@ -194,7 +194,8 @@ impl<'t> Walk<'t> {
             && expected
                 .child(1)
                 .zip(actual.child(1))
-                .is_some_and(|(left, right)| !self.same_leaves(left, right))
+                .is_some_and(|(left, right)| left.size() != right.size())
+            && expected.size() == actual.size()
             && self.same_leaves(expected, actual);
         if moved {
             self.report(expected, wording::dangling_else());
@@ -237,6 +238,9 @@ impl<'t> Walk<'t> {
     fn compare_children(&mut self, expected: Node<'t>, actual: Node<'t>) {
         let [wanted, mut got] = [expected, actual].map(|node| node.children().collect::<Vec<_>>());
         self.work += wanted.len() + got.len();
+        if let Some(inner) = self.dissolved_block(&wanted, &got) {
+            return self.report(inner, wording::lost_level(inner));
+        }
         let mut pairings = match self.permutation(&wanted, &got) {
             Some(order) => {
                 self.report(expected, wording::order(expected, &order));
@@ -285,6 +289,24 @@ impl<'t> Walk<'t> {
             }
         }
         self.pending.extend(below.into_iter().rev());
+    }
+
+    /// The first inner block, if the actual children are the expected ones with all such opened up.
+    fn dissolved_block(&mut self, wanted: &[Node<'t>], got: &[Node]) -> Option<Node<'t>> {
+        let is_block = |node: &Node| node.label() == "compound-stmt";
+        let first = wanted.iter().copied().find(is_block).filter(|_| !got.iter().any(is_block))?;
+        let (mut pending, mut got): (Vec<_>, _) = (wanted.to_vec(), got.iter().rev());
+        while let Some(node) = pending.pop() {
+            self.work += 1;
+            if is_block(&node) {
+                pending.extend(node.children());
+            } else if !got.next().is_some_and(|&other| {
+                node.label() == other.label() && self.same_leaves(node, other)
+            }) {
+                return None;
+            }
+        }
+        got.next().is_none().then_some(first)
     }
 
     /// For each expected child, its place among the actual ones, if they differ only in order.

@@ -4,13 +4,12 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::trial::{Bench, Trial};
-use super::{Bug, Plan, Probed};
-use crate::cminus::lexer::Lexer;
+use super::{Plan, Probed, merge};
 use crate::cminus::profile::{Measure, Sizes, Trait};
-use crate::explain::{self, Finding};
-use crate::generate::{self, Program, Programs, shrink};
+use crate::explain::Finding;
+use crate::generate::{Program, Programs, shrink};
 use crate::grade::Error;
-use crate::outcome::{CauseId, Verdict};
+use crate::outcome::Verdict;
 use crate::process::Confinement;
 use crate::submission::build::Dossier;
 use crate::submission::program;
@@ -78,7 +77,11 @@ pub fn run(
     for trial in &failures {
         hunt.investigate(trial)?;
     }
-    Ok(Probed { bugs: hunt.into_bugs(), seconds: start.elapsed().as_secs_f64(), ..probed })
+    Ok(Probed {
+        bugs: merge::distinct(&hunt.good.trials, &hunt.bugs),
+        seconds: start.elapsed().as_secs_f64(),
+        ..probed
+    })
 }
 
 /// The few programs that together have everything that went well.
@@ -219,35 +222,5 @@ impl Hunt<'_> {
         };
         shrink::shrink(start, self.plan.phase, &mut holds);
         fault.map_or(Ok(smallest), Err)
-    }
-
-    /// Shrunk programs with one cause are one bug.
-    fn into_bugs(self) -> Vec<Bug> {
-        let observations: Vec<_> =
-            self.good.trials.iter().chain(&self.bugs).map(Trial::observation).collect();
-        let mut bugs: Vec<Bug> = Vec::new();
-        for mut cause in explain::causes(&observations) {
-            let Some(trial) =
-                self.bugs.iter().find(|trial| trial.subject.case.name == cause.example.case)
-            else {
-                continue;
-            };
-            let case = &trial.subject.case;
-            let words = if cause.id == CauseId::Unknown {
-                trial.verdict.id().into()
-            } else {
-                generate::slug(&cause.message)
-            };
-            cause.example.case = format!("{:02}-{words}", bugs.len() + 1).into();
-            cause.cases = vec![cause.example.case.clone()];
-            bugs.push(Bug {
-                verdict: trial.verdict,
-                cause,
-                tokens: Lexer::new(&case.source).count(),
-                source: case.source.to_string(),
-                answer: case.answer.to_string(),
-            });
-        }
-        bugs
     }
 }

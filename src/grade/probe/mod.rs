@@ -1,6 +1,7 @@
 //! Looking for a parser's bugs with generated programs. It changes no grade.
 
 mod hunt;
+mod merge;
 mod trial;
 
 use std::collections::HashMap;
