@@ -5,6 +5,7 @@
 pub mod cli;
 pub mod cminus;
 pub mod explain;
+pub mod export;
 pub mod files;
 pub mod generate;
 pub mod grade;

@@ -123,8 +123,7 @@ fn grade_class(
 ) -> Result<(Results, Option<FileError>), Error> {
     let (class, confinement) = (&mut admitted.class, &admitted.confinement);
     let mut results = exam.blank.clone();
-    results.sandbox =
-        Some(SandboxUsed { tier: confinement.tier, lacks: confinement.lacks.clone() });
+    results.sandbox = Some(SandboxUsed::of(confinement));
     results.notes.append(&mut class.notes);
     if let Some((index, total)) = args.shard {
         results.shard = Some(Shard { index, total, class: class.fingerprint() });

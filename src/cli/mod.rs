@@ -1,8 +1,10 @@
 //! The command line: a file per subcommand. Only this module prints.
 
 mod audit;
+mod autograde;
 mod bless;
 mod diff;
+mod export;
 mod generate;
 mod grade;
 mod merge;
@@ -60,6 +62,11 @@ enum Command {
     Generate(generate::Args),
     /// Put the shards of a class together
     Merge(merge::Args),
+    /// Write grades for Canvas or Moodle, or an autograder for Gradescope
+    #[command(subcommand)]
+    Export(export::Target),
+    #[command(hide = true)]
+    Autograde(autograde::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  cminus-grade completions bash > ~/.local/share/bash-completion/completions/cminus-grade"
@@ -99,6 +106,8 @@ enum Error {
     Results(#[from] crate::outcome::ReadError),
     #[error(transparent)]
     Folder(#[from] crate::report::folder::Error),
+    #[error(transparent)]
+    Export(#[from] crate::export::Error),
 }
 
 pub fn main() -> ExitCode {
@@ -114,6 +123,8 @@ pub fn main() -> ExitCode {
         Some(Command::Probe(args)) => probe::run(&args),
         Some(Command::Audit(args)) => audit::run(&args),
         Some(Command::Generate(args)) => generate::run(&args),
+        Some(Command::Export(target)) => export::run(&target),
+        Some(Command::Autograde(args)) => autograde::run(&args),
         Some(Command::Merge(args)) => merge::run(&args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

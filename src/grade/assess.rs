@@ -22,7 +22,7 @@ const BRIEF_EVIDENCE_BYTES: usize = 120;
 
 /// One run, judged, with no more of its output than a report shows.
 pub struct Record {
-    verdict: Verdict,
+    pub verdict: Verdict,
     failure: Option<Box<Failure>>,
 }
 
@@ -60,8 +60,9 @@ impl Record {
         Self { verdict, failure: failure.map(Box::new) }
     }
 
-    pub fn not_run() -> Self {
-        Self { verdict: Verdict::NotRun, failure: None }
+    /// For a case that was not run to its end.
+    pub fn bare(verdict: Verdict) -> Self {
+        Self { verdict, failure: None }
     }
 }
 
@@ -136,9 +137,11 @@ pub fn conclude(
     entry.build_log = dossier.log;
     match entry.status {
         Status::NeedsReview => entry,
-        Status::NotBuilt => {
-            score(exam, entry, exam.subjects.iter().map(|_| Record::not_run()).collect())
-        }
+        Status::NotBuilt => score(
+            exam,
+            entry,
+            exam.subjects.iter().map(|_| Record::bare(Verdict::NotRun)).collect(),
+        ),
         Status::Graded => {
             let survived = dossier.failure.map(|how| {
                 Note::new(

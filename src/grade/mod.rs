@@ -4,6 +4,7 @@
 pub mod answers;
 mod assess;
 pub mod combine;
+pub mod deadline;
 pub mod judge;
 pub mod probe;
 pub mod reference;

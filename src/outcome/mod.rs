@@ -17,7 +17,7 @@ pub use verdict::{CauseId, Verdict};
 
 use crate::cminus::Phase;
 use crate::files::{Doing, FileError};
-use crate::process::Tier;
+use crate::process::{Confinement, Tier};
 use crate::text::Span;
 use crate::tree::diff::Difference;
 
@@ -72,6 +72,12 @@ pub struct StatedLimits {
 pub struct SandboxUsed {
     pub tier: Tier,
     pub lacks: Vec<String>,
+}
+
+impl SandboxUsed {
+    pub fn of(confinement: &Confinement) -> Self {
+        Self { tier: confinement.tier, lacks: confinement.lacks.clone() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -199,6 +205,17 @@ pub struct Submission {
 impl Submission {
     pub fn passed_all(&self) -> bool {
         self.status == Status::Graded && self.cases.iter().all(|case| case.verdict == Verdict::Pass)
+    }
+
+    /// Whether the student handed in no file at all.
+    pub fn is_empty(&self) -> bool {
+        self.notes.iter().any(|note| note.id == "empty")
+    }
+
+    /// The score scaled to an assignment, to two decimals.
+    pub fn points(&self, out_of: f64) -> Option<f64> {
+        // The tiny excess keeps 48.645, which is a little less in binary, from being rounded down.
+        self.score.map(|score| (score * out_of + 1e-7).round() / 100.0)
     }
 
     /// The causes that the student may see.

@@ -32,6 +32,14 @@ pub fn supervise() -> ExitCode {
     ExitCode::FAILURE
 }
 
+/// The shared libraries that this program needs to start.
+pub fn loaded_libraries() -> Vec<std::path::PathBuf> {
+    #[cfg(target_os = "linux")]
+    return linux::libraries::loaded();
+    #[cfg(not(target_os = "linux"))]
+    Vec::new()
+}
+
 /// Strongest first.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,

@@ -222,7 +222,10 @@ fn write(contents: &Contents, target: &Path) -> Result<bool, FileError> {
                     if is_script && (is_from_windows || str::from_utf8(&bytes).is_ok()) {
                         bytes = text::decode(bytes).into_bytes();
                     }
-                    names_tmp |= bytes.windows(4).any(|window| window == b"/tmp");
+                    let starts_path = |before: u8| b" \t\n\"'=<>(:".contains(&before);
+                    names_tmp |= bytes
+                        .windows(5)
+                        .any(|window| starts_path(window[0]) && &window[1..] == b"/tmp");
                     file.write_all(&bytes).doing("write", &copy)?;
                 } else {
                     std::io::copy(&mut File::open(stored_at).doing("read", stored_at)?, &mut file)

@@ -20,7 +20,7 @@ impl Stop {
         Self { status: Status::NeedsReview, note: Note::new(id, message) }
     }
 
-    pub(super) fn not_built(id: &str, message: impl AsRef<str>) -> Self {
+    pub fn not_built(id: &str, message: impl AsRef<str>) -> Self {
         Self { status: Status::NotBuilt, note: Note::new(id, message) }
     }
 }

@@ -4,6 +4,7 @@ mod census;
 mod chmod;
 mod identity;
 mod landlock;
+pub mod libraries;
 mod log;
 mod mounts;
 mod namespaces;

@@ -104,6 +104,11 @@ pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<Note>) -> Vec<Claim> 
         let mut files: BTreeMap<String, PathBuf> = BTreeMap::new();
         let mut chosen: BTreeMap<String, String> = BTreeMap::new();
         for (upload, item) in uploads {
+            // A typed text or a link is no hand-in, but the instructor should see it listed.
+            if upload.attachment == 0 {
+                items.push(item);
+                continue;
+            }
             let stored_at = item.stored_at.unwrap_or_default();
             let is_entry = archive::stem(&upload.file).is_some() || is_script(&upload.file);
             // `util-2.c` is the student's own name if a script uses it, or a plain `util.c` is beside it.

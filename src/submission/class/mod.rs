@@ -73,16 +73,7 @@ impl Class {
         if is_project(&items) {
             return Err(Error::OneHandIn(path.to_owned()));
         }
-        // One folder around everything is a wrapper, unless it is the only student's.
-        while let [only @ Item { stored_at: None, .. }] = &items[..]
-            && layout_of(&items).is_none()
-        {
-            let inner = list(&only.source, not_members)?;
-            let is_class = layout_of(&inner).is_some()
-                || inner.iter().filter(|item| item.holds_project()).count() > 1;
-            if is_project(&inner) || !is_class {
-                break;
-            }
+        if let Some(inner) = inside_wrappers(&items, not_members)? {
             items = inner;
         }
 
@@ -223,6 +214,26 @@ impl HandIn {
         let name = archive::stem(file_name).unwrap_or(file_name).nfc().collect();
         Self { name, student: None, source, in_class, fixes: None }
     }
+}
+
+/// One folder around everything is a wrapper, unless it is the only student's.
+fn inside_wrappers(items: &[Item], not_members: &[&Path]) -> Result<Option<Vec<Item>>, FileError> {
+    const MAX_WRAPPERS: usize = 4;
+    let mut inner = None;
+    for _ in 0..MAX_WRAPPERS {
+        let outer: &[Item] = inner.as_deref().unwrap_or(items);
+        let ([only @ Item { stored_at: None, .. }], None) = (outer, layout_of(outer)) else {
+            break;
+        };
+        let found = list(&only.source, not_members)?;
+        let is_class = layout_of(&found).is_some()
+            || found.iter().filter(|item| item.holds_project()).count() > 1;
+        if is_class && !is_project(&found) {
+            return Ok(Some(found));
+        }
+        inner = Some(found);
+    }
+    Ok(None)
 }
 
 fn is_project(items: &[Item]) -> bool {

@@ -1,0 +1,54 @@
+//! `cminus-grade autograde`: what run_autograder starts on Gradescope.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::{Error, Status};
+use crate::export::feedback;
+use crate::files;
+use crate::grade::{Exam, deadline};
+use crate::outcome::{Results, SandboxUsed};
+use crate::process::{Confinement, Policy, Tier};
+use crate::report::terminal;
+use crate::submission::class::Class;
+use crate::suite::{Settings, Suite};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder with source/, submission/ and results/
+    root: PathBuf,
+    #[arg(long, value_parser = super::export::points)]
+    points: f64,
+    #[arg(long)]
+    budget: u32,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    // A moment is kept back for explaining and writing.
+    let budget = Duration::from_secs(args.budget.into());
+    let deadline = Instant::now() + budget - (budget / 10).min(Duration::from_secs(5));
+    let [source, results_folder] = ["source", "results"].map(|name| args.root.join(name));
+    let suite = source.join("suite");
+    let exam = Exam::set(&Suite::load(&suite, Settings::load(&suite)?, &[])?, &|| {})?;
+    let mut class = Class::default();
+    class.add(&args.root.join("submission"), true)?;
+    // Landlock comes last: it has no /tmp, and here no instructor is at hand to review that.
+    let tiers = vec![Tier::Namespaces, Tier::SeparateUser, Tier::Landlock];
+    let secrets = vec![source, results_folder.clone(), args.root.join("submission_metadata.json")];
+    let confinement = Confinement::establish(&Policy { tiers, secrets, ..Policy::default() })?;
+
+    let submission = deadline::submission(&exam, &class.hand_ins[0], &confinement, deadline)?;
+    let mut results = Results {
+        sandbox: Some(SandboxUsed::of(&confinement)),
+        submissions: vec![submission],
+        ..exam.blank
+    };
+    results.settle();
+    let feedback = feedback::render(&results, &results.submissions[0], args.points);
+    files::replace(&results_folder.join("results.json"), |out| {
+        Ok(serde_json::to_writer_pretty(out, &feedback)?)
+    })?;
+    // Only staff see this, so it may speak of hidden cases.
+    super::print(&terminal::summary(&results));
+    Ok(Status::Passed)
+}

@@ -1,0 +1,62 @@
+//! Canvas's gradebook export.
+
+use super::Error;
+use super::gradebook::{Gradebook, StudentRow, choose_column};
+use super::sheet::{self, Sheet};
+use crate::outcome::Lms;
+
+const OTHER_IDS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Integration ID"];
+
+fn is_total(heading: &str) -> bool {
+    let endings = ["Score", "Points", "Grade"]
+        .map(|what| ["Current", "Final", "Override"].map(|when| format!("{when} {what}")));
+    endings.iter().flatten().any(|ending| heading.contains(ending))
+}
+
+pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
+    let columns = |at: usize| {
+        Some((at, sheet.rows[at].column(&["ID"])?, sheet.rows[at].column(&["Section"])?))
+    };
+    let expected =
+        "a Canvas gradebook, which has the columns Student, ID and Section; use Grades → Export";
+    let (top, id, section) = (0..sheet.rows.len())
+        .find_map(columns)
+        .ok_or_else(|| Error::NotASheet { path: sheet.path.clone(), expected })?;
+    let heading = &sheet.rows[top];
+    let points = sheet.rows.iter().find(|row| {
+        row.texts().take(id).any(|cell| cell.to_lowercase().contains("points possible"))
+    });
+    let is_assignment = |&(column, title): &(usize, &str)| {
+        column > section
+            && !title.is_empty()
+            && !is_total(title)
+            && points.is_none_or(|row| row.get(column) != "(read only)")
+    };
+    let column = choose_column(
+        sheet,
+        &heading.texts().enumerate().filter(is_assignment).collect::<Vec<_>>(),
+        wanted,
+    )?;
+
+    let other_ids: Vec<usize> =
+        OTHER_IDS.iter().filter_map(|name| heading.column(&[name])).collect();
+    let rows =
+        sheet.rows.iter().enumerate().skip(top + 1).filter(|(_, row)| !row.get(id).is_empty());
+    let students = rows.map(|(row, cells)| StudentRow {
+        row,
+        name: cells.texts().take(id).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "),
+        id: cells.get(id).into(),
+        other_ids: other_ids.iter().map(|&column| cells.get(column).into()).collect(),
+        points: points.and_then(|points| sheet::number(points.get(column))),
+        ..StudentRow::default()
+    });
+    let numeric_columns =
+        [column].into_iter().chain(section + 1..heading.texts().count()).collect();
+    Ok(Gradebook {
+        lms: Lms::Canvas,
+        column,
+        title: heading.get(column).into(),
+        numeric_columns,
+        students: students.collect(),
+    })
+}

@@ -1,0 +1,79 @@
+//! Gradescope's results.json. Students see all of it, so it holds only counts of hidden cases.
+
+use serde_json::{Value, json};
+
+use crate::outcome::{Case, CaseResult, Results, Status, Submission, Tally, Verdict};
+use crate::report::{self, terminal};
+use crate::text;
+
+/// Gradescope states no size limit; this keeps the file to about 200 KB.
+const MAX_FAILURES: usize = 30;
+const MAX_TEXT_BYTES: usize = 2500;
+
+fn test(name: &str, passed: bool, output: &str) -> Value {
+    let output = anstream::adapter::strip_str(output).to_string();
+    json!({ "name": text::brief(name, 200), "status": if passed { "passed" } else { "failed" }, "output": output, "visibility": "visible" })
+}
+
+fn failure(case: &Case, result: &CaseResult) -> Value {
+    let mut output = format!("{}\n", text::cut(case.source.as_bytes(), MAX_TEXT_BYTES));
+    if let Some(evidence) = &result.evidence {
+        output += &format!("{}\n", evidence.detail);
+        output += &evidence.difference.as_ref().map_or(evidence.output.clone(), |found| {
+            terminal::difference(found, ["expected", "actual"])
+        });
+        output += &format!("\n{}", evidence.stderr);
+    }
+    test(&format!("{}: {}", result.name, result.verdict.id()), false, output.trim_end())
+}
+
+pub fn render(results: &Results, submission: &Submission, points: f64) -> Value {
+    let mut lines = vec![match submission.score {
+        Some(score) => format!("Score: {score:.2} of 100."),
+        None => "This hand-in could not be scored automatically. The 0 is not a grade: please tell your instructor.".into(),
+    }];
+    lines.extend(submission.notes.iter().map(|note| note.message.clone()));
+    lines.push(format!(
+        "{}. Sandbox: {}.",
+        report::suite_line(results),
+        report::sandbox_line(results)
+    ));
+
+    let cases = || results.cases.iter().zip(&submission.cases);
+    let mut hidden = Tally::default();
+    cases().filter(|(case, _)| case.hidden).for_each(|(_, result)| hidden.add(result.verdict));
+    let tallies = [
+        ("Valid programs parsed", submission.totals.valid),
+        ("Invalid programs rejected", submission.totals.invalid),
+        ("Hidden cases passed", hidden),
+    ];
+    let mut tests: Vec<Value> = tallies
+        .into_iter()
+        .filter(|(_, tally)| tally.total > 0)
+        .map(|(what, tally)| test(&format!("{what}: {tally}"), tally.failed() == 0, ""))
+        .collect();
+    if submission.status != Status::Graded {
+        tests.push(test("Build", false, &submission.build_log));
+    }
+    for cause in submission.causes_for_student().iter().take(MAX_FAILURES) {
+        let source = cases()
+            .find(|(case, _)| case.name == cause.example.case)
+            .map_or("", |(case, _)| &case.source);
+        tests.push(test(&cause.message, false, &terminal::cause(cause, source)));
+    }
+    let failed = cases().filter(|(case, result)| {
+        !case.hidden && result.verdict != Verdict::Pass && submission.status == Status::Graded
+    });
+    tests.extend(failed.take(MAX_FAILURES).map(|(case, result)| failure(case, result)));
+    json!({
+        "score": submission.points(points).unwrap_or(0.0),
+        "output": lines.join("\n"),
+        // The default is a kind of HTML, which would mangle `a < b`.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": { "status": submission.status },
+        "tests": tests,
+    })
+}

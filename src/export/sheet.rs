@@ -1,0 +1,127 @@
+//! A CSV file in which single cells can be replaced while every other byte stays as it was.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use crate::files::{self, FileError};
+use crate::text;
+
+pub struct Sheet {
+    pub path: PathBuf,
+    bytes: Vec<u8>,
+    delimiter: u8,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Default)]
+pub struct Row {
+    /// Each cell's text without the space around it, and its bytes in the file.
+    cells: Vec<(String, Range<usize>)>,
+}
+
+impl Row {
+    pub fn get(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |(text, _)| text)
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(|(text, _)| text.as_str())
+    }
+
+    /// The first column with one of these headings, in any letter case.
+    pub fn column(&self, headings: &[&str]) -> Option<usize> {
+        self.texts().position(|text| {
+            headings.iter().any(|heading| text.to_lowercase() == heading.to_lowercase())
+        })
+    }
+}
+
+impl Sheet {
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        let mut bytes = files::read(path)?;
+        // An LMS reads no UTF-16. Any other encoding keeps its bytes, since only digits are written.
+        if encoding_rs::Encoding::for_bom(&bytes)
+            .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
+        {
+            bytes = text::decode(bytes).into_bytes();
+        }
+        // The right delimiter is the one that makes the top rows a table.
+        let width = |rows: &Vec<Row>| {
+            let mut widths: Vec<_> = rows.iter().take(12).map(|row| row.cells.len()).collect();
+            widths.sort();
+            widths.get(widths.len() / 2).copied()
+        };
+        let readings = [b'\t', b',', b';'].map(|delimiter| (delimiter, split(&bytes, delimiter)));
+        let (delimiter, rows) =
+            readings.into_iter().max_by_key(|(_, rows)| width(rows)).unwrap_or_default();
+        Ok(Self { path: path.to_owned(), bytes, delimiter, rows })
+    }
+
+    /// A number with two decimals, and the decimal mark that the sheet has.
+    pub fn number_format(&self, columns: &[usize]) -> impl Fn(f64) -> String + use<> {
+        let cells = self.rows.iter().flat_map(|row| columns.iter().map(|&column| row.get(column)));
+        let mark = cells
+            .filter(|cell| number(cell).is_some())
+            .find_map(|cell| cell.chars().rfind(|mark| ".,".contains(*mark)));
+        let mark = mark.unwrap_or(if self.delimiter == b';' { ',' } else { '.' }).to_string();
+        move |value| format!("{value:.2}").replace('.', &mark)
+    }
+
+    /// The file with new text in one column of these rows, which are in order.
+    pub fn with_cells(&self, column: usize, cells: &[(usize, String)]) -> Vec<u8> {
+        let (mut out, mut copied) = (Vec::new(), 0);
+        for (row, text) in cells {
+            let present = &self.rows[*row].cells;
+            // A row may stop before its empty cells.
+            let end = present.last().map_or(copied, |(_, range)| range.end);
+            let range = present.get(column).map_or(end..end, |(_, range)| range.clone());
+            out.extend(&self.bytes[copied..range.start]);
+            out.extend(std::iter::repeat_n(
+                self.delimiter,
+                (column + 1).saturating_sub(present.len()),
+            ));
+            out.extend(
+                if text.as_bytes().contains(&self.delimiter) {
+                    format!("\"{text}\"")
+                } else {
+                    text.clone()
+                }
+                .bytes(),
+            );
+            copied = range.end;
+        }
+        out.extend(&self.bytes[copied..]);
+        out
+    }
+}
+
+fn split(bytes: &[u8], delimiter: u8) -> Vec<Row> {
+    let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
+    let (mut rows, mut row, mut text) = (Vec::new(), Row::default(), vec![0; bytes.len() + 1]);
+    let (mut start, mut position, mut length) = (0, 0, 0);
+    loop {
+        let (result, read, written) = reader.read_field(&bytes[position..], &mut text[length..]);
+        (position, length) = (position + read, length + written);
+        match result {
+            ReadFieldResult::InputEmpty => {}
+            ReadFieldResult::Field { record_end } => {
+                // Unless the file ended the cell, the last byte read is a delimiter or a line end.
+                let end = position - usize::from(read > 0);
+                row.cells
+                    .push((String::from_utf8_lossy(&text[..length]).trim().to_owned(), start..end));
+                (start, length) = (position, 0);
+                rows.extend(record_end.then(|| std::mem::take(&mut row)));
+            }
+            ReadFieldResult::End | ReadFieldResult::OutputFull => return rows,
+        }
+    }
+}
+
+/// As Canvas reads one: the last `.` or `,` is the decimal point.
+pub fn number(cell: &str) -> Option<f64> {
+    let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, ""));
+    let digits = format!("{}.{fraction}", whole.replace(['.', ',', ' ', '\u{a0}', '\u{202f}'], ""));
+    digits.parse().ok().filter(|value: &f64| value.is_finite())
+}
