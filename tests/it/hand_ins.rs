@@ -1,0 +1,203 @@
+//! Hand-ins as they come.
+
+use crate::support::*;
+
+#[test]
+fn packaging_changes_no_score() {
+    let dir = Dir::with_suite();
+    let source = example_parser();
+    let files = |folder: &str| {
+        [
+            ("p.c", source.as_str()),
+            ("compile.sh", "\u{feff}cd $PWD\r\ncc -o p p.c\r\n"),
+            ("run.sh", "#!/bin/bash\r\n$PWD/p $1 $2\r\n"),
+        ]
+        .map(|(name, text)| (format!("{folder}{name}"), text))
+    };
+    dir.write(
+        "class/zipped.ZIP",
+        zip(&[&files("My Project/é/")[..], &[("__MACOSX/x/run.sh".into(), "")]].concat()),
+    );
+    dir.write("class/windows.zip", zip(&files("p\\")));
+    dir.write("class/twice.zip", zip(&[("inner.zip", zip(&files("")))]));
+    dir.write("class/tarred.tar.gz", tar_gz(&[("./p/go", RIGHT), ("./p/run.sh", "-> go")]));
+    files("class/Zoë O/part two/").iter().for_each(|(name, text)| _ = dir.write(name, text));
+    dir.write("class/Zoë O/README", "").write("class/Zoë O/part two/old/run.sh", "exit 1");
+    dir.write("class/bare/p.c", &source)
+        .write("class/bare/compile.sh", "cc -c p.c && cc -o mine p.o");
+    dir.c_hand_in("class/untidy", &source).write("class/untidy/compile.sh", "cc -o p p.c\nrm *.o");
+    let results = dir.grade("suite --class class");
+    for (name, note) in [
+        ("zipped", "nested-folder"),
+        ("windows", ""),
+        ("twice", ""),
+        ("tarred", ""),
+        ("Zoë O", "used the shallowest"),
+        ("bare", "ran `mine`"),
+        ("untidy", "build-errors"),
+    ] {
+        results.expect_full_marks(name, note);
+    }
+    assert!(!dir.path("class/bare/mine").exists(), "the hand-in itself was built in");
+}
+
+#[test]
+fn packaging_faults_are_named_and_stop_nobody() {
+    let dir = Dir::with_suite();
+    dir.write("class/good/run.sh", RIGHT)
+        .write("class/stdout/run.sh", RIGHT.replace(" > $2", ""))
+        .write("class/fixed-paths/run.sh", "cat test.c > out.txt");
+    dir.c_hand_in("class/typo", "int main( {")
+        .c_hand_in("class/hidden-typo", "int main( {")
+        .write("class/hidden-typo/compile.sh", "cc -o p p.c\necho done");
+    dir.c_hand_in("class/misnamed", "int main() {}")
+        .write("class/misnamed/run.sh", "./lexprog $1 $2");
+    dir.c_hand_in("class/library", "int main() {}")
+        .write("class/library/compile.sh", "cc -o p p.c -lnosuchlibrary");
+    dir.c_hand_in("class/compiler", "").write("class/compiler/compile.sh", "nosuchcc p.c");
+    dir.write("class/tie/a/run.sh", RIGHT)
+        .write("class/tie/b/run.sh", RIGHT)
+        .write("class/essay/essay.txt", "")
+        .write("class/damaged.zip", "PK\x03\x04")
+        .write("class/other.rar", "Rar!");
+    let results = dir.grade("suite --class class");
+    results.expect_full_marks("good", "");
+    for (name, status, words) in [
+        ("stdout", "graded", "went to stdout"),
+        ("fixed-paths", "graded", "run.sh ignores its arguments"),
+        ("typo", "not-built", "p.c:1:11: error"),
+        ("hidden-typo", "not-built", "p.c:1:11: error"),
+        ("misnamed", "not-built", "./lexprog does not exist after the build"),
+        ("essay", "not-built", "no run.sh"),
+        ("library", "needs-review", "needs -lnosuchlibrary: install"),
+        ("compiler", "needs-review", "needs `nosuchcc`"),
+        ("tie", "needs-review", "`a/run.sh` and `b/run.sh`"),
+        ("damaged", "needs-review", "cannot be unpacked"),
+        ("other", "needs-review", "not a .zip"),
+    ] {
+        results.expect(name, status, (status != "needs-review").then_some(0.0), words);
+    }
+}
+
+#[test]
+fn the_source_is_what_is_graded() {
+    let dir = Dir::with_suite();
+    dir.c_hand_in("built", &example_parser()).sh("cd built; bash compile.sh");
+    dir.c_hand_in("class/stale", "int main( {")
+        .write("class/only/run.sh", "./p $1 $2")
+        .c_hand_in("class/pretend", "")
+        .write("class/pretend/compile.sh", "echo built");
+    dir.sh("for s in stale only pretend; do cp built/p class/$s/; done; cp built/p class/loose");
+    let results = dir.grade("suite --class class --submission built/p");
+    results.expect("stale", "not-built", Some(0.0), "Left out the prebuilt `p`");
+    ["only", "pretend", "loose"]
+        .into_iter()
+        .for_each(|name| results.expect(name, "needs-review", None, "only the prebuilt"));
+    results.expect_full_marks("p", "");
+
+    dir.sh("mkdir -p fixes/only; cp built/p fixes/only/");
+    dir.grade("suite --class class --fixes fixes --only only")
+        .expect_full_marks("only", "instructor-fix");
+    dir.write("fixes/nobody/run.sh", "")
+        .run("suite --class class --fixes fixes")
+        .exits(2)
+        .says("fixes/nobody names no submission");
+}
+
+#[test]
+fn no_entry_or_link_reaches_outside_and_archives_have_limits() {
+    let dir = Dir::with_suite();
+    let (outside, answer) = (
+        dir.path("outside").display().to_string(),
+        dir.path("suite/valid.out").display().to_string(),
+    );
+    std::fs::create_dir(&outside).unwrap();
+    let cheat = "grep -q main $1 && cat answer > $2";
+    dir.write(
+        "class/names.zip",
+        zip(&[
+            ("run.sh", RIGHT),
+            (&format!("../../../../../../..{outside}/a"), "x"),
+            (&format!("{outside}/b"), "x"),
+        ]),
+    );
+    dir.write(
+        "class/links.tar.gz",
+        tar_gz(&[
+            ("run.sh", cheat),
+            ("answer", &format!("-> {answer}")),
+            ("door", &format!("-> {outside}")),
+            ("door/c", "x"),
+        ]),
+    );
+    dir.write("class/folder/run.sh", cheat).sh("ln -s ../../suite/valid.out class/folder/answer");
+    dir.write(
+        "class/deep.zip",
+        (0..4).fold(zip(&[("run.sh", RIGHT)]), |inner, _| zip(&[("inner.zip", inner)])),
+    );
+    dir.write(
+        "class/many.zip",
+        zip(&(0..20_001).map(|number| (format!("{number}/"), "")).collect::<Vec<_>>()),
+    );
+    let mut header = tar::Header::new_gnu();
+    header.set_path("huge").unwrap();
+    header.set_size(300 << 20);
+    header.set_cksum();
+    dir.write("class/huge.tar", header.as_bytes());
+    // Unconfined, so that only the copying stands between a link and its target.
+    let results = dir.grade("suite --class class --no-sandbox");
+    results.expect_full_marks("names", "unsafe-entry");
+    ["links", "folder"]
+        .into_iter()
+        .for_each(|name| results.expect(name, "graded", Some(0.0), "`answer`"));
+    for (name, limit) in [("deep", "3 archives"), ("many", "20000 files"), ("huge", "256 MiB")] {
+        results.expect(name, "needs-review", None, limit);
+    }
+    assert_eq!(std::fs::read_dir(outside).unwrap().count(), 0);
+}
+
+#[test]
+fn a_command_outside_the_sandbox_needs_its_toolchain() {
+    let dir = Dir::with_suite();
+    dir.script("tools/bin/oddparse", RIGHT)
+        .write("ada/run.sh", "oddparse $1 $2")
+        .sh("chmod -R a+rX .");
+    let path = format!("{}:{}", dir.path("tools/bin").display(), std::env::var("PATH").unwrap());
+    dir.command("suite --submission ada").env("PATH", path).output().unwrap();
+    dir.results().expect(
+        "ada",
+        "needs-review",
+        None,
+        &format!("--toolchain {}", dir.path("tools").display()),
+    );
+    dir.grade("suite --submission ada --toolchain tools").expect_full_marks("ada", "");
+}
+
+#[test]
+#[ignore = "needs make, g++, flex, bison, PLY, a JDK and AddressSanitizer"]
+fn the_usual_toolchains_work_in_both_tiers() {
+    let dir = Dir::with_suite();
+    dir.sh(&format!(
+        "cp -r '{}' class; cp -r class/flex-bison class/make; rm class/make/compile.sh",
+        repo("tests/fixtures/toolchains").display()
+    ));
+    for (name, source) in [
+        ("asan", example_parser()),
+        (
+            "asan-overflow",
+            "#include <stdlib.h>\nint main() { return ((char *)malloc(1))[1]; }".into(),
+        ),
+    ] {
+        dir.c_hand_in(&format!("class/{name}"), &source).write(
+            &format!("class/{name}/compile.sh"),
+            "cc -fsanitize=address -o p p.c && chmod +x p",
+        );
+    }
+    for setting in crate::guards::settings() {
+        let results = setting.grade(&dir, "suite --class class");
+        ["flex-bison", "java", "ply", "asan", "make"]
+            .into_iter()
+            .for_each(|name| results.expect_full_marks(name, ""));
+        assert_eq!(results.verdicts("asan-overflow"), ["crash"; 2]);
+    }
+}

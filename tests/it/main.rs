@@ -1,0 +1,20 @@
+//! Tests of the built binary, each in a fresh folder.
+//!
+//! They need only cc and bash. Those marked `ignore` need more, and .ci/run runs them too.
+
+mod class;
+mod course;
+mod exports;
+mod gradescope;
+mod guards;
+mod hand_ins;
+mod intake;
+mod parse;
+mod probe;
+mod properties;
+mod readme;
+mod reports;
+mod resume;
+mod suites;
+mod support;
+mod verdicts;

@@ -1,0 +1,100 @@
+//! Seeded properties of the front end, the tree reader and the explainer.
+
+use cminus_grade::cminus::profile::Profile;
+use cminus_grade::cminus::{self, Phase};
+use cminus_grade::explain::{self, Subject};
+use cminus_grade::generate::Programs;
+use cminus_grade::outcome::{Case, Verdict};
+use cminus_grade::tree::formats::{self, Format};
+use cminus_grade::{text, tree};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+fn assert_parsers_agree(source: &str) {
+    let reference = cminus_reference::parse(source.as_bytes()).unwrap_or_default();
+    assert!(
+        text::matches(cminus::answer(source, Phase::Parse).0.as_bytes(), reference.as_bytes()),
+        "{source}"
+    );
+}
+
+#[test]
+fn the_two_parsers_agree_on_generated_programs() {
+    Programs::new(11, Phase::Parse)
+        .take(4000)
+        .for_each(|program| assert_parsers_agree(&program.source()));
+}
+
+#[test]
+fn a_printed_tree_reads_back() {
+    for program in Programs::new(12, Phase::Parse).take(600) {
+        let concrete =
+            cminus::derivation::Derivation::of(&program.base).unwrap().to_tree(&program.base);
+        for tree in [cminus::parser::parse(&program.base).unwrap().to_tree(), concrete] {
+            let mut printed = Vec::new();
+            formats::write(&tree, Format::Brackets, &mut printed).unwrap();
+            assert_eq!(tree::read(&printed), Ok(tree));
+        }
+    }
+}
+
+const PIECES: &[&str] = &[
+    "int ", "void ", "if", "else ", "while", "return ", "a", "0", "07", "+", "-", "*", "/", "<",
+    "=", "!", ";", ",", "(", ")", "[", "]", "{", "}", "/*", "*/", "\n", "é", "\\", "\0", "[var",
+    "[;]", "[args]", "",
+];
+
+/// Replacements of a few characters by a piece, at places given as fractions of the length.
+fn splices() -> impl Strategy<Value = Vec<(prop::sample::Index, usize, &'static str)>> {
+    prop::collection::vec(
+        (any::<prop::sample::Index>(), 0..4usize, prop::sample::select(PIECES)),
+        1..4,
+    )
+}
+
+fn spliced(text: &str, splices: &[(prop::sample::Index, usize, &str)]) -> String {
+    let mut characters: Vec<char> = text.chars().collect();
+    for (place, length, piece) in splices {
+        let start = place.index(characters.len() + 1);
+        characters.splice(start..characters.len().min(start + length), piece.chars());
+    }
+    characters.into_iter().collect()
+}
+
+fn valid_program(seed: u64) -> String {
+    Programs::new(seed, Phase::Parse).nth(4).unwrap().base
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn the_two_parsers_agree_on_damaged_programs(seed: u64, splices in splices()) {
+        assert_parsers_agree(&spliced(&valid_program(seed), &splices));
+    }
+
+    #[test]
+    fn any_bytes_give_an_answer_or_a_diagnostic(noise: Vec<u8>, pieces in prop::collection::vec(prop::sample::select(PIECES), 0..30)) {
+        for source in [text::decode(noise), format!("void main(void){{{}", pieces.concat())] {
+            for phase in Phase::ALL {
+                let (answer, fault) = cminus::answer(&source, phase);
+                prop_assert!(phase == Phase::Lex || answer.is_empty() == fault.is_some());
+                prop_assert!(fault.is_none_or(|fault| fault.render(&source, "a.c").contains("a.c:")));
+                prop_assert!(Profile::in_phase(&source, phase).traits.values().all(|span| span.end as usize <= source.len()));
+            }
+        }
+    }
+
+    #[test]
+    fn a_difference_is_found_and_explained_exactly_when_outputs_do_not_match(seed: u64, splices in splices(), noise: Vec<u8>) {
+        let source = valid_program(seed);
+        let answer = cminus::answer(&source, Phase::Parse).0;
+        let case = Case { name: "a".into(), valid: true, hidden: false, weight: 1.0, source: source.into(), answer: answer.as_str().into() };
+        let subject = Subject::new(case, Phase::Parse);
+        for output in [spliced(&answer, &splices).into_bytes(), noise] {
+            let verdict = Verdict::of_output(&answer, &output);
+            prop_assert_eq!(tree::diff::difference(answer.as_bytes(), &output).is_none(), verdict == Verdict::Pass);
+            prop_assert_eq!(explain::findings(&subject, verdict, &output).is_empty(), verdict != Verdict::WrongOutput);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What the reports show, and what they must not.
+
+use crate::support::*;
+
+#[test]
+fn a_students_page_holds_nothing_of_classmates_or_hidden_cases() {
+    let dir = Dir::with_suite();
+    dir.write("suite/HIDDEN/secretname.in", "int secretword;")
+        .write("suite/secretglob.in", "int secretword[2];")
+        .write("suite/cminus-grade.toml", "hidden = ['secretg*']");
+    dir.write("class/ada/run.sh", "cat $1 >&2; grep -q secret $1 && echo '[program [var-declaration [int] [secretleaf]]]' > $2 || echo [shown] > $2");
+    dir.write("class/ben/run.sh", "$(tr -dc a-z < $1 | grep secret) ./absent $1 $2")
+        .write("class/classmate/run.sh", RIGHT)
+        .grade("suite --class class");
+    let page = dir.read("reports/students/ada.html");
+    assert!(
+        page.contains("Hidden cases: <b>0/2</b>")
+            && page.contains("[shown]")
+            && page.contains("bash run.sh main.c")
+    );
+    for page in [page, dir.read("reports/students/ben.html")] {
+        assert!(!page.contains("secret") && !page.contains("classmate"));
+    }
+    assert!(dir.read("reports/index.html").contains("secretleaf"));
+}
+
+/// A class whose names and output would be markup, formulas or escape codes if they were let be.
+pub fn with_hostile_class() -> (Dir, Ran) {
+    let dir = Dir::with_suite();
+    let script = r#"printf '[program [</script><script>alert(1)</script>\033\0\377]]' | tee /dev/stderr > $2; head -c 900000 /dev/zero | tr '\0' ']' >> $2"#;
+    for name in ["=1+1", "<img src=x onerror=alert(1)>", "\x1b[2Jred", "Ada", "ada", "a.da", "a,da"]
+    {
+        dir.write(&format!("class/{name}/run.sh"), script)
+            .write(&format!("class/{name}/compile.sh"), r"printf '<b>log\033[1m\357\277\276'");
+    }
+    dir.write("suite/<i>&.in", "/* </pre><script> */ int a;");
+    let ran = dir.run("suite --class class").exits(1);
+    (dir, ran)
+}
+
+#[test]
+fn students_text_stays_text() {
+    let (dir, ran) = with_hostile_class();
+    let pages: Vec<_> = dir
+        .path("reports/students")
+        .read_dir()
+        .unwrap()
+        .map(|entry| format!("students/{}", entry.unwrap().file_name().display()))
+        .collect();
+    assert_eq!(
+        pages
+            .iter()
+            .map(|page| page.to_lowercase())
+            .collect::<std::collections::HashSet<_>>()
+            .len(),
+        7
+    );
+    for file in pages.iter().map(String::as_str).chain(["index.html", "junit.xml"]) {
+        let text = dir.read(&format!("reports/{file}"));
+        assert!(
+            !["<script>", "<img", "<b>log", "<i>&", "\x1b", "\0", "\u{fffe}"]
+                .iter()
+                .any(|markup| text.contains(markup) || file.contains(markup)),
+            "{file}"
+        );
+        assert!(text.len() < 100_000 && (file == "junit.xml" || text.contains("[cut:")), "{file}");
+    }
+    assert!(
+        dir.read("reports/grades.csv").contains("\n'=1+1,")
+            && !dir.read("reports/grades.csv").contains('\x1b')
+    );
+    assert!(!ran.says("\\u{1b}[2Jred").text.contains(['\x1b', '\0']));
+}
+
+#[test]
+#[ignore = "needs xmllint"]
+fn junit_is_well_formed_and_its_counts_are_right() {
+    let (dir, _) = with_hostile_class();
+    dir.sh("xmllint --xpath 'concat(/*/@tests, \" \", count(//testcase), \" \", /*/@failures, \" \", count(//failure))' reports/junit.xml").says("21 21 21 21");
+}
+
+#[test]
+fn the_terminal_has_a_row_per_student_or_one_students_causes() {
+    let dir = Dir::new();
+    dir.write("suite/minus.in", "void main(void) { 10-3-2; }");
+    dir.write(
+        "class/ben/run.sh",
+        format!("echo '{}' > $2", MAIN_TREE.replace("stmt", "stmt [- [10] [- [3] [2]]]")),
+    )
+    .write("class/tie/a/run.sh", "")
+    .write("class/tie/b/run.sh", "");
+    dir.run("suite --submission class/ben")
+        .says("`10-3-2` is 5; your tree gives 9")
+        .says("{ 10-3-2; }\n                      ^^^^^^")
+        .says("left-recursive");
+    dir.run("suite --class class")
+        .says("needs review tie")
+        .says("ben     0.00      0/1      0/0  Chains of `-`");
+    assert!(dir.read("reports/grades.csv").contains("\ntie,,needs-review,"));
+    let coloured = |variables: &[&str]| {
+        dir.command("suite")
+            .envs(variables.iter().map(|name| (name, "1")))
+            .output()
+            .unwrap()
+            .stdout
+            .contains(&0x1b)
+    };
+    assert!(coloured(&["CLICOLOR_FORCE"]) && !coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}

@@ -1,0 +1,137 @@
+//! Nothing lost: interrupts, kills, reruns and shared folders.
+
+use std::process::{Child, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::*;
+
+/// Each build logs a random number, which tells a regrade from a kept result.
+fn with_class() -> Dir {
+    let dir = Dir::with_suite();
+    for name in ["ada", "ben", "cleo"] {
+        dir.write(&format!("class/{name}/run.sh"), RIGHT)
+            .write(&format!("class/{name}/compile.sh"), "cat /proc/sys/kernel/random/uuid");
+    }
+    dir
+}
+
+fn stamps(results: &Results) -> Vec<String> {
+    column(&results.0["submissions"], "build_log").into_iter().map(String::from).collect()
+}
+
+/// Starts a run, and returns once it is stuck in cleo's `sleep`, with the others finished.
+fn stuck(dir: &Dir, word: &str) -> Child {
+    dir.write("class/cleo/run.sh", format!("sleep {word}")).sh("mkdir tmp; chmod 755 . tmp");
+    let run = dir
+        .command("suite --class class --jobs 1 --time-limit 60")
+        .env("TMPDIR", dir.path("tmp"))
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    wait_until("the last submission runs", || is_running(word));
+    run
+}
+
+#[test]
+fn ctrl_c_stops_everything_and_leaves_results_to_resume_from() {
+    let (dir, word) = (with_class(), format!("30.1{}", std::process::id()));
+    let mut run = stuck(&dir, &word);
+    dir.run("suite --class class").exits(2).says("another run is writing");
+    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
+    assert_eq!(run.wait().unwrap().code(), Some(2));
+    assert!(!is_running(&word) && dir.path("tmp").read_dir().unwrap().count() == 0);
+    let partial = dir.results();
+    assert_eq!(
+        (partial.names(), &partial.0["complete"], &partial.0["pending"][0]),
+        (vec!["ada", "ben"], &false.into(), &"cleo".into())
+    );
+
+    let resumed =
+        dir.write("class/cleo/run.sh", RIGHT).grade("suite --class class --time-limit 60 --resume");
+    assert_eq!(
+        (&stamps(&resumed)[..2], &resumed.0["complete"]),
+        (&stamps(&partial)[..], &true.into())
+    );
+}
+
+#[test]
+fn after_a_kill_the_journal_has_what_was_finished() {
+    let (dir, word) = (with_class(), format!("30.2{}", std::process::id()));
+    let mut run = stuck(&dir, &word);
+    run.kill().and_then(|()| run.wait()).unwrap();
+    wait_until("the orphaned run is stopped", || !is_running(&word));
+    let journal = dir.read("reports/.cminus-grade/journal.jsonl");
+    // The last line is cut, as a full disk would leave it.
+    dir.write("reports/.cminus-grade/journal.jsonl", &journal[..journal.len() - 9])
+        .write("class/cleo/run.sh", RIGHT);
+    let resumed = dir.grade("suite --class class --time-limit 60 --resume");
+    assert_eq!(
+        stamps(&resumed).iter().map(|stamp| journal.contains(stamp.trim())).collect::<Vec<_>>(),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn a_full_disk_is_an_error_and_no_zero() {
+    let dir = with_class();
+    dir.sh("mkdir -p reports/.cminus-grade; ln -s /dev/full reports/.cminus-grade/journal.jsonl");
+    dir.run("suite --class class --jobs 1").exits(2).says("No space left").says("--resume");
+    assert_eq!(dir.results().names(), ["ada"]);
+}
+
+#[test]
+fn resume_and_only_regrade_just_what_they_should() {
+    let dir = with_class();
+    dir.write("class/cleo/compile.sh", "cat /proc/sys/kernel/random/uuid; false");
+    let mut last = stamps(&dir.grade("suite --class class"));
+    let mut regraded = |arguments: &str| {
+        let now = stamps(&dir.grade(&format!("suite --class class {arguments}")));
+        let changed: Vec<bool> = now.iter().zip(&last).map(|(now, before)| now != before).collect();
+        last = now;
+        changed
+    };
+    assert_eq!(regraded("--resume"), [false, false, true]);
+    dir.write("class/ben/notes.txt", "");
+    assert_eq!(regraded("--resume"), [false, true, true]);
+    assert_eq!(regraded("--only ada"), [true, false, false]);
+    assert_eq!(regraded(""), [true; 3]);
+    dir.write("suite/more.in", "@")
+        .run("suite --class class --only ada")
+        .exits(2)
+        .says("grade everyone again");
+    assert_eq!(regraded("--resume"), [true; 3]);
+    dir.run("suite --class class --only nobody").exits(2).says("`ada`, `ben` and `cleo`");
+}
+
+#[test]
+fn a_rerun_lists_changes_keeps_a_backup_and_touches_only_its_own_files() {
+    let dir = with_class();
+    dir.write("reports/students/mine.html", "mine").grade("suite --class class");
+    let first = dir.read("reports/results.json");
+    dir.write("class/ben/run.sh", ": > $2").sh("rm -r class/cleo");
+    let ran = dir.run("suite --class class").says("Changed ben: 100.00 → 0.00");
+    assert!(!ran.text.contains("Changed ada") && !dir.path("reports/students/cleo.html").exists());
+    assert!(
+        dir.read("reports/backups/results-1.json") == first
+            && dir.read("reports/students/mine.html") == "mine"
+    );
+    assert_eq!(dir.grade("suite --class class --filter valid").0["complete"], false);
+
+    dir.write("site/index.html", "mine")
+        .run("suite --out site")
+        .exits(2)
+        .says("site/index.html was not written by cminus-grade");
+    assert_eq!(dir.read("site/index.html"), "mine");
+}
+
+#[test]
+fn stored_results_of_format_1_open_and_newer_ones_are_left_alone() {
+    let dir = with_class();
+    let stored = std::fs::read_to_string(repo("tests/fixtures/format-1.json")).unwrap();
+    dir.write("shard/results.json", &stored).run("merge shard --out merged").exits(1);
+    let mut expected: serde_json::Value = serde_json::from_str(&stored).unwrap();
+    (expected["shard"], expected["complete"]) = (().into(), true.into());
+    assert_eq!(dir.json("merged/results.json"), expected);
+    dir.write("reports/results.json", r#"{"format": 2}"#).run("suite").exits(2).says("upgrade");
+}

@@ -1,0 +1,170 @@
+//! Suites, answers, references and `bless`.
+
+use crate::support::*;
+
+#[test]
+fn cases_are_found_at_any_depth_in_any_letter_case() {
+    let dir = Dir::with_suite();
+    dir.write("suite/a/b/x.CM", MAIN)
+        .write("suite/a/b/x.AST", format!("\u{feff}{}", MAIN_TREE.replace('\n', "\r\n")))
+        .write("suite/y.c", "@");
+    dir.write("suite/._y.c", "litter").write("suite/lost.out", "[x]").write("suite/notes.txt", "");
+    let ran = dir
+        .run("suite")
+        .exits(0)
+        .says("4/4 passed")
+        .says("3 stored, 0 from the reference, 1 from the bundled parser")
+        .says("no input: `lost.out`");
+    assert!(!ran.text.contains('\x1b'));
+    assert_eq!(
+        column(&dir.results().of("bundled")["cases"], "name"),
+        ["a/b/x", "invalid", "valid", "y"]
+    );
+}
+
+#[test]
+fn a_bad_suite_or_setting_is_named() {
+    Dir::new().run("nowhere").exits(2).says("nowhere");
+    Dir::new().write("suite/readme", "").run("suite").exits(2).says("suite has no cases");
+    Dir::with_suite()
+        .write("suite/valid.c", MAIN)
+        .run("suite")
+        .exits(2)
+        .says("suite/valid.c and suite/valid.in");
+    Dir::with_suite()
+        .write("suite/valid.ast", "[other]")
+        .run("suite")
+        .exits(2)
+        .says("different answers");
+    Dir::with_suite().run("suite --filter zzz").exits(2).says("`zzz` matches no case");
+    let dir = Dir::with_suite();
+    dir.sh("ln -s gone suite/broken.in");
+    dir.run("suite").exits(2).says("broken.in");
+    for (setting, words) in [
+        ("time_limt = 1", "time_limt"),
+        ("time-limit = -1", "time-limit"),
+        ("phase = 'all'", "phase"),
+        ("hidden = ['x*']", "`x*` matches no case"),
+        ("[weights]\nvalid = -2", "weight of `valid`"),
+    ] {
+        Dir::with_suite()
+            .write("suite/cminus-grade.toml", setting)
+            .run("suite")
+            .exits(2)
+            .says("cminus-grade.toml")
+            .says(words);
+    }
+}
+
+#[test]
+fn settings_give_weights_and_scoring_and_flags_win() {
+    let dir = Dir::with_suite();
+    dir.write("idle/run.sh", ": > $2").write(
+        "suite/cminus-grade.toml",
+        "scoring = 'plain'\nphase = 'lex'\n[weights]\n'*' = 2\n'inval*' = 6",
+    );
+    let results = dir.grade("suite --submission idle --phase parse");
+    assert_eq!(
+        (results.of("idle")["score"].as_f64(), results.0["phase"].as_str()),
+        (Some(75.0), Some("parse"))
+    );
+}
+
+#[test]
+fn a_disagreement_names_the_phase_that_explains_it() {
+    let dir = Dir::with_suite();
+    dir.write("suite/undeclared.in", "void main(void) { x; }").write("suite/undeclared.out", "");
+    dir.run("suite").exits(1).says("With --phase check it agrees");
+    dir.run("suite --phase check").exits(0);
+}
+
+/// A reference that acts on a word in the case, and is otherwise the bundled parser.
+fn with_moody_reference() -> Dir {
+    let dir = Dir::with_suite();
+    dir.script("ref", &format!("grep -q crash $1 && kill -SEGV $$\ngrep -q spin $1 && while :; do :; done\ngrep -q odd $1 && echo [odd] > $2 && exit\nexec {BINARY} parse --phase check $1 $2"));
+    (0..4).for_each(|number| _ = dir.write(&format!("suite/more{number}.in"), MAIN));
+    dir
+}
+
+#[test]
+fn disputed_cases_come_first_count_for_nobody_and_are_never_blessed() {
+    let dir = with_moody_reference();
+    for (name, source) in [("crashes", "/*crash*/"), ("hangs", "/*spin*/"), ("differs", "/*odd*/")]
+    {
+        dir.write(&format!("suite/{name}.in"), format!("{source}{MAIN}"));
+    }
+    dir.write("suite/differs.out", MAIN_TREE).write("suite/semantic.in", "void main(void) { x; }");
+    let ran = dir
+        .run("suite --reference ref --time-limit 0.3")
+        .exits(1)
+        .says("6/6 passed")
+        .says("4 from the reference");
+    assert!(ran.text.starts_with("disputed crashes"));
+    assert_eq!(
+        dir.results().0["disputed"],
+        serde_json::json!(["crashes", "differs", "hangs", "semantic"])
+    );
+    dir.run("bless suite --reference ref --time-limit 0.3 --overwrite")
+        .exits(1)
+        .says("4 answers written");
+    assert!(dir.read("suite/differs.out") == MAIN_TREE && !dir.path("suite/semantic.out").exists());
+}
+
+#[test]
+fn the_references_dialect_beats_the_bundled_parser() {
+    let dir = with_moody_reference();
+    dir.write("suite/dialect.in", "odd // not C-")
+        .write("ada/run.sh", format!("grep -q odd $1 && echo [odd] > $2\n{RIGHT}"));
+    let results = dir.grade("suite --reference ref --submission ada");
+    results.expect_full_marks("ada", "");
+    assert_eq!(column(&results.0["notes"], "id"), ["bundled-disagrees"]);
+}
+
+#[test]
+fn a_broken_reference_is_an_error() {
+    let dir = Dir::with_suite();
+    dir.script("silent", "exit 1")
+        .script("wrong", "echo [x] > $2")
+        .write("unbuilt/run.sh", "")
+        .write("unbuilt/compile.sh", "echo no luck; exit 1")
+        .write("plain", "");
+    for (reference, words) in [
+        ("silent", "accepts no program"),
+        ("wrong", "disputes 1 of the 1 valid"),
+        ("unbuilt", "no luck"),
+        ("plain", "cannot be started"),
+        ("absent", "absent"),
+    ] {
+        dir.run(&format!("suite --reference {reference}")).exits(2).says(words);
+    }
+}
+
+#[test]
+fn bless_replaces_only_when_told() {
+    let dir = Dir::new();
+    dir.write("suite/new.c", MAIN)
+        .write("suite/bad.c", "@")
+        .write("suite/old.c", MAIN)
+        .write("suite/old.ast", "[stale]");
+    dir.run("bless suite").exits(0).says("2 answers written and 0 replaced");
+    assert_eq!(
+        [dir.read("suite/new.out"), dir.read("suite/bad.out"), dir.read("suite/old.ast")],
+        [MAIN_TREE, "", "[stale]"]
+    );
+    dir.run("bless suite --overwrite").exits(0).says("1 replaced");
+    assert_eq!(dir.read("suite/old.ast"), MAIN_TREE);
+}
+
+#[test]
+fn our_suite_passes_phase_check_and_has_no_gap() {
+    let dir = Dir::new();
+    // Without its settings, so that the reference need not be built.
+    dir.sh(&format!("cp -r '{}' suite; rm suite/cminus-grade.toml", repo("testcases").display()));
+    dir.run("suite --phase check").exits(0);
+    let audit = dir.run("audit suite").exits(0).says("No gap");
+    assert!(
+        !["Duplicates", "Contested", "Typical"].iter().any(|word| audit.text.contains(word)),
+        "{}",
+        audit.text
+    );
+}
