@@ -30,26 +30,33 @@ fn main() {
         ),
         folder,
     );
-    for (number, (title, script)) in SCRIPTS.into_iter().enumerate() {
-        let grade = set_up(folder, STUDENTS, script);
-        let mut rivals = vec![("cminus-grade", grade)];
-        if number == 0 {
-            rivals.extend(other_runners(folder, jobs.get()));
-        }
-        println!("{title}: {STUDENTS} submissions × {CASES} cases, {jobs} jobs, time ÷ floor");
-        let floor = format!(
-            "cd class/0 && xargs -P{jobs} -n2 bash run.sh < ../../runs 2>/dev/null; rm -f log.*"
+    // A run that rejects its input makes xargs fail, which is of no interest here.
+    let floor = format!(
+        "cd class/0 && xargs -P{jobs} -n2 bash run.sh < ../../runs 2>/dev/null; rm -f log.*"
+    );
+    let compare = |name: &str, command: &str, rounds: usize| {
+        let rounds: Vec<_> = (0..rounds)
+            .map(|_| [command, &floor].map(|command| measure(command, folder).seconds))
+            .collect();
+        let (ratio, seconds) = (
+            median(rounds.iter().map(|[own, floor]| own / floor)),
+            median(rounds.iter().map(|[own, _]| *own)),
         );
-        for (name, command) in rivals {
-            let rounds: Vec<_> = (0..ROUNDS)
-                .map(|_| [&command, &floor].map(|command| measure(command, folder).seconds))
-                .collect();
-            let (ratio, seconds) = (
-                median(rounds.iter().map(|[own, floor]| own / floor)),
-                median(rounds.iter().map(|[own, _]| *own)),
+        println!("{ratio:5.2}  {seconds:5.2} s  {name}");
+    };
+    println!("time ÷ floor, {jobs} jobs, {CASES} cases");
+    for (title, script) in SCRIPTS {
+        for students in [1, STUDENTS] {
+            compare(
+                &format!("cminus-grade, {title}, {students} submissions"),
+                &set_up(folder, students, script),
+                ROUNDS,
             );
-            println!("  {name:<14} {ratio:.2}  ({seconds:.2} s)");
         }
+    }
+    set_up(folder, 1, SCRIPTS[0].1);
+    for (name, command) in other_runners(folder, jobs.get()) {
+        compare(&format!("{name}, {}, 1 submission", SCRIPTS[0].0), &command, 3);
     }
     if std::env::args().any(|argument| argument == "scale") {
         scale(folder);
@@ -90,18 +97,16 @@ fn other_runners(folder: &Path, jobs: usize) -> Vec<(&'static str, String)> {
     let root = folder.display();
     fs::create_dir_all(folder.join("lit")).unwrap();
     fs::write(folder.join("lit/lit.cfg"), "import lit.formats\nconfig.name = 'c'\nconfig.test_format = lit.formats.ShTest()\nconfig.suffixes = ['.test']\n").unwrap();
-    let mut runt = format!("ver = \"{}\"\n", version("runt").unwrap_or_default());
-    for student in 0..STUDENTS {
-        runt += &format!(
-            "[[tests]]\nname = \"{student}\"\npaths = [\"suite/*/*.in\"]\ncmd = \"cd class/{student}; bash run.sh {root}/{{}} /dev/stdout 2>/dev/null; true\"\n"
-        );
-        for (number, case) in cases(folder).iter().enumerate() {
-            let test = format!(
-                "RUN: cd {root}/class/{student}\nRUN: bash run.sh {case}.in %t || true\nRUN: diff %t {case}.snapshot\n"
-            );
-            fs::write(folder.join(format!("lit/{student}-{number}.test")), test).unwrap();
-        }
+    for (number, case) in cases(folder).iter().enumerate() {
+        let test =
+            format!("RUN: cd {root}/class/0; bash run.sh {case}.in %t; diff %t {case}.snapshot\n");
+        fs::write(folder.join(format!("lit/{number}.test")), test).unwrap();
     }
+    let run = format!("cd class/0; bash run.sh {root}/{{}} /dev/stdout 2>/dev/null; true");
+    let runt = format!(
+        "ver = {:?}\n[[tests]]\nname = 'c'\npaths = ['suite/*/*.in']\ncmd = {run:?}\n",
+        version("runt").unwrap_or_default()
+    );
     fs::write(folder.join("runt.toml"), runt).unwrap();
     measure(
         "for case in suite/*/*.in; do ./parser $case ${case%.in}.snapshot 2>/dev/null; cp ${case%.in}.snapshot ${case%.in}.expect; done",

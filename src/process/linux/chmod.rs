@@ -23,8 +23,14 @@ pub const CALLS: &[libc::c_long] = &[
     libc::SYS_chmod,
 ];
 
-/// Answers one waiting call. A caller that has died meanwhile needs no answer.
-pub fn answer(listener: &OwnedFd, places: &Places) {
+pub fn serve(listener: &OwnedFd, places: &Places) {
+    loop {
+        answer(listener, places);
+    }
+}
+
+/// Waits for one call. A caller that has died meanwhile needs no answer.
+fn answer(listener: &OwnedFd, places: &Places) {
     // SAFETY: the structure is plain numbers, and the kernel wants it zeroed.
     let mut request: libc::seccomp_notif = unsafe { std::mem::zeroed() };
     // SAFETY: this request fills in exactly that structure.
@@ -34,9 +40,12 @@ pub fn answer(listener: &OwnedFd, places: &Places) {
     {
         return;
     }
-    let error = change_mode(&request, places)
-        .map_or_else(|error| -error.raw_os_error().unwrap_or(libc::EPERM), |()| 0);
-    let mut response = libc::seccomp_notif_resp { id: request.id, val: 0, error, flags: 0 };
+    let mut response = libc::seccomp_notif_resp { id: request.id, val: 0, error: 0, flags: 0 };
+    if request.pid == std::process::id() {
+        response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+    } else if let Err(error) = change_mode(&request, places) {
+        response.error = -error.raw_os_error().unwrap_or(libc::EPERM);
+    }
     // SAFETY: this request reads exactly that structure.
     unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut response) };
 }

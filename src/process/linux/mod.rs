@@ -1,4 +1,4 @@
-//! The supervisor: a single-threaded process that confines, starts and watches jobs.
+//! The supervisor: a process that confines, starts and watches jobs.
 
 mod census;
 mod chmod;
@@ -36,6 +36,7 @@ const OUT_NAME: &str = "main.ast";
 const MAX_ENTRIES: u64 = 50_000;
 
 /// The folders that jobs write to, by the paths that jobs use.
+#[derive(Clone)]
 struct Places {
     folder: PathBuf,
     tmp: PathBuf,
@@ -115,6 +116,8 @@ impl Supervisor {
         rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
         rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
 
+        // Before any thread starts, so that all of them leave SIGCHLD to the watcher.
+        let watcher = Watcher::new(setup.limits, namespace)?;
         let mut launcher = Launcher::new(&setup, space.places(), user)?;
         let mut lacks = Vec::new();
         match setup.tier {
@@ -122,18 +125,20 @@ impl Supervisor {
             Tier::Landlock => {
                 launcher.ruleset = Some(landlock::ruleset(&setup, space.places(), user.is_some(), &mut lacks)?);
                 seccomp::confine_self()?;
-                launcher.filter = Some(seccomp::job_filter(user.is_none())?);
+                launcher.session_password = seccomp::pin_process_groups()?;
+if user.is_none() {
+seccomp::guard_metadata(space.places())?;
+}
             }
             Tier::SeparateUser => {
                 lacks.push("files are protected only by their permissions, and /tmp is shared".into());
                 match seccomp::confine_self() {
-                    Ok(()) => launcher.filter = Some(seccomp::job_filter(false)?),
+                    Ok(()) => launcher.session_password = seccomp::pin_process_groups()?,
                     Err(_) => lacks.push("the network is open, as seccomp does not work here".into()),
                 }
             }
             Tier::None => lacks.push("no confinement: submissions could read the answers, change files and use the network".into()),
         }
-        let watcher = Watcher::new(setup.limits, namespace)?;
         Ok(Self { setup, space, launcher, watcher, lacks, used: false })
     }
 

@@ -1,7 +1,10 @@
 //! System calls that jobs may not make.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
 use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
+use std::sync::mpsc;
 
 use libc::c_long;
 use seccompiler::{
@@ -9,7 +12,7 @@ use seccompiler::{
     SeccompRule,
 };
 
-use super::{Step, chmod};
+use super::{Places, Step, chmod};
 
 /// Calls, each with conditions on its arguments of which any one must hold. None means always.
 type Calls = BTreeMap<c_long, Vec<SeccompRule>>;
@@ -115,34 +118,59 @@ pub fn confine_self() -> io::Result<()> {
     seccompiler::apply_filter(&compile(calls, SeccompAction::Errno(ENOSYS as u32))?).step("seccomp")
 }
 
-/// What a job without namespaces gets on top.
-pub struct JobFilter {
-    /// Makes calls succeed without doing anything.
-    pub ignore: BpfProgram,
-    /// Passes `chmod` to the supervisor.
-    pub notify: Option<BpfProgram>,
+/// Further filters for the tiers without namespaces, on the supervisor too: installing one in
+/// each job would cost a sixth of a run.
+///
+/// A job that cannot leave its process group cannot outrun one signal to that group. Returns the
+/// password with which a job's first process may still get a group of its own: `setsid` ignores
+/// its arguments, but the filter sees them.
+pub fn pin_process_groups() -> io::Result<u64> {
+    let password = RandomState::new().hash_one(0);
+    let mut calls = always(&[libc::SYS_setpgid]);
+    let wrong = SeccompCondition::new(0, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, password)
+        .step("seccomp")?;
+    calls.insert(libc::SYS_setsid, vec![SeccompRule::new(vec![wrong]).step("seccomp")?]);
+    ignore(calls).and(Ok(password))
+}
+
+/// Makes calls succeed without doing anything.
+fn ignore(calls: Calls) -> io::Result<()> {
+    seccompiler::apply_filter(&compile(calls, SeccompAction::Errno(0))?).step("seccomp")
 }
 
 /// Landlock does not guard a file's mode, owner or times, which matters to a job that shares
 /// the instructor's uid.
-pub fn job_filter(shares_user: bool) -> io::Result<JobFilter> {
+pub fn guard_metadata(places: &Places) -> io::Result<()> {
     use libc::*;
-    // A job that cannot leave its process group cannot outrun one signal to that group.
-    let mut ignored = always(&[SYS_setsid, SYS_setpgid]);
-    let mut notify = None;
-    if shares_user {
-        ignored.extend(always(&[SYS_fchown, SYS_fchownat]));
-        #[cfg(target_arch = "x86_64")]
-        ignored.extend(always(&[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat]));
-        ignored.insert(SYS_utimensat, vec![when(1, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?]);
-        // The library has no action for notifying, so its action for tracing is rewritten.
-        let mut program = compile(always(chmod::CALLS), SeccompAction::Trace(0))?;
-        for instruction in
-            program.iter_mut().filter(|instruction| instruction.k == SECCOMP_RET_TRACE)
-        {
-            instruction.k = SECCOMP_RET_USER_NOTIF;
-        }
-        notify = Some(program);
+    let mut ignored = always(&[SYS_fchown, SYS_fchownat]);
+    #[cfg(target_arch = "x86_64")]
+    ignored.extend(always(&[SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat]));
+    ignored.insert(SYS_utimensat, vec![when(1, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0)?]);
+    ignore(ignored)?;
+
+    // Started first, so that it is the one thread that the next filter does not bind.
+    let (hand_over, listener) = mpsc::channel();
+    let places = places.clone();
+    std::thread::Builder::new()
+        .spawn(move || listener.recv().map(|listener| chmod::serve(&listener, &places)))?;
+    // The library has no action for notifying, so its action for tracing is rewritten.
+    let mut program = compile(always(chmod::CALLS), SeccompAction::Trace(0))?;
+    for instruction in program.iter_mut().filter(|instruction| instruction.k == SECCOMP_RET_TRACE) {
+        instruction.k = SECCOMP_RET_USER_NOTIF;
     }
-    Ok(JobFilter { ignore: compile(ignored, SeccompAction::Errno(0))?, notify })
+    let header = sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr().cast() };
+    // SAFETY: the kernel only reads the program, whose instructions have the C layout.
+    let descriptor = unsafe {
+        syscall(
+            SYS_seccomp,
+            SECCOMP_SET_MODE_FILTER,
+            SECCOMP_FILTER_FLAG_NEW_LISTENER,
+            &raw const header,
+        )
+    };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error()).step("seccomp");
+    }
+    // SAFETY: the descriptor is new, so nothing else owns it.
+    hand_over.send(unsafe { OwnedFd::from_raw_fd(descriptor as c_int) }).step("seccomp")
 }

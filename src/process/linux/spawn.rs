@@ -5,16 +5,14 @@
 
 use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
 use std::io;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr;
 use std::time::Duration;
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit};
-use seccompiler::BpfProgram;
 
-use super::seccomp::JobFilter;
 use super::{Places, census};
 use crate::process::protocol::Setup;
 use crate::process::{Purpose, Tier};
@@ -22,7 +20,8 @@ use crate::process::{Purpose, Tier};
 pub struct Launcher {
     pub user: Option<u32>,
     pub ruleset: Option<OwnedFd>,
-    pub filter: Option<JobFilter>,
+    /// See `seccomp::pin_process_groups`.
+    pub session_password: u64,
     start_in: CString,
     environment: Vec<CString>,
     search_path: OsString,
@@ -31,21 +30,17 @@ pub struct Launcher {
 }
 
 pub enum Launch {
-    Started {
-        pid: Pid,
-        chmod_listener: Option<OwnedFd>,
-    },
+    Started(Pid),
     /// The program could not be executed.
     Refused(io::Error),
 }
 
-/// What the child reads, and the three numbers that it writes.
+/// What the child reads, and the two numbers that it writes.
 struct Handover<'a> {
     launcher: &'a Launcher,
     program: *const c_char,
     arguments: *const *const c_char,
     environment: *const *const c_char,
-    listener: c_int,
     setup_error: c_int,
     exec_error: c_int,
 }
@@ -134,7 +129,7 @@ impl Launcher {
         Ok(Self {
             user,
             ruleset: None,
-            filter: None,
+            session_password: 0,
             start_in: c_string(start_in)?,
             environment: environment.collect::<io::Result<_>>()?,
             search_path,
@@ -163,19 +158,13 @@ impl Launcher {
             program: program.as_ptr(),
             arguments: arguments.as_ptr(),
             environment: environment.as_ptr(),
-            listener: -1,
             setup_error: 0,
             exec_error: 0,
         };
-        // The file table is shared until `exec`, so that the seccomp listener ends up here.
-        let shares_files = self.filter.as_ref().is_some_and(|filter| filter.notify.is_some());
-        let flags = libc::CLONE_VM
-            | libc::CLONE_VFORK
-            | libc::SIGCHLD
-            | if shares_files { libc::CLONE_FILES } else { 0 };
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
         let mut attempts = 0;
         let pid = loop {
-            // SAFETY: CLONE_VFORK suspends this process's only thread until the child has called
+            // SAFETY: CLONE_VFORK suspends this thread until the child has called
             // `exec` or exited, so the child has the stack and `handover` to itself.
             let pid =
                 unsafe { libc::clone(become_job, stack_top, flags, (&raw mut handover).cast()) };
@@ -189,14 +178,11 @@ impl Launcher {
                 None => return Err(error),
             }
         };
-        // SAFETY: the child made this descriptor in our table, and nothing else owns it.
-        let chmod_listener =
-            (handover.listener >= 0).then(|| unsafe { OwnedFd::from_raw_fd(handover.listener) });
         if handover.setup_error != 0 || handover.exec_error != 0 {
             rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty())?;
         }
         match (handover.setup_error, handover.exec_error) {
-            (0, 0) => Ok(Launch::Started { pid, chmod_listener }),
+            (0, 0) => Ok(Launch::Started(pid)),
             (0, error @ (libc::EAGAIN | libc::ENOMEM | libc::ENFILE | libc::EIO)) => {
                 Err(io::Error::from_raw_os_error(error))
             }
@@ -211,7 +197,7 @@ extern "C" fn become_job(handover: *mut c_void) -> c_int {
     // SAFETY: `launch` passes its `Handover`, and is suspended while this runs.
     let handover = unsafe { &mut *handover.cast::<Handover>() };
     let number = |error: io::Error| error.raw_os_error().unwrap_or(libc::EINVAL);
-    if let Err(error) = confine(handover) {
+    if let Err(error) = confine(handover.launcher) {
         handover.setup_error = number(error);
     } else if let Err(error) = rustix::process::chdir(&handover.launcher.start_in) {
         handover.exec_error = error.raw_os_error();
@@ -223,13 +209,13 @@ extern "C" fn become_job(handover: *mut c_void) -> c_int {
     127
 }
 
-fn confine(handover: &mut Handover) -> io::Result<()> {
+fn confine(launcher: &Launcher) -> io::Result<()> {
     let checked = |status: libc::c_long| {
         if status < 0 { Err(io::Error::last_os_error()) } else { Ok(status) }
     };
-    let launcher = handover.launcher;
     // Its own session: no terminal to type into, and one group to kill.
-    rustix::process::setsid()?;
+    // SAFETY: the call takes no pointer.
+    checked(unsafe { libc::syscall(libc::SYS_setsid, launcher.session_password) })?;
     for &(resource, limit) in &launcher.limits {
         rustix::process::setrlimit(resource, limit)?;
     }
@@ -251,27 +237,6 @@ fn confine(handover: &mut Handover) -> io::Result<()> {
         checked(unsafe {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
         })?;
-    }
-    let install = |program: &BpfProgram, flags: libc::c_ulong| {
-        let program = libc::sock_fprog {
-            len: program.len() as u16,
-            filter: program.as_ptr().cast_mut().cast(),
-        };
-        // SAFETY: the kernel only reads the program, whose instructions have the C layout.
-        checked(unsafe {
-            libc::syscall(
-                libc::SYS_seccomp,
-                libc::SECCOMP_SET_MODE_FILTER,
-                flags,
-                &raw const program,
-            )
-        })
-    };
-    if let Some(filter) = &launcher.filter {
-        install(&filter.ignore, 0)?;
-        if let Some(notify) = &filter.notify {
-            handover.listener = install(notify, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER)? as c_int;
-        }
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal};
 use super::log::Log;
 use super::namespaces::Namespace;
 use super::spawn::{Launch, Launcher};
-use super::{Space, Step, census, chmod};
+use super::{Space, Step, census};
 use crate::process::{Ending, Limit, Limits, OutFile, Run};
 
 const TICK: Duration = Duration::from_millis(10);
@@ -69,8 +69,8 @@ impl Watcher {
             (Log::new(launcher.user)?, Log::new(launcher.user)?);
         rustix::stdio::dup2_stdout(&to_stdout)?;
         rustix::stdio::dup2_stderr(if one_log { &to_stdout } else { &to_stderr })?;
-        let (leader, listener) = match launcher.launch(command).step("starting a program")? {
-            Launch::Started { pid, chmod_listener } => (pid, chmod_listener),
+        let leader = match launcher.launch(command).step("starting a program")? {
+            Launch::Started(pid) => pid,
             Launch::Refused(error) => {
                 let ending =
                     Ending::Exited(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 });
@@ -97,7 +97,7 @@ impl Watcher {
             grace_until: None,
         };
         let mut logs = [stdout, stderr];
-        let ending = self.watch(&mut job, &mut logs, listener, space, grader);
+        let ending = self.watch(&mut job, &mut logs, space, grader);
         self.kill_the_rest(&mut job);
         let [stdout, stderr] = logs.map(Log::finish);
         Ok(Run { ending: ending?, out_file: OutFile::Missing, stdout, stderr })
@@ -107,7 +107,6 @@ impl Watcher {
         &self,
         job: &mut Progress,
         logs: &mut [Log; 2],
-        mut listener: Option<OwnedFd>,
         space: &dyn Space,
         grader: &UnixStream,
     ) -> io::Result<Ending> {
@@ -119,13 +118,11 @@ impl Watcher {
                 logs[1].pipe.as_fd(),
                 grader.as_fd(),
             ];
-            let sources = sources.into_iter().chain(listener.as_ref().map(AsFd::as_fd));
-            let mut sources: Vec<_> =
-                sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN)).collect();
+            let mut sources = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
             let wait =
                 Timespec::try_from(pause.saturating_sub(last_look.elapsed())).unwrap_or_default();
             rustix::io::retry_on_intr(|| poll(&mut sources, Some(&wait)))?;
-            let events: Vec<PollFlags> = sources.iter().map(PollFd::revents).collect();
+            let events = sources.map(|source| source.revents());
 
             if !events[3].is_empty() {
                 return Err(io::Error::other("the grader has stopped"));
@@ -134,13 +131,6 @@ impl Watcher {
                 .zip(&events[1..])
                 .filter(|(_, event)| !event.is_empty())
                 .for_each(|(log, _)| log.drain());
-            match (&listener, events.get(4)) {
-                (Some(listener), Some(event)) if event.contains(PollFlags::IN) => {
-                    chmod::answer(listener, space.places())
-                }
-                (_, Some(event)) if !event.is_empty() => listener = None,
-                _ => {}
-            }
             if !events[0].is_empty() {
                 let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
                 job.reap();
