@@ -81,6 +81,12 @@ fn describe(
     [expected, actual]: [Node; 2],
 ) -> Finding {
     let symbol = |kind: Kind| quote(kind.spelling());
+    let level = |kind: Kind| match kind.binding() {
+        Some(Binding::Multiplicative) => "`* /`",
+        Some(Binding::Additive) => "`+ -`",
+        Some(Binding::Comparison) => "comparisons",
+        _ => "`=`",
+    };
     let groups_right = wanted.binding() == Some(Binding::Assignment);
     let by_parentheses = got.binding() < wanted.binding()
         || (got.binding() == wanted.binding()
@@ -98,7 +104,7 @@ fn describe(
             "Operators have the wrong precedence: it applies {}.",
             hint,
         )
-        .item(format!("{} before {}", symbol(wanted), symbol(got)))
+        .item(format!("{} before {}", level(wanted), level(got)))
     } else if groups_right {
         Finding::new(
             CauseId::Associativity,

@@ -97,13 +97,18 @@ fn between_trees(expected: &Tree, actual: &Tree, deadline: Instant) -> Differenc
     Difference { level: Level::Trees, heading: describe_path(&path), expected, actual }
 }
 
-/// A node, and its position among its siblings.
-type Step<'t> = (Node<'t>, usize);
+/// A parent and its child.
+type Step<'t> = (Node<'t>, Node<'t>);
 
+/// A node with namesakes among its siblings gets its number among them.
 fn describe_path(path: &[Step]) -> String {
-    let describe = |&(node, position): &Step| match text::brief(node.label(), 30) {
-        label if node.index == 0 => label,
-        label => format!("{label} #{}", position + 1),
+    let describe = |&(parent, node): &Step| {
+        let namesakes = || parent.children().filter(|sibling| sibling.label() == node.label());
+        let label = text::brief(node.label(), 30);
+        match namesakes().position(|sibling| sibling.index == node.index) {
+            Some(position) if namesakes().count() > 1 => format!("{label} #{}", position + 1),
+            _ => label,
+        }
     };
     let mut steps: Vec<String> = Vec::new();
     if path.len() > MAX_PATH_STEPS {
@@ -123,7 +128,7 @@ impl Comparison {
 
     /// The path to the first differing node, and the pair of subtrees that shows it best.
     fn first_difference<'t>(&self, mut pair: [Node<'t>; 2]) -> (Vec<Step<'t>>, [Node<'t>; 2]) {
-        let mut path = vec![(pair[0], 0)];
+        let mut path = vec![(pair[0], pair[0])];
         // In a short fixed list, such as two operands, several changes are one rearrangement.
         let mut rearranged = None;
         while pair[0].label() == pair[1].label() {
@@ -131,7 +136,7 @@ impl Comparison {
             let pairs = left.iter().zip(&right).map(|(&left, &right)| [left, right]);
             let position = pairs.clone().take_while(|&pair| self.equal(pair)).count();
             let candidates = [left.get(position), right.get(position)];
-            path.extend(candidates[0].or(candidates[1]).map(|&node| (node, position)));
+            path.extend((0..2).find_map(|side| Some((pair[side], *candidates[side]?))));
             let [Some(&expected), Some(&actual)] = candidates else { break };
             let shifted = left.len() != right.len()
                 && (left[position..].iter().any(|&node| self.equal([node, actual]))
@@ -293,7 +298,7 @@ mod tests {
 
     #[test]
     fn a_changed_leaf_is_found_whatever_the_layout() {
-        check("[p [a] [b [1] [2]]]", "[p\n[a][b[1]\t[3]]]", "at p › b #2 › 2 #2", ["2", "3"]);
+        check("[p [a] [b [1] [2]]]", "[p\n[a][b[1]\t[3]]]", "at p › b › 2", ["2", "3"]);
     }
 
     #[test]

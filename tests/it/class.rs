@@ -23,7 +23,7 @@ fn each_example_gets_its_true_bug_first_at_any_number_of_jobs() {
     for (name, id, words) in [
         ("ben", "associativity", "grouped to the right"),
         ("cleo", "wrong-label", "`func-declaration` for `fun-declaration`"),
-        ("dev", "precedence", "before `*`"),
+        ("dev", "precedence", "`+ -` before `* /`"),
         ("elif", "error-text", "must stay empty"),
         ("finn", "extra-node", "`[;]` in `return-stmt`"),
         ("gus", "order", "arguments"),

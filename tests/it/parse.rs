@@ -223,7 +223,7 @@ fn diff_ignores_layout_and_falls_back_to_tokens() {
     dir.write("b", "[p [a] [c]]")
         .run("diff a b")
         .exits(1)
-        .says("at p › b #2")
+        .says("at p › b\n")
         .says("-   [b]")
         .says("+   [c]");
     dir.write("a", b"[p \xff]")

@@ -28,7 +28,7 @@ pub fn is_root() -> bool {
 pub fn skip(reason: &str) {
     assert!(std::env::var_os("CMINUS_GRADE_SKIP_NOTHING").is_none(), "would be skipped: {reason}");
     // Not `eprintln!`, which the test harness hides.
-    writeln!(std::io::stderr(), "skipped: {reason}").unwrap();
+    std::io::stderr().write_all(format!("skipped: {reason}\n").as_bytes()).unwrap();
 }
 
 pub struct Dir(tempfile::TempDir);
