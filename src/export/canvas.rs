@@ -5,7 +5,16 @@ use super::gradebook::{Gradebook, StudentRow, choose_column};
 use super::sheet::{self, Sheet};
 use crate::outcome::Lms;
 
+const NAMES: [&str; 3] = ["Student", "LastName", "FirstName"];
 const OTHER_IDS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Integration ID"];
+
+fn is_identity(heading: &str) -> bool {
+    NAMES
+        .iter()
+        .chain(&OTHER_IDS)
+        .chain(&["ID", "Root Account"])
+        .any(|known| known.eq_ignore_ascii_case(heading))
+}
 
 fn is_total(heading: &str) -> bool {
     let endings = ["Score", "Points", "Grade"]
@@ -23,11 +32,13 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
         .find_map(columns)
         .ok_or_else(|| Error::NotASheet { path: sheet.path.clone(), expected })?;
     let heading = &sheet.rows[top];
-    let points = sheet.rows.iter().find(|row| {
-        row.texts().take(id).any(|cell| cell.to_lowercase().contains("points possible"))
-    });
+    let points = sheet
+        .rows
+        .iter()
+        .find(|row| row.texts().any(|cell| cell.to_lowercase().contains("points possible")));
     let is_assignment = |&(column, title): &(usize, &str)| {
-        column > section
+        !is_identity(title)
+            && column != section
             && !title.is_empty()
             && !is_total(title)
             && points.is_none_or(|row| row.get(column) != "(read only)")
@@ -38,13 +49,14 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
         wanted,
     )?;
 
-    let other_ids: Vec<usize> =
-        OTHER_IDS.iter().filter_map(|name| heading.column(&[name])).collect();
+    let [names, other_ids] = [NAMES, OTHER_IDS].map(|titles| {
+        titles.iter().filter_map(|title| heading.column(&[title])).collect::<Vec<_>>()
+    });
     let rows =
         sheet.rows.iter().enumerate().skip(top + 1).filter(|(_, row)| !row.get(id).is_empty());
     let students = rows.map(|(row, cells)| StudentRow {
         row,
-        name: cells.texts().take(id).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "),
+        name: names.iter().map(|&column| cells.get(column)).collect::<Vec<_>>().join(", "),
         id: cells.get(id).into(),
         other_ids: other_ids.iter().map(|&column| cells.get(column).into()).collect(),
         points: points.and_then(|points| sheet::number(points.get(column))),

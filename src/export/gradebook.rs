@@ -57,9 +57,11 @@ impl Gradebook {
         let mut remarks: BTreeMap<_, Vec<String>> = BTreeMap::new();
         let mut remark = |what, who: String| remarks.entry(what).or_default().push(who);
         let mut by_student: Vec<Vec<&Submission>> = vec![Vec::new(); self.students.len()];
-        for (submission, found) in
-            results.submissions.iter().zip(roster::assign(self, results, options.teams)?)
-        {
+        let (found, idle_teams) = roster::assign(self, results, options.teams)?;
+        idle_teams
+            .into_iter()
+            .for_each(|team| remark("In the teams table, but no submission has this name", team));
+        for (submission, found) in results.submissions.iter().zip(found) {
             found.students.into_iter().for_each(|student| by_student[student].push(submission));
             found.unplaced.into_iter().for_each(|who| remark("No row in the sheet", who));
         }

@@ -18,6 +18,10 @@ fn identifier(cell: &str) -> Option<(&str, &str)> {
         .then(|| (word.trim(), &cell[word.len()..]))
 }
 
+fn is_address(cell: &str) -> bool {
+    cell.contains('@') && !cell.contains(' ')
+}
+
 pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
     let is_table_row =
         |at: &usize| sheet.rows[*at].texts().filter(|text| !text.is_empty()).count() >= 3;
@@ -31,7 +35,8 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
         expected: "a Moodle worksheet, whose rows start like `Participant 12`; use Download grading worksheet",
     };
     let top = top.ok_or_else(not_a_sheet)?;
-    let (heading, id) = (&sheet.rows[top], first_column(top));
+    let heading = &sheet.rows[top];
+    let id = heading.column(&["Identifier"]).unwrap_or(first_column(top));
     let rows: Vec<_> = sheet
         .rows
         .iter()
@@ -63,7 +68,7 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
     let id_number = heading.column(&["ID number"]);
     // Blind marking leaves out the name and the address.
     let has_names = heading.column(&["Full name"]).is_some()
-        || rows.iter().any(|(_, cells, _)| cells.texts().any(|text| text.contains('@')));
+        || rows.iter().any(|(_, cells, _)| cells.texts().any(is_address));
     let name = heading.column(&["Full name"]).unwrap_or(id + 1);
     let students = rows.into_iter().map(|(row, cells, (word, number))| StudentRow {
         row,
@@ -71,8 +76,7 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
         id: number.into(),
         other_ids: cells
             .texts()
-            .take(column)
-            .filter(|text| text.contains('@'))
+            .filter(|text| is_address(text))
             .chain(id_number.map(|column| cells.get(column)))
             .map(String::from)
             .collect(),

@@ -16,14 +16,13 @@ pub struct Found {
     pub unplaced: Vec<String>,
 }
 
-/// Spreadsheets and YAML drop leading zeros.
+/// Spreadsheets and YAML drop leading zeros, and some tools add `.0`.
 fn same_id(left: &str, right: &str) -> bool {
-    let plain = |id: &str| {
-        if id.bytes().all(|byte| byte.is_ascii_digit()) {
-            id.trim_start_matches('0').to_owned()
-        } else {
-            id.to_lowercase()
+    let plain = |id: &str| match id.strip_suffix(".0").unwrap_or(id) {
+        number if number.bytes().all(|byte| byte.is_ascii_digit()) => {
+            number.trim_start_matches('0').to_owned()
         }
+        _ => id.to_lowercase(),
     };
     !left.is_empty() && !right.is_empty() && plain(left) == plain(right)
 }
@@ -103,12 +102,12 @@ impl Gradebook {
     }
 }
 
-/// For each submission, in order.
+/// What is found for each submission, in order, and the teams of the table that have no submission.
 pub fn assign(
     book: &Gradebook,
     results: &Results,
     teams: Option<&Sheet>,
-) -> Result<Vec<Found>, Error> {
+) -> Result<(Vec<Found>, Vec<String>), Error> {
     // Only the names tell a Moodle download of people from one of teams.
     let with_row: Vec<_> = results
         .submissions
@@ -124,6 +123,7 @@ pub fn assign(
         .map(|submission| book.find(submission, ids_are_personal))
         .collect();
 
+    let mut idle_teams = Vec::new();
     for (number, row) in teams
         .iter()
         .flat_map(|teams| teams.rows.iter().enumerate())
@@ -153,7 +153,10 @@ pub fn assign(
                 .or_else(|| book.only_row(|row| row.name == member))
         };
         let Some([position]) = position else {
-            // A heading, or a team that handed in nothing: its members are listed as such.
+            // A heading names no student. A team may have handed in nothing, or be misspelled.
+            idle_teams.extend(
+                row.texts().any(|cell| find_member(cell).is_some()).then(|| team.to_owned()),
+            );
             continue;
         };
         for member in row.texts().skip(1).filter(|member| !member.is_empty()) {
@@ -169,5 +172,5 @@ pub fn assign(
                 .then(|| submission.name.clone()),
         );
     }
-    Ok(all)
+    Ok((all, idle_teams))
 }

@@ -54,8 +54,10 @@ fn canvas_gets_scaled_grades_and_every_other_byte_stays() {
     ran.says("Castell, Cleo (3): EX").says("Late, graded with no penalty:\n  Birk");
     assert_eq!(dir.read("up.csv"), canvas_sheet(["25.00", "12.50", "EX", ""]));
 
-    dir.write("teams.csv", "team,members\nben,Elif\n");
-    export("--column 8 --overwrite --points 5 --teams teams.csv").exits(0);
+    dir.write("teams.csv", "team,members\nben,Elif\nbne,dev\n");
+    export("--column 8 --overwrite --points 5 --teams teams.csv")
+        .exits(0)
+        .says("no submission has this name:\n  bne\n");
     assert_eq!(dir.read("up.csv"), canvas_sheet(["5.00", "2.50", "5.00", "2.50"]));
     dir.write("teams.csv", "ben,nobody\n");
     export("--column 8 --teams teams.csv").exits(2).says("teams.csv, row 1: `nobody`");
