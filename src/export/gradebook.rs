@@ -62,6 +62,18 @@ impl Gradebook {
             .into_iter()
             .for_each(|team| remark("In the teams table, but no submission has this name", team));
         for (submission, found) in results.submissions.iter().zip(found) {
+            let has_own_id = submission.student.as_ref().is_some_and(|student| {
+                student.lms == self.lms && !student.name.starts_with("anon_")
+            });
+            if let [only] = found.students[..]
+                && has_own_id
+                && !self.names_agree(submission, only)
+            {
+                remark(
+                    "Matched by id, but the names differ (for a team, use --teams)",
+                    format!("{} to {}", submission.name, self.students[only].name),
+                );
+            }
             found.students.into_iter().for_each(|student| by_student[student].push(submission));
             found.unplaced.into_iter().for_each(|who| remark("No row in the sheet", who));
         }
@@ -103,7 +115,11 @@ impl Gradebook {
                 submission.points(points).map(&format).unwrap_or_default(),
                 sheet.rows[student.row].get(self.column),
             );
-            if student.locked {
+            if let Some(maximum) =
+                student.points.filter(|&maximum| self.lms == Lms::Moodle && points > maximum)
+            {
+                return Err(Error::AboveMaximum { points, maximum });
+            } else if student.locked {
                 remark("Untouched, the grade is locked", who);
             } else if !present.is_empty() && !options.overwrite {
                 remark(

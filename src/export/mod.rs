@@ -28,6 +28,10 @@ pub enum Error {
     #[error("{}, row {row}: {problem}", path.display())]
     Teams { path: PathBuf, row: usize, problem: String },
     #[error(
+        "--points {points} is above the assignment's maximum of {maximum}, and Moodle would skip the best grades; leave it out"
+    )]
+    AboveMaximum { points: f64, maximum: f64 },
+    #[error(
         "Gradescope runs x86-64 Linux, and the bundle holds this very program; export it on such a machine"
     )]
     WrongMachine,

@@ -56,7 +56,7 @@ impl Gradebook {
     }
 
     /// Under blind marking the sheet's name is the word for a participant, and so is the folder's.
-    fn names_agree(&self, submission: &Submission, row: usize) -> bool {
+    pub(super) fn names_agree(&self, submission: &Submission, row: usize) -> bool {
         let [theirs, ours] = [
             submission.student.as_ref().map_or("", |student| &student.name),
             &self.students[row].name,
@@ -68,9 +68,7 @@ impl Gradebook {
     fn find(&self, submission: &Submission, ids_are_personal: bool) -> Found {
         let mut found = Found::default();
         match &submission.student {
-            None => found.students.extend(self.only_row(|row| {
-                same_id(&row.id, &submission.name) || knows(row, &submission.name)
-            })),
+            None => found.students.extend(self.only_row(|row| knows(row, &submission.name))),
             Some(student) if !student.members.is_empty() => {
                 for member in &student.members {
                     match self
@@ -152,7 +150,8 @@ pub fn assign(
             book.only_row(|row| same_id(&row.id, member) || knows(row, member))
                 .or_else(|| book.only_row(|row| row.name == member))
         };
-        let Some([position]) = position else {
+        let is_heading = number == 0 && row.get(1).to_lowercase().starts_with("member");
+        let Some([position]) = position.filter(|_| !is_heading) else {
             // A heading names no student. A team may have handed in nothing, or be misspelled.
             idle_teams.extend(
                 row.texts().any(|cell| find_member(cell).is_some()).then(|| team.to_owned()),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
-use crate::files::{self, FileError};
+use crate::files::{self, Doing, FileError};
 use crate::text;
 
 pub struct Sheet {
@@ -41,6 +41,10 @@ impl Row {
 impl Sheet {
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let mut bytes = files::read(path)?;
+        if bytes.starts_with(b"PK\x03\x04") {
+            return Err(std::io::Error::other("it is a workbook; save it as CSV"))
+                .doing("read", path);
+        }
         // An LMS reads no UTF-16. Any other encoding keeps its bytes, since only digits are written.
         if encoding_rs::Encoding::for_bom(&bytes)
             .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)

@@ -7,7 +7,7 @@ use crate::explain::{self, Finding, Observation, Subject};
 use crate::outcome::{
     BUNDLED, CaseResult, Evidence, Note, StatedLimits, Status, Submission, Totals, Verdict,
 };
-use crate::process::{Confinement, Run};
+use crate::process::{Confinement, Ending, Run};
 use crate::submission::build::Dossier;
 use crate::submission::symptoms::{self, Silence, Stop};
 use crate::text;
@@ -23,6 +23,8 @@ const BRIEF_EVIDENCE_BYTES: usize = 120;
 /// One run, judged, with no more of its output than a report shows.
 pub struct Record {
     pub verdict: Verdict,
+    /// The status was 126 or 127, although the parser wrote something.
+    has_misleading_status: bool,
     failure: Option<Box<Failure>>,
 }
 
@@ -39,6 +41,8 @@ impl Record {
     pub fn of_run(subject: &Subject, run: &Run, limits: StatedLimits) -> Self {
         let (verdict, detail) = judge::verdict(run, &subject.case.answer, limits);
         let mut record = Self::of_output(subject, verdict, run.output());
+        record.has_misleading_status =
+            matches!(run.ending, Ending::Exited(126 | 127)) && !text::is_blank(run.output());
         if let Some(failure) = &mut record.failure {
             failure.detail = detail;
             failure.signs = Silence::of(run, subject.case.hidden);
@@ -57,12 +61,12 @@ impl Record {
             output_length: output.len(),
             signs: Silence::default(),
         });
-        Self { verdict, failure: failure.map(Box::new) }
+        Self { failure: failure.map(Box::new), ..Self::bare(verdict) }
     }
 
     /// For a case that was not run to its end.
     pub fn bare(verdict: Verdict) -> Self {
-        Self { verdict, failure: None }
+        Self { verdict, has_misleading_status: false, failure: None }
     }
 }
 
@@ -126,7 +130,22 @@ pub fn conclude(
     confinement: &Confinement,
 ) -> Submission {
     let (records, stop) = match runs {
-        Ok(records) => {
+        Ok(mut records) => {
+            // A stray last line such as `pause` gives every run that status, and the parser does start.
+            if records.iter().any(|record| record.has_misleading_status) {
+                for (subject, record) in exam
+                    .subjects
+                    .iter()
+                    .zip(&mut records)
+                    .filter(|(_, record)| record.verdict == Verdict::NotRun)
+                {
+                    *record = Record::of_output(
+                        subject,
+                        Verdict::of_output(&subject.case.answer, b""),
+                        b"",
+                    );
+                }
+            }
             let stop = packaging_fault(exam, &records, &dossier, confinement);
             (records, stop)
         }

@@ -44,6 +44,15 @@ pub fn check_comparable(fresh: &Results, earlier: &Results) -> Result<(), Error>
 
 /// Adds the earlier result of everyone who has no fresh one and did not ask for one.
 pub fn keep_others(fresh: &mut Results, earlier: Results, regraded: &[String]) {
+    // A resubmission that came by mail is still the same student's.
+    for submission in fresh.submissions.iter_mut().filter(|submission| submission.student.is_none())
+    {
+        submission.student = earlier
+            .submissions
+            .iter()
+            .find(|old| old.name == submission.name)
+            .and_then(|old| old.student.clone());
+    }
     let kept: Vec<_> = earlier
         .submissions
         .into_iter()

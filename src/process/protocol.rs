@@ -31,6 +31,7 @@ pub struct Job<'a> {
     pub command: Vec<OsString>,
     /// If given, it is put in a file, and the paths IN and OUT are added to the command.
     pub input: Option<&'a str>,
+    pub relative_paths: bool,
 }
 
 pub type Reply<T> = Result<T, String>;

@@ -23,6 +23,8 @@ pub struct Sandbox<'c> {
     retired: &'c Retired,
     /// The guarantees that this sandbox could not set up.
     pub(super) lacks: Vec<String>,
+    /// Whether IN and OUT are named from the folder where the job starts.
+    pub relative_paths: bool,
 }
 
 impl<'c> Sandbox<'c> {
@@ -42,15 +44,20 @@ impl<'c> Sandbox<'c> {
         command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let supervisor = Some((command.spawn().map_err(failure)?, scratch));
         drop(command);
-        let mut sandbox =
-            Self { channel: BufReader::new(Channel(ours)), supervisor, retired, lacks: Vec::new() };
+        let mut sandbox = Self {
+            channel: BufReader::new(Channel(ours)),
+            supervisor,
+            retired,
+            lacks: Vec::new(),
+            relative_paths: false,
+        };
         sandbox.lacks = sandbox.ask(setup)?;
         Ok(sandbox)
     }
 
     /// Runs `command`, or with an input, `command IN OUT`.
     pub fn run(&mut self, command: &[OsString], input: Option<&str>) -> Result<Run, Error> {
-        self.ask(&Job { command: command.to_vec(), input })
+        self.ask(&Job { command: command.to_vec(), input, relative_paths: self.relative_paths })
     }
 
     fn ask<T: DeserializeOwned>(&mut self, message: &impl Serialize) -> Result<T, Error> {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::outcome::{Cause, Results, Status, Submission};
+use crate::outcome::{BUNDLED, Cause, Results, Status, Submission};
 use crate::text::{self, Span, brief};
 use crate::tree::diff::{Difference, Level};
 use crate::tree::excerpt::{Excerpt, Mark};
@@ -282,6 +282,20 @@ pub fn changes(earlier: &HashMap<String, String>, results: &Results) -> String {
         if let Some(before) = earlier.get(&submission.name).filter(|before| **before != now) {
             say!(out, "{BOLD}Changed{BOLD:#} {}: {before} → {now}", brief(&submission.name, 80));
         }
+    }
+    let is_gone = |name: &&String| {
+        *name != BUNDLED
+            && !results.pending.contains(name)
+            && !results.submissions.iter().any(|submission| submission.name == **name)
+    };
+    let mut gone: Vec<_> = earlier.keys().filter(is_gone).collect();
+    gone.sort();
+    if !gone.is_empty() {
+        say!(
+            out,
+            "{WARN}No longer in the results{WARN:#}: {}. To add to a class instead, use --only NAME.",
+            brief(&text::list(gone, 8), 400)
+        );
     }
     out
 }

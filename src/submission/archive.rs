@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -91,7 +92,11 @@ impl Reading<'_, '_> {
                         .into(),
                 )
             } else {
-                self.store(&mut file)?
+                let seconds = file.last_modified().map_or(0, |time| {
+                    u64::from(time.datepart()) << 16 | u64::from(time.timepart())
+                });
+                // Not true seconds, but in the same order.
+                self.store(&mut file, seconds)?
             };
             self.add(&name, entry)?;
         }
@@ -110,6 +115,7 @@ impl Reading<'_, '_> {
             let target = PathBuf::from(&*String::from_utf8_lossy(
                 &file.link_name_bytes().unwrap_or_default(),
             ));
+            let seconds = file.header().mtime().unwrap_or(0);
             let entry = match file.header().entry_type() {
                 tar::EntryType::Directory => Some(Entry::Folder),
                 tar::EntryType::Symlink => Some(Entry::Link(target)),
@@ -118,7 +124,7 @@ impl Reading<'_, '_> {
                 }
                 tar::EntryType::Regular
                 | tar::EntryType::Continuous
-                | tar::EntryType::GNUSparse => Some(self.store(&mut file)?),
+                | tar::EntryType::GNUSparse => Some(self.store(&mut file, seconds)?),
                 tar::EntryType::XGlobalHeader => continue,
                 _ => None,
             };
@@ -147,14 +153,18 @@ impl Reading<'_, '_> {
     }
 
     /// Not `io::copy`: a failed read is the archive's fault, and a failed write the machine's.
-    fn store(&mut self, reader: &mut impl Read) -> Result<Entry, UnpackError> {
+    fn store(&mut self, reader: &mut impl Read, seconds: u64) -> Result<Entry, UnpackError> {
         let stored_at = self.unpacker.spool.join(self.unpacker.entries.to_string());
         let mut file = File::create(&stored_at).doing("write", &stored_at)?;
         let (mut buffer, mut bytes) = ([0; 1 << 14], 0);
         loop {
             let length = reader.read(&mut buffer).map_err(|error| self.damaged(error))?;
             if length == 0 {
-                return Ok(Entry::File { stored_at, bytes });
+                return Ok(Entry::File {
+                    stored_at,
+                    bytes,
+                    modified: Duration::from_secs(seconds),
+                });
             }
             bytes += length as u64;
             self.unpacker.bytes += length as u64;

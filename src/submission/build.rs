@@ -25,6 +25,7 @@ pub struct Dossier {
     pub failure: Option<String>,
     pub(super) has_build: bool,
     pub(super) has_source: bool,
+    left_out_files: bool,
     pub(super) names_tmp: bool,
     /// Programs left out of a class member's copy.
     pub(super) prebuilt: Vec<PathBuf>,
@@ -40,6 +41,23 @@ pub struct Prepared {
 }
 
 pub fn prepare(hand_in: &HandIn, confinement: &Confinement) -> Result<Prepared, process::Error> {
+    let first = attempt(hand_in, confinement, false)?;
+    // `make clean && make`, with a plain `rm`, fails only because the prebuilt files were left out.
+    let missed_prebuilt = first.dossier.left_out_files
+        && first.dossier.failure.is_some()
+        && first.dossier.log.contains("cannot remove");
+    if missed_prebuilt && first.program.is_err() {
+        attempt(hand_in, confinement, true)
+    } else {
+        Ok(first)
+    }
+}
+
+fn attempt(
+    hand_in: &HandIn,
+    confinement: &Confinement,
+    with_stand_ins: bool,
+) -> Result<Prepared, process::Error> {
     let (home, spool) = (confinement.scratch()?, confinement.scratch()?);
     let folder = Program::folder_in(&home);
     let mut staged = match stage::stage(hand_in, spool.path(), &folder) {
@@ -48,18 +66,29 @@ pub fn prepare(hand_in: &HandIn, confinement: &Confinement) -> Result<Prepared, 
         Err(error) => {
             let stop = Stop::review(
                 "cannot-unpack",
-                format!("The hand-in was not opened: {error}. Ask for another, or repack it."),
+                format!(
+                    "The hand-in was not opened: {error}. Ask for another, or unpack it yourself into a folder for --fixes."
+                ),
             );
             return Ok(Prepared { dossier: Dossier::default(), program: Err(stop) });
         }
     };
     drop(spool);
+    if with_stand_ins {
+        stage::add_stand_ins(&staged, &folder)?;
+    }
     let mut dossier = Dossier {
         notes: std::mem::take(&mut staged.notes),
         has_build: staged.layout.build.is_some(),
         has_source: layout::has_source(&staged.contents),
         names_tmp: staged.names_tmp,
-        prebuilt: if hand_in.in_class { staged.prebuilt.clone() } else { Vec::new() },
+        left_out_files: !staged.prebuilt.is_empty(),
+        prebuilt: staged
+            .prebuilt
+            .iter()
+            .filter(|path| hand_in.in_class && !contents::is_library(path))
+            .cloned()
+            .collect(),
         ..Dossier::default()
     };
     for tied in [&staged.layout.runs, &staged.layout.tied_builds]
@@ -185,6 +214,12 @@ fn find_entry(
         dossier.script = real.and_then(|real| text::read(&real).ok());
         return Ok(Ok(Entry::Script(script.clone())));
     }
+    let files = || staged.contents.files().map(|(path, _)| path);
+    let is_nearly_run = |path: &&PathBuf| {
+        let name = files::name_of(path).to_lowercase();
+        name == "run"
+            || (name.starts_with("run") && (name.contains(".sh") || name.ends_with(".bash")))
+    };
     Ok(match &executables[..] {
         [only] => {
             if staged.contents.entries.len() > 1 || dossier.has_build {
@@ -198,6 +233,17 @@ fn find_entry(
         [] if staged.contents.files().next().is_none() => {
             Err(Stop::not_built("empty", "The hand-in holds no files."))
         }
+        [] if files().all(|path| layout::is_named(path, layout::TYPED)) => Err(Stop::review(
+            "typed-text",
+            "The student handed in a link or a text instead of files. Read it in the download, and put any code in a folder for --fixes.",
+        )),
+        [] if files().any(|path| is_nearly_run(&path)) => Err(Stop::review(
+            "misnamed-script",
+            format!(
+                "There is no run.sh, but there is {}. Lay it over the hand-in under the right name, with --fixes.",
+                quoted(files().filter(is_nearly_run))
+            ),
+        )),
         [] if dossier.has_build => Err(Stop::not_built(
             "no-run-script",
             format!(

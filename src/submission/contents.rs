@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use walkdir::WalkDir;
 
@@ -41,8 +42,25 @@ impl Allowance {
 #[derive(Clone, Debug)]
 pub enum Entry {
     Folder,
-    File { stored_at: PathBuf, bytes: u64 },
+    /// `modified` counts from any fixed moment: only the order of times matters, to `make`.
+    File {
+        stored_at: PathBuf,
+        bytes: u64,
+        modified: Duration,
+    },
     Link(PathBuf),
+}
+
+impl Entry {
+    fn on_disk(path: &Path) -> Result<Self, FileError> {
+        let file = fs::metadata(path).doing("read", path)?;
+        let modified = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Ok(Self::File {
+            stored_at: path.to_owned(),
+            bytes: file.len(),
+            modified: modified.unwrap_or_default(),
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,14 +74,8 @@ impl Contents {
     /// The content of a folder, or a file on its own.
     pub fn at(path: &Path, allowance: Allowance) -> Result<Self, UnpackError> {
         let mut contents = Self::default();
-        let file = |path: &Path| -> Result<Entry, FileError> {
-            Ok(Entry::File {
-                stored_at: path.to_owned(),
-                bytes: fs::metadata(path).doing("read", path)?.len(),
-            })
-        };
         if path.is_file() {
-            contents.insert(Path::new(&files::name_of(path)), file(path)?);
+            contents.insert(Path::new(&files::name_of(path)), Entry::on_disk(path)?);
             return Ok(contents);
         }
         let shared = fs::canonicalize(path.join("..").join(SHARED_FOLDER))
@@ -79,13 +91,13 @@ impl Contents {
                 match shared.as_ref().is_some_and(|shared| target.starts_with(shared))
                     && target.is_file()
                 {
-                    true => file(&target)?,
+                    true => Entry::on_disk(&target)?,
                     false => Entry::Link(fs::read_link(found.path()).doing("read", found.path())?),
                 }
             } else if found.file_type().is_dir() {
                 Entry::Folder
             } else if found.file_type().is_file() {
-                file(found.path())?
+                Entry::on_disk(found.path())?
             } else {
                 continue;
             };
@@ -170,7 +182,7 @@ impl Contents {
         HAND_IN.check(self.bytes(), self.entries.len())?;
         for (path, entry) in &self.entries {
             match entry {
-                Entry::File { stored_at, bytes } => {
+                Entry::File { stored_at, bytes, .. } => {
                     hasher.update(format!("{path:?} {bytes}").as_bytes());
                     File::open(stored_at)
                         .and_then(|file| hasher.update_reader(file).map(drop))

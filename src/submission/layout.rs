@@ -9,6 +9,8 @@ pub const RUN: &[&str] = &["run.sh"];
 const COMPILE: &[&str] = &["compile.sh"];
 const MAKEFILE: &[&str] = &["gnumakefile", "makefile"];
 pub const SCRIPTS: &[&str] = &["run.sh", "compile.sh", "gnumakefile", "makefile"];
+/// What Canvas and Moodle make of a link or a text typed in place of an upload.
+pub const TYPED: &[&str] = &["text.html", "link.html", "onlinetext.html"];
 pub const SOURCE_ENDINGS: &[&str] = &[
     "c", "cc", "cpp", "cxx", "c++", "l", "y", "ll", "yy", "lex", "ypp", "py", "java", "rs", "go",
     "hs", "ml", "js", "rb", "pl", "cs", "kt", "scala", "s",

@@ -16,6 +16,8 @@ pub struct Program {
     through_bash: Vec<OsString>,
     /// The parser itself, where run.sh does nothing but start it.
     direct: Option<OsString>,
+    /// Whether run.sh puts a folder before its arguments, as in `./$1`.
+    needs_relative_paths: bool,
 }
 
 impl Program {
@@ -30,6 +32,9 @@ impl Program {
             start_in: folder_of(path).to_owned(),
             through_bash,
             direct: only_starts(text).map(OsString::from),
+            needs_relative_paths: ["/$1", "/${1}", "/$2", "/${2}"]
+                .iter()
+                .any(|form| text.replace('"', "").contains(form)),
         }
     }
 
@@ -38,7 +43,13 @@ impl Program {
         // With a command after it, bash waits for the parser and reports a crash as for a run.sh.
         let through_bash =
             vec!["bash".into(), "-c".into(), "\"$0\" \"$@\"; exit".into(), direct.clone()];
-        Self { home, start_in: folder_of(path).to_owned(), through_bash, direct: Some(direct) }
+        Self {
+            home,
+            start_in: folder_of(path).to_owned(),
+            through_bash,
+            direct: Some(direct),
+            needs_relative_paths: false,
+        }
     }
 
     pub fn runner<'a>(&'a self, confinement: &'a Confinement, limits: Limits) -> Runner<'a> {
@@ -83,7 +94,7 @@ impl Runner<'_> {
     }
 
     fn attempt(&mut self, input: &str) -> Result<Run, process::Error> {
-        let Program { home, start_in, through_bash, direct } = self.program;
+        let Program { home, start_in, through_bash, direct, needs_relative_paths } = self.program;
         let mut sandbox = match self.sandbox.take() {
             Some(sandbox) => sandbox,
             None => self.confinement.start(
@@ -93,6 +104,7 @@ impl Runner<'_> {
                 self.limits,
             )?,
         };
+        sandbox.relative_paths = *needs_relative_paths;
         // Skipping bash halves the time. Where bash would have had something to say, the case is
         // run again through it, so the verdict and the log are always those that it gives.
         let direct = direct.as_ref().filter(|_| self.second_runs < MAX_SECOND_RUNS);

@@ -1,5 +1,6 @@
 //! Making the copy that is built and run.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Permissions};
 use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -20,7 +21,7 @@ pub struct Staged {
     pub contents: Contents,
     pub layout: Layout,
     pub notes: Vec<Note>,
-    /// Whole programs that were left out of the copy.
+    /// Compiled files that were left out of the copy.
     pub prebuilt: Vec<PathBuf>,
     /// Whether a script or source file has the path /tmp in it.
     pub names_tmp: bool,
@@ -36,7 +37,16 @@ pub fn quoted<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
 /// Writes the copy to `target`. Archives are unpacked by way of `spool`.
 pub fn stage(hand_in: &HandIn, spool: &Path, target: &Path) -> Result<Staged, UnpackError> {
     let mut notes = Vec::new();
-    let mut contents = unpack_archives(hand_in.contents()?, spool)?;
+    let mut contents = match hand_in
+        .contents()
+        .and_then(|contents| unpack_archives(contents, spool))
+    {
+        // The instructor has unpacked it by other means.
+        Err(UnpackError::Damaged { .. } | UnpackError::TooLarge(_)) if hand_in.fixes.is_some() => {
+            Contents::default()
+        }
+        contents => contents?,
+    };
     let mut wrappers = PathBuf::new();
     while let Some(wrapper) = contents.wrapper() {
         contents = Contents { refused: contents.refused.clone(), ..contents.below(&wrapper) };
@@ -44,7 +54,10 @@ pub fn stage(hand_in: &HandIn, spool: &Path, target: &Path) -> Result<Staged, Un
     }
     let mut fixes = Contents::default();
     if let Some(folder) = &hand_in.fixes {
-        for (path, entry) in Contents::at(folder, HAND_IN)?.entries {
+        for (path, mut entry) in Contents::at(folder, HAND_IN)?.entries {
+            if let Entry::File { modified, .. } = &mut entry {
+                *modified = Duration::MAX;
+            }
             if !matches!(entry, Entry::Folder) {
                 fixes.insert(path.strip_prefix(&wrappers).unwrap_or(&path), entry);
             }
@@ -86,12 +99,23 @@ pub fn stage(hand_in: &HandIn, spool: &Path, target: &Path) -> Result<Staged, Un
                 ),
             ));
         }
-        prebuilt.retain(|path| !contents::is_library(path));
     }
     let layout = unspace_home(&mut contents, found);
     HAND_IN.check(contents.bytes(), contents.entries.len())?;
     let names_tmp = write(&contents, target)?;
     Ok(Staged { contents, layout, notes, prebuilt, names_tmp })
+}
+
+/// Puts an empty, ancient file where each prebuilt one was, for a build that insists on removing them.
+pub fn add_stand_ins(staged: &Staged, target: &Path) -> Result<(), FileError> {
+    for path in staged.prebuilt.iter().map(|path| target.join(path)) {
+        File::create_new(&path)
+            .and_then(|file| {
+                file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29))
+            })
+            .doing("create", &path)?;
+    }
+    Ok(())
 }
 
 /// Opens archives until there is a project. One that has its scripts and source keeps its archives shut.
@@ -200,8 +224,17 @@ fn unspace_home(contents: &mut Contents, layout: Layout) -> Layout {
 
 /// Returns whether any script or source names /tmp.
 fn write(contents: &Contents, target: &Path) -> Result<bool, FileError> {
-    // Equal times make `make` behave the same however the hand-in was packed.
-    let now = SystemTime::now() - Duration::from_secs(60);
+    // The files keep the order of their times, so `make` rebuilds what it would for the student.
+    // All are in the past, whatever clock or time zone they came from.
+    let times: BTreeSet<Duration> = contents
+        .entries
+        .values()
+        .filter_map(
+            |entry| if let Entry::File { modified, .. } = entry { Some(*modified) } else { None },
+        )
+        .collect();
+    let ages: BTreeMap<Duration, u64> = times.into_iter().rev().zip((60..).step_by(2)).collect();
+    let now = SystemTime::now();
     let mut names_tmp = false;
     fs::create_dir(target).doing("create", target)?;
     for (path, entry) in &contents.entries {
@@ -209,7 +242,7 @@ fn write(contents: &Contents, target: &Path) -> Result<bool, FileError> {
         match entry {
             Entry::Folder => fs::create_dir(&copy).doing("create", &copy)?,
             Entry::Link(destination) => symlink(destination, &copy).doing("create", &copy)?,
-            Entry::File { stored_at, .. } => {
+            Entry::File { stored_at, modified, .. } => {
                 let start = head(stored_at)?;
                 let is_script = files::has_ending(path, &["sh", "bash", "mk", "l", "y"])
                     || layout::is_named(path, layout::SCRIPTS)
@@ -231,12 +264,12 @@ fn write(contents: &Contents, target: &Path) -> Result<bool, FileError> {
                     std::io::copy(&mut File::open(stored_at).doing("read", stored_at)?, &mut file)
                         .doing("write", &copy)?;
                 }
-                // What flex and bison wrote is older, so a Makefile makes it again from the source.
+                // In a tie, what flex and bison wrote is older, so it is made again from the source.
                 let start = String::from_utf8_lossy(&start);
                 let is_generated = ["generated by flex", "A Bison parser, made by"]
                     .iter()
                     .any(|mark| start.contains(mark));
-                let time = if is_generated { now - Duration::from_secs(60) } else { now };
+                let time = now - Duration::from_secs(ages[modified] + u64::from(is_generated));
                 // Archives and Windows lose the run bit, so every file gets one.
                 file.set_permissions(Permissions::from_mode(0o755))
                     .and_then(|()| file.set_modified(time))

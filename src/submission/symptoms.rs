@@ -124,11 +124,13 @@ pub fn behind_silence(
         .find_map(|line| subject(line, ": No such file or directory"))
         .filter(|name| name.contains('/') && may_quote(name));
     let built_cleanly = dossier.failure.is_none() && first_errors(&dossier.log).is_empty();
-    let is_dropped = |name: &str| {
-        dossier.prebuilt.iter().any(|path| path.file_name() == Path::new(name).file_name())
+    let is_wanted = |path: &PathBuf| {
+        [": No such file", ": not found"].iter().any(|complaint| {
+            silence.stderr.contains(&format!("/{}{complaint}", files::name_of(path)))
+        })
     };
     if !dossier.prebuilt.is_empty()
-        && (!dossier.has_build || (built_cleanly && missing.is_some_and(is_dropped)))
+        && (!dossier.has_build || (built_cleanly && dossier.prebuilt.iter().any(is_wanted)))
     {
         return Some(prebuilt(dossier));
     }
@@ -281,7 +283,7 @@ fn outside(name: &str, path: &Path) -> String {
     let folder = path.parent().unwrap_or(path);
     let folder = folder
         .parent()
-        .filter(|_| folder.ends_with("bin"))
+        .filter(|_| folder.ends_with("bin") || folder.ends_with("shims"))
         .filter(|parent| Some(*parent) != std::env::home_dir().as_deref())
         .unwrap_or(folder);
     format!(

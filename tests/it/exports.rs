@@ -64,6 +64,8 @@ fn canvas_gets_scaled_grades_and_every_other_byte_stays() {
     dir.run("export canvas reports --sheet sheet.csv --out sheet.csv")
         .exits(2)
         .says("not overwritten");
+    dir.write("mail/dev/run.sh", HALF).grade("suite --submission mail/dev --only dev");
+    assert!(export("--column 8").status == 0 && dir.read("up.csv").contains("4,dev,A,,12.50,"));
     dir.grade("suite --class download.zip --filter valid");
     export("--column 8").exits(2).says("incomplete");
 }
@@ -128,6 +130,9 @@ fn moodle_gets_grades_and_a_feedback_zip() {
         .exits(0)
         .says("up-feedback.zip");
     assert_eq!(dir.read("up.csv"), sheet("20.00", "40.00"));
+    dir.run("export moodle reports --sheet sheet.csv --out up.csv --points 50")
+        .exits(2)
+        .says("maximum of 40");
     let mut feedback =
         zip::ZipArchive::new(std::fs::File::open(dir.path("up-feedback.zip")).unwrap()).unwrap();
     assert_eq!(feedback.len(), 2);

@@ -26,11 +26,22 @@ fn packaging_changes_no_score() {
     dir.write("class/bare/p.c", &source)
         .write("class/bare/compile.sh", "cc -c p.c && cc -o mine p.o");
     dir.c_hand_in("class/untidy", &source).write("class/untidy/compile.sh", "cc -o p p.c\nrm *.o");
+    dir.c_hand_in("class/prefixed/src", &source)
+        .write("class/prefixed/src/run.sh", "./p ./$1 \"$PWD/$2\"")
+        .write("class/prefixed/README", "");
+    dir.write("class/pause/run.sh", format!("{RIGHT}pause"));
+    dir.c_hand_in("class/cleans", &source)
+        .write("class/cleans/compile.sh", "rm p *.o && cc -o p p.c")
+        .write("class/cleans/p", "\x7fELF")
+        .write("class/cleans/p.o", "\x7fELF");
     let results = dir.grade("suite --class class");
     for (name, note) in [
         ("zipped", "nested-folder"),
         ("windows", ""),
         ("twice", ""),
+        ("prefixed", ""),
+        ("pause", ""),
+        ("cleans", "prebuilt-removed"),
         ("tarred", ""),
         ("Zoë O", "used the shallowest"),
         ("bare", "ran `mine`"),
@@ -59,7 +70,8 @@ fn packaging_faults_are_named_and_stop_nobody() {
         .write("class/tie/b/run.sh", RIGHT)
         .write("class/essay/essay.txt", "")
         .write("class/damaged.zip", "PK\x03\x04")
-        .write("class/other.rar", "Rar!");
+        .write("class/other.rar", "Rar!")
+        .write("class/near/run.sh.txt", RIGHT);
     let results = dir.grade("suite --class class");
     results.expect_full_marks("good", "");
     for (name, status, words) in [
@@ -74,9 +86,22 @@ fn packaging_faults_are_named_and_stop_nobody() {
         ("tie", "needs-review", "`a/run.sh` and `b/run.sh`"),
         ("damaged", "needs-review", "cannot be unpacked"),
         ("other", "needs-review", "not a .zip"),
+        ("near", "needs-review", "`run.sh.txt`"),
     ] {
         results.expect(name, status, (status != "needs-review").then_some(0.0), words);
     }
+    dir.write("fixes/other/run.sh", RIGHT)
+        .grade("suite --class class --fixes fixes --only other")
+        .expect_full_marks("other", "");
+}
+
+#[test]
+fn files_keep_the_order_of_their_times() {
+    let dir = Dir::with_suite();
+    dir.write("class/folder/run.sh", format!("[ a -nt b -a c -nt a ] && {RIGHT}"));
+    dir.sh("cd class/folder; touch -d 2020-01-01 b; touch -d 2020-01-02 a; touch -d 2099-01-01 c; tar -czf ../tarred.tgz .");
+    let results = dir.grade("suite --class class");
+    ["folder", "tarred"].into_iter().for_each(|name| results.expect_full_marks(name, ""));
 }
 
 #[test]

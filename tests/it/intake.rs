@@ -39,18 +39,15 @@ fn canvas() {
     );
     assert_eq!(results.names(), ["doejo (12)", "doejo (13)", "mixed", "oneilzoë", "typist"]);
     results.names()[..4].iter().for_each(|name| results.expect_full_marks(name, ""));
+    results.expect("typist", "needs-review", None, "a link or a text");
     assert_eq!(
         results.of("doejo (12)")["student"],
         serde_json::json!({"lms": "canvas", "id": "12", "name": "doejo", "late": true, "members": []})
     );
     assert!(
-        [
-            "`stray.txt` belongs to no submission",
-            "typist_15_text.html",
-            "`doejo_13_600_run.sh` was passed over"
-        ]
-        .iter()
-        .all(|words| notes(&results).contains(words))
+        ["`stray.txt` belongs to no submission", "`doejo_13_600_run.sh` was passed over"]
+            .iter()
+            .all(|words| notes(&results).contains(words))
     );
 }
 

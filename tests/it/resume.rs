@@ -110,7 +110,10 @@ fn a_rerun_lists_changes_keeps_a_backup_and_touches_only_its_own_files() {
     dir.write("reports/students/mine.html", "mine").grade("suite --class class");
     let first = dir.read("reports/results.json");
     dir.write("class/ben/run.sh", ": > $2").sh("rm -r class/cleo");
-    let ran = dir.run("suite --class class").says("Changed ben: 100.00 → 0.00");
+    let ran = dir
+        .run("suite --class class")
+        .says("Changed ben: 100.00 → 0.00")
+        .says("No longer in the results: cleo");
     assert!(!ran.text.contains("Changed ada") && !dir.path("reports/students/cleo.html").exists());
     assert!(
         dir.read("reports/backups/results-1.json") == first

@@ -154,7 +154,14 @@ seccomp::guard_metadata(space.places())?;
             if let Some(user) = self.launcher.user {
                 std::os::unix::fs::chown(&input, Some(user), Some(user))?;
             }
-            command.extend([OsString::from(&input), OsString::from(&output)]);
+            // In every tier the two folders are siblings.
+            let up: PathBuf = Path::new(&self.setup.start_in)
+                .iter()
+                .map(|_| "..")
+                .chain(["..", "case"])
+                .collect();
+            let named_from = if job.relative_paths { &up } else { case };
+            command.extend([IN_NAME, OUT_NAME].map(|name| OsString::from(named_from.join(name))));
         }
         let one_log = job.input.is_none();
         let mut run = self.watcher.run(

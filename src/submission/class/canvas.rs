@@ -36,6 +36,12 @@ fn parse(name: &str) -> Option<Upload> {
         is_number(fields[at])
             && (is_typed(&fields[at + 1..]) || (at + 2 < fields.len() && is_number(fields[at + 1])))
     })?;
+    // In `team_1_111_920_p.zip` the short number ends the name.
+    let ends_name = fields[at].len() <= 2
+        && at + 3 < fields.len()
+        && fields[at + 1].len() > 2
+        && is_number(fields[at + 2]);
+    let at = at + usize::from(ends_name);
     let late = at > 1 && is_late(&fields[at - 1]);
     let student = Student {
         late,
@@ -101,14 +107,10 @@ pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<Note>) -> Vec<Claim> 
         let scripts = uploads.iter().filter(|(upload, _)| is_script(&upload.file));
         let scripts: String =
             scripts.filter_map(|(_, item)| text::read(item.stored_at.as_ref()?).ok()).collect();
+        let scripts: String = scripts.lines().filter_map(|line| line.split('#').next()).collect();
         let mut files: BTreeMap<String, PathBuf> = BTreeMap::new();
         let mut chosen: BTreeMap<String, String> = BTreeMap::new();
         for (upload, item) in uploads {
-            // A typed text or a link is no hand-in, but the instructor should see it listed.
-            if upload.attachment == 0 {
-                items.push(item);
-                continue;
-            }
             let stored_at = item.stored_at.unwrap_or_default();
             let is_entry = archive::stem(&upload.file).is_some() || is_script(&upload.file);
             // `util-2.c` is the student's own name if a script uses it, or a plain `util.c` is beside it.
@@ -141,6 +143,7 @@ mod tests {
                 "oneilzoë_1001_55_my_parser_2_3_x.zip",
                 ("oneilzoë", "1001", false, "my_parser_2_3_x.zip"),
             ),
+            ("team_1_111_920_p.zip", ("team_1", "111", false, "p.zip")),
             ("team_a_LATE_7_8_run.sh", ("team_a", "7", true, "run.sh")),
             ("LATE_anon_x9Kq_8_p.zip", ("anon_x9Kq", "x9Kq", true, "p.zip")),
             ("doejane_12_text.html", ("doejane", "12", false, "text.html")),

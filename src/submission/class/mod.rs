@@ -70,6 +70,13 @@ impl Class {
             refused.clone_from(&download.refused);
             list(&Source::Contents(download), not_members)?
         };
+        // A folder with nothing but the download in it.
+        if let [Item { stored_at: Some(only), source: Source::Path(_), .. }] = &items[..]
+            && let Ok(inner) = Self::read(only, spool, not_members)
+            && inner.hand_ins.iter().any(|hand_in| hand_in.student.is_some())
+        {
+            return Ok(inner);
+        }
         if is_project(&items) {
             return Err(Error::OneHandIn(path.to_owned()));
         }
@@ -329,12 +336,13 @@ impl Item {
     }
 }
 
-/// Loose files from one student, under the names that the student gave them.
+/// Loose files from one student, under the names that the student gave them. Their times are the LMS's, so none is kept.
 fn gather(files: BTreeMap<String, PathBuf>) -> Source {
     let mut contents = Contents::default();
     for (name, stored_at) in files {
         let bytes = stored_at.metadata().map_or(0, |file| file.len());
-        contents.insert(name.as_ref(), Entry::File { stored_at, bytes });
+        contents
+            .insert(name.as_ref(), Entry::File { stored_at, bytes, modified: Default::default() });
     }
     Source::Contents(contents)
 }

@@ -22,18 +22,21 @@ pub(super) fn recognises(item: &Item) -> bool {
 pub(super) fn claim(items: &mut Vec<Item>) -> Vec<Claim> {
     let mut students: BTreeMap<(String, String), (Option<Source>, BTreeMap<_, _>)> =
         BTreeMap::new();
+    // Uploads first: a typed text is the hand-in only of someone who uploaded nothing.
+    items.sort_by_key(|item| parse(&item.name).is_none_or(|(_, plugin, _)| plugin != "file"));
     for item in std::mem::take(items) {
         let Some((student, plugin, file)) = parse(&item.name) else {
             items.push(item);
             continue;
         };
-        // Someone who only typed a text stays in the class, with an empty hand-in.
         let (folder, loose) = students.entry((student.id, student.name)).or_default();
         match item.stored_at.clone() {
-            None if plugin == "file" && folder.is_none() && loose.is_empty() => {
-                *folder = Some(item.source)
-            }
-            Some(stored_at) if plugin == "file" && folder.is_none() && !file.is_empty() => {
+            None if folder.is_none() && loose.is_empty() => *folder = Some(item.source),
+            Some(stored_at)
+                if (plugin == "file" || loose.is_empty())
+                    && folder.is_none()
+                    && !file.is_empty() =>
+            {
                 drop(loose.insert(file.to_owned(), stored_at))
             }
             _ => items.push(item),
