@@ -54,11 +54,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         super::print("--fill DIR writes cases that close them.\n");
         return Ok(Status::Failed);
     };
-    let reference = settings
-        .reference
-        .as_deref()
-        .map(|path| Reference::build(path, settings.limits()))
-        .transpose()?;
+    let reference = Reference::of(settings)?;
     let mut session = reference.as_ref().map(Reference::session).transpose()?;
     let (fillers, left) = fill::close(gaps, settings.phase, &mut |source| {
         session.as_mut().map_or(Ok(true), |session| session.agrees(source, settings.phase))

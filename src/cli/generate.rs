@@ -31,11 +31,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status, Error> {
     let settings = args.overrides.apply(Settings::load(&args.folder)?)?;
     let (phase, seed, count) = (settings.phase, seed_or_random(args.seed), args.count as usize);
-    let reference = settings
-        .reference
-        .as_deref()
-        .map(|path| Reference::build(path, settings.limits()))
-        .transpose()?;
+    let reference = Reference::of(&settings)?;
     let mut session = reference.as_ref().map(Reference::session).transpose()?;
 
     let (mut cases, mut dropped, mut room) = (Vec::new(), 0, [count / 2, count.div_ceil(2)]);

@@ -58,11 +58,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let admitted = args.entrants.admit(
         &settings.reference.iter().chain([&args.out]).map(PathBuf::as_path).collect::<Vec<&Path>>(),
     )?;
-    let reference = settings
-        .reference
-        .as_deref()
-        .map(|path| Reference::build(path, settings.limits()))
-        .transpose()?;
+    let reference = Reference::of(&settings)?;
     reference.as_ref().map(Reference::check_accepts_a_program).transpose()?;
     let plan = Plan {
         seed: seed_or_random(args.seed),

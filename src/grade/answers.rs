@@ -42,12 +42,7 @@ impl Exam {
     pub fn set(suite: &Suite, tick: &(dyn Fn() + Sync)) -> Result<Self, Error> {
         let (phase, limits) = (suite.settings.phase, suite.settings.limits());
         let sources: Vec<&str> = suite.inputs.iter().map(|input| input.source.as_str()).collect();
-        let reference = suite
-            .settings
-            .reference
-            .as_deref()
-            .map(|path| Reference::build(path, limits))
-            .transpose()?;
+        let reference = Reference::of(&suite.settings)?;
         let (bundled, replies) = rayon::join(
             || sources.par_iter().map(|source| bundled_answer(source, phase)).collect::<Vec<_>>(),
             || reference.as_ref().map(|reference| reference.ask_all(&sources, tick)).transpose(),

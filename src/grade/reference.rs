@@ -11,6 +11,7 @@ use crate::cminus::{self, Phase};
 use crate::files::Doing;
 use crate::outcome::{StatedLimits, Verdict};
 use crate::process::{Confinement, Ending, Limits, Purpose, Run, Sandbox};
+use crate::suite::Settings;
 use crate::text;
 
 const UNLIMITED: u64 = 1 << 30;
@@ -27,7 +28,7 @@ pub struct Reference {
 pub type Reply = Result<String, String>;
 
 impl Reference {
-    pub fn build(path: &Path, limits: StatedLimits) -> Result<Self, Error> {
+    fn build(path: &Path, limits: StatedLimits) -> Result<Self, Error> {
         let real = std::fs::canonicalize(path).doing("find the reference", path)?;
         let (folder, command) = match real.is_dir() {
             true => (real, vec!["bash".into(), "run.sh".into()]),
@@ -50,6 +51,11 @@ impl Reference {
             }
         }
         Ok(reference)
+    }
+
+    /// The one that the settings name, if they do.
+    pub fn of(settings: &Settings) -> Result<Option<Self>, Error> {
+        settings.reference.as_deref().map(|path| Self::build(path, settings.limits())).transpose()
     }
 
     pub fn broken(&self, fault: String) -> Error {

@@ -116,7 +116,7 @@ pub fn replaced(role: Role, parent: Node, placeholder: Node) -> Finding {
 pub fn lost_level(lost: Node) -> Finding {
     Finding::new(
         CauseId::MissingNode,
-        format!("The node {} is left out around its contents.", bracketed(lost)),
+        format!("The node {} is left out around its contents.", quote(lost.label())),
         form(lost.label()),
     )
 }
