@@ -48,7 +48,7 @@ fn main() {
     for (title, script) in SCRIPTS {
         for students in [1, STUDENTS] {
             compare(
-                &format!("cminus-grade, {title}, {students} submissions"),
+                &format!("cminus-grade, {title}, class of {students}"),
                 &set_up(folder, students, script),
                 ROUNDS,
             );
@@ -56,7 +56,7 @@ fn main() {
     }
     set_up(folder, 1, SCRIPTS[0].1);
     for (name, command) in other_runners(folder, jobs.get()) {
-        compare(&format!("{name}, {}, 1 submission", SCRIPTS[0].0), &command, 3);
+        compare(&format!("{name}, {}, class of 1", SCRIPTS[0].0), &command, 3);
     }
     if std::env::args().any(|argument| argument == "scale") {
         scale(folder);
@@ -97,9 +97,10 @@ fn other_runners(folder: &Path, jobs: usize) -> Vec<(&'static str, String)> {
     let root = folder.display();
     fs::create_dir_all(folder.join("lit")).unwrap();
     fs::write(folder.join("lit/lit.cfg"), "import lit.formats\nconfig.name = 'c'\nconfig.test_format = lit.formats.ShTest()\nconfig.suffixes = ['.test']\n").unwrap();
+    // `cmp`, since lit replaces `diff` with a slow Python program of its own.
     for (number, case) in cases(folder).iter().enumerate() {
         let test =
-            format!("RUN: cd {root}/class/0; bash run.sh {case}.in %t; diff %t {case}.snapshot\n");
+            format!("RUN: cd {root}/class/0; bash run.sh {case}.in %t; cmp %t {case}.snapshot\n");
         fs::write(folder.join(format!("lit/{number}.test")), test).unwrap();
     }
     let run = format!("cd class/0; bash run.sh {root}/{{}} /dev/stdout 2>/dev/null; true");
@@ -115,7 +116,7 @@ fn other_runners(folder: &Path, jobs: usize) -> Vec<(&'static str, String)> {
     let serial = "cd class/0; while read in out; do bash run.sh $in $out 2>/dev/null; cmp -s $out ${in%.in}.snapshot || exit; done < ../../runs";
     let mut runners = vec![("shell loop", serial.to_owned())];
     for (name, command) in
-        [("lit", format!("lit -j{jobs} lit")), ("runt", format!("runt -j{jobs} ."))]
+        [("lit", format!("lit -j{jobs} lit")), ("runt", format!("runt -j {jobs} ."))]
     {
         match version(name) {
             Some(_) => runners.push((name, command)),
