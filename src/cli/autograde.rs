@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let suite = source.join("suite");
     let exam = Exam::set(&Suite::load(&suite, Settings::load(&suite)?, &[])?, &|| {})?;
     let mut class = Class::default();
-    class.add(&args.root.join("submission"), true)?;
+    class.add(&args.root.join("submission"), true, &[])?;
     // Landlock comes last: it has no /tmp, and here no instructor is at hand to review that.
     let tiers = vec![Tier::Namespaces, Tier::SeparateUser, Tier::Landlock];
     let secrets = vec![source, results_folder.clone(), args.root.join("submission_metadata.json")];

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::options::Overrides;
 use super::{Error, Status, progress};
+use crate::cminus::Phase;
 use crate::suite::{Settings, Suite};
 use crate::{files, text};
 
@@ -52,6 +53,12 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         let answer = exam.blank.cases[position].answer.as_bytes();
         match old {
             Some(old) if text::matches(old.answer.as_bytes(), answer) => {}
+            // That file is another phase's answer.
+            Some(old)
+                if files::has_ending(
+                    &old.path,
+                    if suite.settings.phase == Phase::Lex { &["ast"] } else { &["lex"] },
+                ) => {}
             Some(old) => {
                 files::replace(&old.path, |out| out.write_all(answer))?;
                 report += &format!("replaced {}\n", text::brief(&old.path.to_string_lossy(), 200));

@@ -77,7 +77,9 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         (Results { submissions: vec![grade::bundled(&exam)?], ..exam.blank }, None)
     } else {
         let secrets = suite.locations.iter().chain(&suite.settings.reference).chain([&args.out]);
-        let admitted = args.entrants.admit(&secrets.map(PathBuf::as_path).collect::<Vec<_>>())?;
+        let admitted = args
+            .entrants
+            .admit(&secrets.map(PathBuf::as_path).collect::<Vec<_>>(), !args.only.is_empty())?;
         let exam = progress::set_exam(&suite)?;
         exam.require_scorable()?;
         let earlier = earlier.filter(|_| args.resume || !args.only.is_empty());
@@ -138,6 +140,8 @@ fn grade_class(
     let mut recalled = Vec::new();
     if !only.is_empty() {
         class.hand_ins.retain(|hand_in| only.contains(&hand_in.name));
+        // A killed run's work stays in the journal until --resume has taken it up.
+        results.pending.extend(folder.journalled().into_iter().map(|submission| submission.name));
         earlier.as_ref().map(|earlier| combine::check_comparable(&results, earlier)).transpose()?;
     } else if args.resume {
         recalled.extend(

@@ -94,7 +94,8 @@ impl Entrants {
     }
 
     /// `secrets` are the instructor's files: no hand-ins, and not to be read by any.
-    pub fn admit(&self, secrets: &[&Path]) -> Result<Admitted, Error> {
+    /// With `is_regrade`, single hand-ins stand for part of a class, so fixes for others are no error.
+    pub fn admit(&self, secrets: &[&Path], is_regrade: bool) -> Result<Admitted, Error> {
         let spool = Scratch::private()?;
         let not_members: Vec<&Path> = secrets
             .iter()
@@ -108,12 +109,13 @@ impl Entrants {
             .map(|path| Class::read(path, spool.path(), &not_members))
             .transpose()?
             .unwrap_or_default();
+        class.settle_names();
         for path in &self.submission {
-            class.add(path, false)?;
+            class.add(path, false, &not_members)?;
         }
         class.settle_names();
         if let Some(fixes) = &self.fixes {
-            class.apply_fixes(fixes)?;
+            class.apply_fixes(fixes, is_regrade && self.class.is_none())?;
         }
         let tiers = match self.sandbox {
             _ if self.no_sandbox => vec![Tier::None],

@@ -57,6 +57,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let mut folder = Folder::lock(&args.out)?;
     let admitted = args.entrants.admit(
         &settings.reference.iter().chain([&args.out]).map(PathBuf::as_path).collect::<Vec<&Path>>(),
+        false,
     )?;
     let reference = Reference::of(&settings)?;
     reference.as_ref().map(Reference::check_accepts_a_program).transpose()?;

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Finding, Group, Subject, repair};
+use crate::cminus::derivation::Derivation;
 use crate::cminus::fault::Problem;
-use crate::cminus::grammar::Site;
+use crate::cminus::grammar::{Rule, Site};
 use crate::cminus::habit::Habit;
 use crate::cminus::lexer::Lexer;
+use crate::cminus::parser;
 use crate::outcome::CauseId;
 use crate::tree::{self, ReadError};
 
@@ -19,7 +21,8 @@ pub fn explain(subject: &Subject, output: &[u8]) -> Finding {
     if let Some(message) = repair::message_on_error(output) {
         return message.at(span);
     }
-    if matches!(tree::read(output), Err(ReadError::Unclosed(_))) {
+    let tree = tree::read(output);
+    if matches!(tree, Err(ReadError::Unclosed(_))) {
         let hint = "Build the whole tree first, and print it only once the end of the file is reached without an error.";
         return Finding::new(
             CauseId::Unbalanced,
@@ -32,7 +35,37 @@ pub fn explain(subject: &Subject, output: &[u8]) -> Finding {
         return Finding::unknown();
     };
     let detail = format!("It must be rejected at {}.", fault.summary(&subject.case.source));
-    name(Finding::unknown().detail(detail).at(Some(fault.span)), kind(subject, fault.problem))
+    let finding = Finding::unknown().detail(detail).at(Some(fault.span));
+    match tree.map(|tree| tree.root().children().count()) {
+        Ok(0) if Lexer::new(&subject.case.source).next().is_some() => Finding::new(
+            CauseId::ErrorText,
+            "On an error it writes an empty tree to OUT, which must stay empty.",
+            "After an error, write nothing at all.",
+        )
+        .at(span),
+        // It never got as far as the error, so it says nothing about that kind of error.
+        Ok(printed)
+            if matches!(fault.problem, Problem::Unexpected { site, .. } if site != Site::NextDeclaration)
+                && printed > 0
+                && printed <= declarations_before_error(subject) =>
+        {
+            name(
+                finding,
+                kind(subject, Problem::Unexpected { site: Site::NextDeclaration, habit: None }),
+            )
+        }
+        _ => name(finding, kind(subject, fault.problem)),
+    }
+}
+
+fn declarations_before_error(subject: &Subject) -> usize {
+    let mut derivation = Derivation::default();
+    let _ = parser::parse_with(&subject.case.source, &mut derivation);
+    (0..derivation.steps.len())
+        .filter(|&step| {
+            matches!(derivation.rule(step), Some(Rule::GlobalVariable | Rule::GlobalFunction))
+        })
+        .count()
 }
 
 fn name(finding: Finding, (kind, hint): (String, String)) -> Finding {
@@ -71,7 +104,7 @@ fn kind(subject: &Subject, problem: Problem) -> (String, String) {
             site: Site::NextDeclaration,
             habit: None | Some(Habit::SpareSemicolon),
         } => (
-            "text after a declaration that starts no other",
+            "a program of which only the first declarations are right",
             "After `program → declaration-list`, the next token must be the end of the file.",
         ),
         Problem::Unexpected { habit: Some(habit), .. } => return from_habit(habit),

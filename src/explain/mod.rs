@@ -37,6 +37,11 @@ impl Subject {
         self.profile.get_or_init(|| Profile::in_phase(&self.case.source, self.phase))
     }
 
+    /// Such an output is no attempt at the answer, and as a tree it would fill the memory.
+    pub fn is_dwarfed_by(&self, output: &[u8]) -> bool {
+        output.len() > (20 * self.case.answer.len()).max(1 << 20)
+    }
+
     /// Why the bundled parser rejects it in this phase.
     pub fn fault(&self) -> Option<&Fault> {
         let profile = self.profile();
@@ -118,6 +123,17 @@ fn quote(word: &str) -> String {
 /// What is wrong with one output. Only `wrong-output` and `accepted-invalid` have findings.
 pub fn findings(subject: &Subject, verdict: Verdict, output: &[u8]) -> Vec<Finding> {
     let mut found = match verdict {
+        Verdict::WrongOutput | Verdict::AcceptedInvalid if subject.is_dwarfed_by(output) => {
+            let hint = "Look for a loop that prints without reading on, or for debugging output that goes to OUT.";
+            vec![
+                Finding::new(
+                    CauseId::ExtraNode,
+                    "It writes vastly more than the answer has.",
+                    hint,
+                )
+                .detail(format!("It wrote {} bytes.", output.len())),
+            ]
+        }
         Verdict::WrongOutput | Verdict::AcceptedInvalid if subject.phase == Phase::Lex => {
             vec![tokens::explain(subject, output)]
         }

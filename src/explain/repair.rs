@@ -60,6 +60,14 @@ pub fn read(expected: &str, output: &[u8], findings: &mut Vec<Finding>) -> Optio
         return None;
     }
 
+    if written.starts_with(b"(program") {
+        findings.push(Finding::new(
+            CauseId::WrongLabel,
+            "It prints round brackets instead of square ones.",
+            "Every node is `[label CHILD…]`.",
+        ));
+        return None;
+    }
     let (loose, inner) = split(&output);
     let has_tree = inner.matches('[').count() > 1 || inner.contains("program");
     if !has_tree {

@@ -188,9 +188,9 @@ fn output_for_an_invalid_program_is_told_apart() {
     let causes = explain(
         Phase::Parse,
         &[
-            run("a = 1", "[program]"),
-            run("return 1", "[program]"),
-            run("-1;", "[program]"),
+            run("a = 1", "[program [a] [b] [c] [d]]"),
+            run("return 1", "[program [a] [b] [c] [d]]"),
+            run("-1;", "[program [a] [b] [c] [d]]"),
             run("+", "syntax error"),
             run("*", "[program [var"),
         ],
@@ -201,6 +201,26 @@ fn output_for_an_invalid_program_is_told_apart() {
         causes[0].example.detail,
         "It must be rejected at line 3: expected `;` after an expression, found `}`."
     );
+}
+
+#[test]
+fn other_ways_of_not_writing_the_answer_are_named() {
+    for (body, verdict, output, words) in [
+        ("a = ;", Verdict::AcceptedInvalid, "[]".to_owned(), "an empty tree"),
+        ("f(1;", Verdict::AcceptedInvalid, "[program [a]]".into(), "only the first declarations"),
+        (
+            ";",
+            Verdict::WrongOutput,
+            squeezed(";").replace('[', "(").replace(']', ")"),
+            "round brackets",
+        ),
+        (";", Verdict::WrongOutput, "[a]".repeat(400_000), "vastly more"),
+    ] {
+        assert!(
+            explain(Phase::Parse, &[(program(body), verdict, output)])[0].message.contains(words),
+            "{words}"
+        );
+    }
 }
 
 #[test]

@@ -54,7 +54,7 @@ impl Record {
         let failure = (verdict != Verdict::Pass).then(|| Failure {
             detail: String::new(),
             findings: explain::findings(subject, verdict, output),
-            difference: (verdict == Verdict::WrongOutput)
+            difference: (verdict == Verdict::WrongOutput && !subject.is_dwarfed_by(output))
                 .then(|| diff::difference(subject.case.answer.as_bytes(), output))
                 .flatten(),
             output_start: output[..output.len().min(FULL_EVIDENCE.1)].to_vec(),
@@ -62,6 +62,15 @@ impl Record {
             signs: Silence::default(),
         });
         Self { failure: failure.map(Box::new), ..Self::bare(verdict) }
+    }
+
+    /// Whether it wrote something with the brackets of a tree or a token list, not just a message.
+    fn is_like_answer(&self) -> bool {
+        let has_brackets = |failure: &Failure| {
+            failure.output_start.contains(&b'[')
+                || failure.output_start.trim_ascii_start().starts_with(b"(")
+        };
+        self.verdict.gave_output() && self.failure.as_deref().is_none_or(has_brackets)
     }
 
     /// For a case that was not run to its end.
@@ -188,7 +197,7 @@ fn packaging_fault(
         .filter(|(subject, _)| subject.case.valid || never_started)
         .collect();
     telling.sort_by_key(|(subject, _)| subject.case.hidden);
-    let is_silent = telling.iter().all(|(_, record)| !record.verdict.gave_output());
+    let is_silent = telling.iter().all(|(_, record)| !record.is_like_answer());
     let silent =
         telling.first().filter(|_| is_silent).and_then(|(_, record)| record.failure.as_ref());
     let has_failures = records.iter().any(|record| record.verdict != Verdict::Pass);

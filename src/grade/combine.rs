@@ -58,6 +58,10 @@ pub fn keep_others(fresh: &mut Results, earlier: Results, regraded: &[String]) {
         .into_iter()
         .filter(|submission| !regraded.contains(&submission.name))
         .collect();
+    fresh.pending.extend(earlier.pending.into_iter().filter(|name| !regraded.contains(name)));
+    if !fresh.notes.iter().any(|note| note.id == "class-layout") {
+        fresh.notes = earlier.notes;
+    }
     fresh.pending.retain(|name| !kept.iter().any(|submission| submission.name == *name));
     if !kept.is_empty() {
         fresh.sandbox = weaker(fresh.sandbox.take(), earlier.sandbox);

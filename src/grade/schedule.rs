@@ -7,6 +7,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 
+use rayon::prelude::*;
+
 use super::assess::{self, GRADER_FAULT, Record};
 use super::{Exam, judge};
 use crate::outcome::Submission;
@@ -24,15 +26,31 @@ pub trait Observer: Sync {
 }
 
 /// Grades until all is done or an interrupt is requested. What is cut off is never `finished`.
-pub fn submissions(
+pub fn submissions<'a>(
     exam: &Exam,
-    hand_ins: &[HandIn],
+    hand_ins: &'a [HandIn],
     confinement: &Confinement,
     observer: &dyn Observer,
 ) {
     // Visible cases first: whatever a sandbox lets through, no hidden input can reach feedback.
     let mut order: Vec<usize> = (0..exam.subjects.len()).collect();
     order.sort_by_key(|&index| exam.subjects[index].case.hidden);
+    // All results that still hold are taken up first, so that an interrupt cannot lose them.
+    let unless_recalled = |hand_in: &'a HandIn| {
+        let fingerprint =
+            hand_in.fingerprint(&format!("{} {}", exam.blank.fingerprint, confinement.tier));
+        let student = hand_in.student.clone();
+        let Some(earlier) = observer.recall(&hand_in.name, &fingerprint) else {
+            return Some((
+                hand_in,
+                Submission { student, fingerprint, ..assess::unscored(&hand_in.name) },
+            ));
+        };
+        observer.cases_done(order.len());
+        observer.finished(Submission { student, ..earlier });
+        None
+    };
+    let hand_ins = hand_ins.par_iter().filter_map(unless_recalled).collect();
     let crew = Crew {
         exam,
         hand_ins,
@@ -47,7 +65,8 @@ pub fn submissions(
 
 struct Crew<'a> {
     exam: &'a Exam,
-    hand_ins: &'a [HandIn],
+    /// Each with its entry, still unscored.
+    hand_ins: Vec<(&'a HandIn, Submission)>,
     confinement: &'a Confinement,
     observer: &'a dyn Observer,
     order: Vec<usize>,
@@ -87,7 +106,7 @@ impl Crew<'_> {
             let running = match task {
                 Task::Join(running) => Some(running),
                 Task::Build(index) => {
-                    let running = self.build(&self.hand_ins[index]).map(Arc::new);
+                    let running = self.build(self.hand_ins[index].clone()).map(Arc::new);
                     let mut board = lock(&self.board);
                     board.building -= 1;
                     board.running.extend(
@@ -136,30 +155,21 @@ impl Crew<'_> {
     }
 
     /// `None` if the submission is finished, or interrupted, without any runs.
-    fn build(&self, hand_in: &HandIn) -> Option<Running> {
-        let fingerprint = hand_in
-            .fingerprint(&format!("{} {}", self.exam.blank.fingerprint, self.confinement.tier));
-        let student = hand_in.student.clone();
-        let outcome = match self.observer.recall(&hand_in.name, &fingerprint) {
-            Some(earlier) => Some(Submission { student, ..earlier }),
-            None => {
-                let entry = Submission { student, fingerprint, ..assess::unscored(&hand_in.name) };
-                match build::prepare(hand_in, self.confinement) {
-                    Ok(Prepared { dossier, program: Ok(program) }) => {
-                        return Some(Running {
-                            entry,
-                            dossier,
-                            program,
-                            taken: Arc::default(),
-                            records: Mutex::new(Ok(Vec::new())),
-                        });
-                    }
-                    Ok(Prepared { dossier, program: Err(stop) }) => {
-                        self.assess(entry, dossier, Ok(Err(stop)))
-                    }
-                    Err(error) => self.assess(entry, Dossier::default(), Err(error)),
-                }
+    fn build(&self, (hand_in, entry): (&HandIn, Submission)) -> Option<Running> {
+        let outcome = match build::prepare(hand_in, self.confinement) {
+            Ok(Prepared { dossier, program: Ok(program) }) => {
+                return Some(Running {
+                    entry,
+                    dossier,
+                    program,
+                    taken: Arc::default(),
+                    records: Mutex::new(Ok(Vec::new())),
+                });
             }
+            Ok(Prepared { dossier, program: Err(stop) }) => {
+                self.assess(entry, dossier, Ok(Err(stop)))
+            }
+            Err(error) => self.assess(entry, Dossier::default(), Err(error)),
         };
         self.observer.cases_done(self.order.len());
         self.observer.finished(outcome?);

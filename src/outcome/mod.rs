@@ -354,6 +354,7 @@ impl Results {
     pub fn settle(&mut self) {
         self.submissions.sort_by(|left, right| left.name.cmp(&right.name));
         self.pending.sort();
+        self.pending.dedup();
         self.complete = self.gaps().is_empty();
     }
 

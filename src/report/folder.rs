@@ -174,6 +174,11 @@ impl Folder {
         fs::copy(&current, &backup)
             .inspect_err(|_| drop(fs::remove_file(&backup)))
             .doing("write", &backup)?;
+        // The instructor may have typed into it.
+        let (sheet, copy) = (self.path.join("grades.csv"), backup.with_extension("csv"));
+        if sheet.exists() && !copy.exists() {
+            fs::copy(sheet, &copy).doing("write", &copy)?;
+        }
         Ok(Some(backup))
     }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{self, head};
 use super::layout::{self, Build, folder_of};
-use super::program::Program;
+use super::program::{self, Program};
 use super::stage::{self, Staged, quoted};
 use super::symptoms::{self, Stop};
 use super::{HandIn, UnpackError};
@@ -43,14 +43,9 @@ pub struct Prepared {
 pub fn prepare(hand_in: &HandIn, confinement: &Confinement) -> Result<Prepared, process::Error> {
     let first = attempt(hand_in, confinement, false)?;
     // `make clean && make`, with a plain `rm`, fails only because the prebuilt files were left out.
-    let missed_prebuilt = first.dossier.left_out_files
-        && first.dossier.failure.is_some()
-        && first.dossier.log.contains("cannot remove");
-    if missed_prebuilt && first.program.is_err() {
-        attempt(hand_in, confinement, true)
-    } else {
-        Ok(first)
-    }
+    let missed_prebuilt =
+        first.dossier.left_out_files && first.dossier.log.contains("cannot remove");
+    if missed_prebuilt { attempt(hand_in, confinement, true) } else { Ok(first) }
 }
 
 fn attempt(
@@ -179,7 +174,7 @@ fn find_entry(
     folder: &Path,
     dossier: &mut Dossier,
 ) -> Result<Result<Entry, Stop>, process::Error> {
-    let (mut executables, mut scripts, mut made_something) = (Vec::new(), Vec::new(), false);
+    let (mut executables, mut scripts) = (Vec::new(), Vec::new());
     for entry in folders::entries(folder) {
         let (path, metadata) = entry.doing("read", folder)?;
         dossier.file_names.push(files::name_of(&path));
@@ -195,23 +190,24 @@ fn find_entry(
         let is_alone = staged.contents.entries.len() == 1;
         let is_program = (start.starts_with(b"\x7fELF") && !contents::is_library(&path))
             || (start.starts_with(b"#!") && (is_new || is_alone));
-        made_something |= is_program || files::has_ending(&path, &["class", "jar"]);
         if is_new && layout::is_named(&path, layout::RUN) {
             scripts.push(path);
         } else if is_program && !path.iter().any(|part| part == "CMakeFiles") {
             executables.push(path);
         }
     }
-    // A script whose last command fails may still have built the parser, so then it is tried.
-    if dossier.failure.is_some() && !made_something {
-        return Ok(Err(symptoms::build_failed(dossier)));
-    }
+    // A build whose last command fails may still leave a parser that works, so it is tried.
     if let Some(script) = staged.layout.runs.first().or(scripts.first()) {
         // The build could have turned it into a link to anything.
         let real = fs::canonicalize(folder.join(script))
             .ok()
             .filter(|real| real.starts_with(folder) && real.is_file());
-        dossier.script = real.and_then(|real| text::read(&real).ok());
+        dossier.script = real.as_ref().and_then(|real| text::read(real).ok());
+        if let Some((real, watched)) =
+            real.zip(dossier.script.as_deref().and_then(program::with_crash_reports))
+        {
+            fs::write(&real, watched).doing("write", &real)?;
+        }
         return Ok(Ok(Entry::Script(script.clone())));
     }
     let files = || staged.contents.files().map(|(path, _)| path);
@@ -230,6 +226,7 @@ fn find_entry(
             }
             Ok(Entry::Executable(only.clone()))
         }
+        [] if dossier.failure.is_some() => Err(symptoms::build_failed(dossier)),
         [] if staged.contents.files().next().is_none() => {
             Err(Stop::not_built("empty", "The hand-in holds no files."))
         }

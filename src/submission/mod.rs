@@ -26,6 +26,8 @@ pub struct HandIn {
     pub in_class: bool,
     /// The instructor's replacement files.
     fixes: Option<PathBuf>,
+    /// The suite or the reports, where they lie inside the hand-in's folder.
+    left_out: Vec<PathBuf>,
 }
 
 enum Source {
@@ -50,7 +52,13 @@ pub enum UnpackError {
 impl HandIn {
     fn contents(&self) -> Result<Contents, UnpackError> {
         match &self.source {
-            Source::Path(path) => Contents::at(path, contents::HAND_IN),
+            Source::Path(path) => {
+                let mut contents = Contents::at(path, contents::HAND_IN)?;
+                contents
+                    .entries
+                    .retain(|path, _| !self.left_out.iter().any(|secret| path.starts_with(secret)));
+                Ok(contents)
+            }
             Source::Contents(contents) => Ok(contents.clone()),
         }
     }

@@ -184,12 +184,17 @@ fn drop_compiled(
     fixes: &Contents,
     has_build: bool,
 ) -> Result<Vec<PathBuf>, FileError> {
+    let stem = |path: &Path| files::name_of(path).split(['.', '$']).next().map(String::from);
+    let java_stems: BTreeSet<_> = contents
+        .files()
+        .filter(|(path, _)| files::has_ending(path, &["java"]))
+        .map(|(path, _)| stem(path))
+        .collect();
     let mut compiled = Vec::new();
     for (path, stored_at) in contents.files().filter(|(path, _)| !fixes.entries.contains_key(*path))
     {
-        let is_rebuilt_class = has_build
-            && files::has_ending(path, &["class"])
-            && contents.entries.contains_key(&path.with_extension("java"));
+        let is_rebuilt_class =
+            has_build && files::has_ending(path, &["class"]) && java_stems.contains(&stem(path));
         if is_rebuilt_class || contents::is_native(&head(stored_at)?) {
             compiled.push(path.clone());
         }

@@ -25,10 +25,12 @@ impl Stop {
     }
 }
 
-/// A run on a valid case that gave no output.
+/// A run on a valid case that gave no tree.
 #[derive(Default)]
 pub struct Silence {
     pub stderr: String,
+    /// The start of OUT, which holds the complaints of a script that ends in `2>&1`.
+    written: String,
     tree_on_stdout: bool,
     out_is_irregular: bool,
     /// Nothing from a hidden case's log may be quoted.
@@ -41,6 +43,7 @@ impl Silence {
             run.stdout.contains("[program") || run.stdout.trim_start().starts_with(['[', '(']);
         Self {
             stderr: run.stderr.clone(),
+            written: text::cut(run.output(), 1000),
             tree_on_stdout,
             out_is_irregular: run.out_file == OutFile::NotRegular,
             hidden,
@@ -108,7 +111,7 @@ pub(super) fn behind_missing_program(dossier: &Dossier, confinement: &Confinemen
         .or_else(|| needs_tmp(dossier, confinement))
 }
 
-/// Why a program gave no output on any valid case. The status is `Graded` for the student's own faults.
+/// Why a program gave no tree on any valid case. The status is `Graded` for the student's own faults.
 pub fn behind_silence(
     dossier: &Dossier,
     silence: &Silence,
@@ -137,13 +140,30 @@ pub fn behind_silence(
     let stop = (!built_cleanly || !dossier.has_source)
         .then(|| behind_missing_program(dossier, confinement))
         .flatten();
-    if let Some(stop) =
-        stop.or_else(|| missing_from_machine(&silence.stderr, dossier, confinement, &may_quote))
-    {
+    if let Some(stop) = stop.or_else(|| {
+        missing_from_machine(
+            &format!("{}\n{}", silence.stderr, silence.written),
+            dossier,
+            confinement,
+            &may_quote,
+        )
+    }) {
         return Some(stop);
     }
     if dossier.failure.is_some() {
         return Some(build_failed(dossier));
+    }
+    if missing.is_some_and(|name| name.starts_with("/tmp/")) && dossier.has_build {
+        return Some(Stop::review(
+            "needs-tmp",
+            "It builds its parser in /tmp or $HOME, which each run gets empty. Move it into the hand-in's folder with --fixes.",
+        ));
+    }
+    if never_started && silence.stderr.is_empty() && built_cleanly {
+        return Some(Stop::review(
+            "missing-tool",
+            "run.sh cannot start a command, and hides the message. Run it by hand to see whether this machine lacks one.",
+        ));
     }
     let uses = |forms: &[&str]| {
         script.is_none_or(|script| {
@@ -264,6 +284,10 @@ fn missing_from_machine(
         }
         if let Some(name) = absent.filter(|name| line.contains("fatal error") && !is_own(&files::name_of(name.as_ref())) && lines.get(number + 1).is_some_and(|next| next.contains(&format!("<{name}>")))) {
             return Some((name, format!("It needs the header <{name}>: install {}", if name == "FlexLexer.h" { "libfl-dev" } else { "its package" })));
+        }
+        let package = word_after(line, "error: package ").filter(|name| line.ends_with("does not exist") && !name.starts_with("java.") && !name.split('.').any(is_own));
+        if let Some(name) = package.filter(|_| lines.get(number + 1).is_some_and(|next| next.trim_start().starts_with("import"))) {
+            return Some((name, format!("It needs the Java package `{name}`: install it")));
         }
         if let Some(name) = word_after(line, "No module named ").filter(|name| !is_own(name)) {
             return Some((name, format!("It needs the Python module `{name}`: install it for the system's python3, or show another Python with --toolchain")));

@@ -73,13 +73,23 @@ impl Suite {
         let not_cases = not_cases.iter().copied().chain(settings.reference.as_deref());
         let Found { sources, mut answers, links } =
             find(folder, &not_cases.flat_map(fs::canonicalize).collect::<Vec<_>>())?;
-        let all_hidden =
-            [folder, &real].iter().any(|path| files::name_of(path).eq_ignore_ascii_case("hidden"));
+        // Folders above the suite count as far as they lie below the working folder.
+        let here = std::env::current_dir().unwrap_or_default();
+        let own_names = [folder, &real].map(|path| PathBuf::from(files::name_of(path)));
+        let all_hidden = own_names.iter().any(|name| has_hidden(name))
+            || (here.parent().is_some() && real.strip_prefix(&here).is_ok_and(has_hidden));
         let mut inputs = Vec::new();
         for (name, path) in sources {
             let stored = choose_answer(answers.remove(&name).unwrap_or_default(), settings.phase)?;
+            // A link may lead into a hidden folder.
+            let target = fs::canonicalize(&path).doing("read", &path)?;
+            let beyond_suite = real.ancestors().find_map(|shared| target.strip_prefix(shared).ok());
             let hidden = all_hidden
-                || name.rsplit('/').skip(1).any(|folder| folder.eq_ignore_ascii_case("hidden"));
+                || [Some(name.as_ref()), beyond_suite]
+                    .into_iter()
+                    .flatten()
+                    .filter_map(Path::parent)
+                    .any(has_hidden);
             inputs.push(Input {
                 source: text::read(&path)?,
                 name,
@@ -135,6 +145,10 @@ impl Suite {
         self.filter = (self.inputs.len() < before).then(|| glob.to_owned());
         Ok(())
     }
+}
+
+fn has_hidden(folders: &Path) -> bool {
+    folders.iter().any(|folder| folder.eq_ignore_ascii_case("hidden"))
 }
 
 #[derive(Default)]

@@ -29,9 +29,11 @@ fn packaging_changes_no_score() {
     dir.c_hand_in("class/prefixed/src", &source)
         .write("class/prefixed/src/run.sh", "./p ./$1 \"$PWD/$2\"")
         .write("class/prefixed/README", "");
+    dir.write("class/interpreted/run.sh", RIGHT)
+        .write("class/interpreted/compile.sh", "chmod +x absent");
     dir.write("class/pause/run.sh", format!("{RIGHT}pause"));
     dir.c_hand_in("class/cleans", &source)
-        .write("class/cleans/compile.sh", "rm p *.o && cc -o p p.c")
+        .write("class/cleans/compile.sh", "rm p *.o && cc -o p p.c\necho done")
         .write("class/cleans/p", "\x7fELF")
         .write("class/cleans/p.o", "\x7fELF");
     let results = dir.grade("suite --class class");
@@ -41,6 +43,7 @@ fn packaging_changes_no_score() {
         ("twice", ""),
         ("prefixed", ""),
         ("pause", ""),
+        ("interpreted", "build-errors"),
         ("cleans", "prebuilt-removed"),
         ("tarred", ""),
         ("Zoë O", "used the shallowest"),
@@ -72,6 +75,12 @@ fn packaging_faults_are_named_and_stop_nobody() {
         .write("class/damaged.zip", "PK\x03\x04")
         .write("class/other.rar", "Rar!")
         .write("class/near/run.sh.txt", RIGHT);
+    dir.write("class/merged/run.sh", "nosuchpython p.py $1 > $2 2>&1")
+        .write("class/muted/run.sh", "nosuchpython p.py $1 $2 2>/dev/null");
+    dir.write("class/classes/src/P.java", "")
+        .write("class/classes/bin/P$1.class", "")
+        .write("class/classes/compile.sh", "")
+        .write("class/classes/run.sh", format!("ls bin/*.class && {RIGHT}"));
     let results = dir.grade("suite --class class");
     results.expect_full_marks("good", "");
     for (name, status, words) in [
@@ -87,6 +96,9 @@ fn packaging_faults_are_named_and_stop_nobody() {
         ("damaged", "needs-review", "cannot be unpacked"),
         ("other", "needs-review", "not a .zip"),
         ("near", "needs-review", "`run.sh.txt`"),
+        ("merged", "needs-review", "`nosuchpython`"),
+        ("muted", "needs-review", "hides the message"),
+        ("classes", "graded", "prebuilt `bin/P$1.class`"),
     ] {
         results.expect(name, status, (status != "needs-review").then_some(0.0), words);
     }

@@ -24,6 +24,24 @@ fn a_students_page_holds_nothing_of_classmates_or_hidden_cases() {
     assert!(dir.read("reports/index.html").contains("secretleaf"));
 }
 
+#[test]
+fn hidden_cases_stay_hidden_by_any_path_and_out_of_a_hand_in_around_them() {
+    let dir = Dir::with_suite();
+    dir.write("other/hidden/topic/a.in", "int secretword;")
+        .write("run.sh", "cat $1 suite/valid.out > $2")
+        .sh("ln -s ../other/hidden/topic suite/exam");
+    for suite in ["suite", "other/hidden/topic"] {
+        let results = dir.grade(&format!("{suite} --submission ."));
+        assert_eq!(results.0["cases"][0]["hidden"], true);
+        assert!(
+            suite != "suite"
+                || !results.0["submissions"][0]["cases"][1]["evidence"]
+                    .to_string()
+                    .contains("fun-declaration")
+        );
+    }
+}
+
 /// A class whose names and output would be markup, formulas or escape codes if they were let be.
 pub fn with_hostile_class() -> (Dir, Ran) {
     let dir = Dir::with_suite();

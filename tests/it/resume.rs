@@ -56,6 +56,33 @@ fn ctrl_c_stops_everything_and_leaves_results_to_resume_from() {
 }
 
 #[test]
+fn an_interrupted_resume_or_a_regrade_loses_nobody() {
+    let (dir, word) = (with_class(), format!("30.3{}", std::process::id()));
+    dir.grade("suite --class class --time-limit 60");
+    dir.write("class/ada/run.sh", format!("sleep {word}"));
+    let mut run = dir
+        .command("suite --class class --time-limit 60 --jobs 1 --resume")
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    wait_until("the first submission runs", || is_running(&word));
+    kill_process(Pid::from_child(&run), Signal::INT).unwrap();
+    run.wait().unwrap();
+    assert_eq!(dir.results().names(), ["ben", "cleo"]);
+
+    dir.write("late/ben/run.sh", ": > $2").write("fixes/cleo/notes", "");
+    for class in ["", "--class class"] {
+        let results = dir.grade(&format!(
+            "suite --time-limit 60 {class} --submission late/ben --only ben --fixes fixes"
+        ));
+        assert_eq!(
+            (results.names(), &results.0["pending"], &results.of("ben")["score"]),
+            (vec!["ben", "cleo"], &serde_json::json!(["ada"]), &0.0.into())
+        );
+    }
+}
+
+#[test]
 fn after_a_kill_the_journal_has_what_was_finished() {
     let (dir, word) = (with_class(), format!("30.2{}", std::process::id()));
     let mut run = stuck(&dir, &word);
@@ -83,7 +110,8 @@ fn a_full_disk_is_an_error_and_no_zero() {
 #[test]
 fn resume_and_only_regrade_just_what_they_should() {
     let dir = with_class();
-    dir.write("class/cleo/compile.sh", "cat /proc/sys/kernel/random/uuid; false");
+    dir.write("class/cleo/compile.sh", "cat /proc/sys/kernel/random/uuid; false")
+        .write("class/cleo/run.sh", "./p $1 $2");
     let mut last = stamps(&dir.grade("suite --class class"));
     let mut regraded = |arguments: &str| {
         let now = stamps(&dir.grade(&format!("suite --class class {arguments}")));

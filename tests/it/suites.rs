@@ -151,6 +151,7 @@ fn bless_replaces_only_when_told() {
         [dir.read("suite/new.out"), dir.read("suite/bad.out"), dir.read("suite/old.ast")],
         [MAIN_TREE, "", "[stale]"]
     );
+    dir.write("suite/tokens.c", "int a;").write("suite/tokens.lex", "(1,KEY,\"int\")");
     dir.run("bless suite --overwrite").exits(0).says("1 replaced");
     assert_eq!(dir.read("suite/old.ast"), MAIN_TREE);
 }

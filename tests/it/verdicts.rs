@@ -40,6 +40,13 @@ fn each_way_of_ending_has_its_verdict_with_and_without_bash() {
     }
     dir.c_hand_in("class/masked", "int main() { return *(volatile int *)0; }")
         .write("class/masked/run.sh", "./p $1 $2 2>/dev/null\nexit 0\n");
+    for (name, script) in [
+        ("piped", "#!/bin/bash\nset -u\n./p $1 /dev/stdout | cat > $2"),
+        ("substituted", "tree=$(./p $1 /dev/stdout)\necho $tree > $2"),
+    ] {
+        dir.c_hand_in(&format!("class/{name}"), "int main() { return *(volatile int *)0; }")
+            .write(&format!("class/{name}/run.sh"), script);
+    }
     let results = dir.grade("suite --class class --jobs 6");
     for (name, _, verdicts) in endings {
         assert_eq!(
@@ -48,7 +55,10 @@ fn each_way_of_ending_has_its_verdict_with_and_without_bash() {
             "{name}"
         );
     }
-    assert_eq!(results.verdicts("masked"), ["crash"; 2]);
+    assert_eq!(
+        ["masked", "piped", "substituted"].map(|name| results.verdicts(name)),
+        [["crash"; 2]; 3]
+    );
     results.expect("minus-one", "graded", Some(0.0), "rejections count for 0%");
 }
 

@@ -108,6 +108,7 @@ impl Class {
                 source,
                 in_class: true,
                 fixes: None,
+                left_out: Vec::new(),
             });
         }
         if class.hand_ins.is_empty() {
@@ -135,11 +136,22 @@ impl Class {
         Ok(class)
     }
 
-    /// Adds a folder, an archive or an executable that the instructor named.
-    pub fn add(&mut self, path: &Path, in_class: bool) -> Result<(), Error> {
+    /// Adds a folder, an archive or an executable that the instructor named. It replaces a class
+    /// member's hand-in of the same name. Any of `not_parts` that lie inside it are left out.
+    pub fn add(&mut self, path: &Path, in_class: bool, not_parts: &[&Path]) -> Result<(), Error> {
         let real = fs::canonicalize(path).doing("find", path)?;
         let name = files::name_of(if path.file_name().is_some() { path } else { &real });
-        self.hand_ins.push(HandIn::new(&name, Source::Path(real), in_class));
+        let inside = not_parts
+            .iter()
+            .flat_map(fs::canonicalize)
+            .filter_map(|part| Some(part.strip_prefix(&real).ok()?.to_owned()));
+        let left_out = inside.filter(|part| !part.as_os_str().is_empty()).collect();
+        let hand_in = HandIn { left_out, ..HandIn::new(&name, Source::Path(real), in_class) };
+        match self.hand_ins.iter_mut().find(|member| member.in_class && member.name == hand_in.name)
+        {
+            Some(member) => *member = HandIn { student: member.student.take(), ..hand_in },
+            None => self.hand_ins.push(hand_in),
+        }
         Ok(())
     }
 
@@ -182,7 +194,7 @@ impl Class {
     }
 
     /// Lays `folder/NAME/` over the hand-in of that name.
-    pub fn apply_fixes(&mut self, folder: &Path) -> Result<(), Error> {
+    pub fn apply_fixes(&mut self, folder: &Path, allows_others: bool) -> Result<(), Error> {
         for item in list(&Source::Path(folder.to_owned()), &[])? {
             let (Source::Path(path), None) = (item.source, item.stored_at) else {
                 let what = format!(
@@ -191,8 +203,11 @@ impl Class {
                 );
                 return self.find("", what).map(drop);
             };
-            let position = self.find(&item.name, format!("the folder {}", path.display()))?;
-            self.hand_ins[position].fixes = Some(path);
+            match self.find(&item.name, format!("the folder {}", path.display())) {
+                Ok(position) => self.hand_ins[position].fixes = Some(path),
+                Err(_) if allows_others => {}
+                Err(error) => return Err(error),
+            }
         }
         Ok(())
     }
@@ -219,7 +234,7 @@ impl Class {
 impl HandIn {
     fn new(file_name: &str, source: Source, in_class: bool) -> Self {
         let name = archive::stem(file_name).unwrap_or(file_name).nfc().collect();
-        Self { name, student: None, source, in_class, fixes: None }
+        Self { name, student: None, source, in_class, fixes: None, left_out: Vec::new() }
     }
 }
 
