@@ -1,6 +1,6 @@
 //! Grading a class against starting the same runs and checking nothing, and against other runners.
 //!
-//! `cargo bench --bench class -- scale` also measures 30 and 300 submissions.
+//! `cargo bench --bench class -- scale` measures 30 and 300 submissions instead.
 
 mod common;
 
@@ -30,6 +30,9 @@ fn main() {
         ),
         folder,
     );
+    if std::env::args().any(|argument| argument == "scale") {
+        return scale(folder);
+    }
     // A run that rejects its input makes xargs fail, which is of no interest here.
     let floor = format!(
         "cd class/0 && xargs -P{jobs} -n2 bash run.sh < ../../runs 2>/dev/null; rm -f log.*"
@@ -57,9 +60,6 @@ fn main() {
     set_up(folder, 1, SCRIPTS[0].1);
     for (name, command) in other_runners(folder, jobs.get()) {
         compare(&format!("{name}, {}, class of 1", SCRIPTS[0].0), &command, 3);
-    }
-    if std::env::args().any(|argument| argument == "scale") {
-        scale(folder);
     }
 }
 
@@ -133,14 +133,17 @@ fn version(tool: &str) -> Option<String> {
 
 fn scale(folder: &Path) {
     // Each of these students has a wrong label of their own, so no evidence can be shared.
-    for (title, is_wrong) in [("correct parsers", false), ("parsers that fail every case", true)] {
+    for (title, is_wrong) in
+        [("correct parsers", false), ("parsers that fail every valid case", true)]
+    {
         for students in [30, 300] {
             let grade = set_up(folder, students, SCRIPTS[0].1);
             for student in (0..students).filter(|_| is_wrong) {
-                let script = format!(
-                    "./parser $1 $2 || echo error {student} > $2\nsed -i s/fun-declaration/fun{student}/ $2\n"
-                );
-                fs::write(folder.join(format!("class/{student}/run.sh")), script).unwrap();
+                let mut parser = fs::read(folder.join("parser")).unwrap();
+                let label =
+                    parser.windows(15).position(|bytes| bytes == b"fun-declaration").unwrap();
+                parser[label..label + 3].copy_from_slice(format!("{student:03}").as_bytes());
+                fs::write(folder.join(format!("class/{student}/parser")), parser).unwrap();
             }
             let sample = measure(&format!("{grade} || [ $? = 1 ]"), folder);
             let page = fs::metadata(folder.join("reports/index.html")).unwrap().len() as f64 / 1e6;

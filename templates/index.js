@@ -1,7 +1,7 @@
 // Sorting, filtering and drill-down for index.html. Every string in the data is escaped HTML.
 
 /**
- * @typedef {[position: number, verdict: string, piece: number]} Failure
+ * @typedef {[position: number, verdict: string, pieces: number[]]} Failure
  * @typedef {{name: string, page: string, summary: string, failures: Failure[]}} Student
  * @typedef {[name: string, source: string, answer: string]} Case
  * @typedef {{pieces: string[], cases: Case[], students: Student[]}} Data
@@ -39,7 +39,7 @@ function failureView(number, position) {
   const { name, failures } = data.students[number];
   const at = failures.findIndex((failure) => failure[0] === position);
   if (at < 0) return studentView(number);
-  const [, verdict, piece] = failures[at];
+  const [, verdict, pieces] = failures[at];
   /** @type {(offset: number, label: string) => string} */
   const step = (offset, label) =>
     failures[at + offset] ? `<a href="#student/${number}/${failures[at + offset][0]}">${label}</a>` : "";
@@ -47,7 +47,7 @@ function failureView(number, position) {
   return `${trail(...(isClass ? [`<a href="#student/${number}">${name}</a>`] : []), caseName)}
     <div class="heading"><h2 class="title">${caseName} <span class="tag">${verdict}</span></h2>
     ${step(-1, "← Previous")} ${step(1, "Next →")} <a href="#case/${position}">Whole case</a></div>
-    <div class="card failure">${data.pieces[piece]}</div>`;
+    <div class="card failure">${pieces.map((piece) => data.pieces[piece]).join("")}</div>`;
 }
 
 /** @param {number} position */

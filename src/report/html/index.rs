@@ -1,8 +1,8 @@
 //! The instructor's page.
 //!
 //! The overview is plain HTML. Students, failures and cases are ready-made pieces in a JSON block,
-//! which the browser turns into elements only when one is opened. Students who fail a case in the
-//! same way share one piece.
+//! which the browser turns into elements only when one is opened. A failure is cut into several,
+//! so that students share those that are the same for them, such as the source.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -29,8 +29,8 @@ struct StudentData {
     name: String,
     page: String,
     summary: String,
-    /// The case's position, the verdict, and the position of its piece.
-    failures: Vec<(usize, Verdict, usize)>,
+    /// The case's position, the verdict, and the positions of its pieces.
+    failures: Vec<(usize, Verdict, Vec<usize>)>,
 }
 
 pub fn write_index(results: &Results, pages: &[String], out: &mut impl Write) -> io::Result<()> {
@@ -52,13 +52,20 @@ pub fn write_index(results: &Results, pages: &[String], out: &mut impl Write) ->
         for (position, (case, result)) in cases.filter(|(_, (_, result))| {
             result.verdict != Verdict::Pass && submission.status == Status::Graded
         }) {
-            let (piece, next) = (parts::failure(case, result, 1500), pieces.len() + 1);
-            let place = *pieces.entry(blake3::hash(piece.as_bytes())).or_insert(next);
-            if place == next {
-                out.write_all(b",\n")?;
-                serde_json::to_writer(&mut *out, &piece)?;
+            let mut places = Vec::new();
+            for piece in parts::failure(case, result, 1500)
+                .split_inclusive("</pre>")
+                .flat_map(|part| part.split_inclusive("</p>"))
+                .flat_map(|part| part.split_inclusive("</figure>"))
+            {
+                let next = pieces.len() + 1;
+                places.push(*pieces.entry(blake3::hash(piece.as_bytes())).or_insert(next));
+                if pieces.len() == next {
+                    out.write_all(b",\n")?;
+                    serde_json::to_writer(&mut *out, piece)?;
+                }
             }
-            failures.push((position, result.verdict, place));
+            failures.push((position, result.verdict, places));
         }
         let summary = Summary {
             results,
