@@ -17,7 +17,7 @@ fn number<T: std::str::FromStr>(text: &str) -> Result<T, String> {
 /// Flags that win over cminus-grade.toml.
 #[derive(clap::Args, Default)]
 pub struct Overrides {
-    /// A parser of your own: an executable, or a folder with run.sh (and compile.sh)
+    /// A parser of your own, as a binary or as a folder laid out like a hand-in
     #[arg(long, value_name = "PATH")]
     pub reference: Option<PathBuf>,
     /// What the parsers do [default: parse]
@@ -56,7 +56,7 @@ impl Overrides {
 /// Whose parsers to run, and how to confine them.
 #[derive(clap::Args)]
 pub struct Entrants {
-    /// One hand-in: a folder, a .zip, .tar or .tar.gz, or an executable (repeatable)
+    /// One hand-in: a folder, an executable or an archive (repeatable)
     #[arg(long, value_name = "PATH")]
     pub submission: Vec<PathBuf>,
     /// A folder of hand-ins, or a download from Canvas, Moodle, Blackboard or Gradescope
