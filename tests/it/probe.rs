@@ -60,10 +60,11 @@ fn probe_blames_nothing_on_a_correct_parser_and_changes_no_grade() {
     let dir = Dir::with_suite();
     dir.c_hand_in("ada", &example_parser()).grade("suite --submission ada");
     let before = dir.read("reports/results.json");
-    dir.run("probe --submission ada --runs 3000")
+    // Making these programs takes longer than the budget, which --runs must not count.
+    dir.run("probe --submission ada --runs 6000 --budget 1")
         .exits(0)
         .says("--seed ")
-        .says("no bug (3000 programs");
+        .says("no bug (6000 programs");
     assert!(dir.read("reports/results.json") == before && !dir.path("reports/findings").exists());
 }
 

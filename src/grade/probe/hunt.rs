@@ -46,21 +46,25 @@ pub fn run(
         );
         probed.stopped = stop.filter(|_| !trial.verdict.gave_output()).map(|stop| stop.note);
     }
+    let mut spent_on_failures = hunt.since.elapsed();
     for program in programs.filter(|_| probed.stopped.is_none()) {
+        let began = Instant::now();
+        if plan.passes_are_free {
+            hunt.since = began - spent_on_failures;
+        }
         if hunt.since.elapsed() > plan.budget.mul_f64(EXPLORING_SHARE) {
             break;
         }
-        let began = Instant::now();
         let Some(trial) = hunt.bench.quickly(&program)? else {
             probed.dropped += 1;
             continue;
         };
         probed.programs += 1;
         if trial.verdict == Verdict::Pass {
-            hunt.since += if plan.passes_are_free { began.elapsed() } else { Duration::ZERO };
             hunt.good.consider(trial);
-        } else if failures.len() < MAX_KEPT_FAILURES {
-            failures.push(trial);
+        } else {
+            spent_on_failures += began.elapsed();
+            failures.extend((failures.len() < MAX_KEPT_FAILURES).then_some(trial));
         }
     }
     // Valid ones first: a bug in reading valid text also shows in invalid programs that hold it.
