@@ -160,7 +160,7 @@ fn describe(probed: &Probed, in_full: bool) -> String {
         probed.seconds
     );
     for bug in &probed.bugs {
-        let program = brief(&bug.source.split_whitespace().collect::<Vec<_>>().join(" "), 100);
+        let program = on_one_line(&bug.source);
         out += &match in_full {
             true => format!(
                 "\n{}  {DIM}program:{DIM:#} {program}\n",
@@ -174,4 +174,32 @@ fn describe(probed: &Probed, in_full: bool) -> String {
         };
     }
     out
+}
+
+/// Drops the layout, but spells out a tab or a line break in a comment: either may be the bug.
+fn on_one_line(source: &str) -> String {
+    let (mut line, mut rest) = (String::new(), source);
+    while !rest.is_empty() {
+        let (code, tail) = rest.split_at(rest.find("/*").unwrap_or(rest.len()));
+        let end = tail.get(2..).and_then(|body| body.find("*/")).map_or(tail.len(), |at| at + 4);
+        line += &code.replace('\n', " ");
+        line += &tail[..end];
+        rest = &tail[end..];
+    }
+    let words: Vec<&str> =
+        line.trim_end_matches('\n').split(' ').filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "(an empty file)".into() } else { brief(&words.join(" "), 100) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::on_one_line;
+
+    #[test]
+    fn a_finding_on_one_line_keeps_what_may_be_the_bug() {
+        assert_eq!(on_one_line("void f(void) {\n    1;\n}\n"), "void f(void) { 1; }");
+        assert_eq!(on_one_line("int\ta;/*/\n*/\nint b;\n"), r"int\ta;/*/\n*/ int b;");
+        assert_eq!(on_one_line("int a; /* open\n"), "int a; /* open");
+        assert_eq!(on_one_line("\n"), "(an empty file)");
+    }
 }
