@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::options::{Entrants, Overrides, seed_or_random};
 use super::{Error, Status, progress};
+use crate::cminus::lexer::comments;
 use crate::grade::probe::{self, Plan, Probed};
 use crate::grade::reference::Reference;
 use crate::grade::{self, GRADER_FAULT};
@@ -16,7 +17,7 @@ use crate::process::{self, interrupt};
 use crate::report::folder::Folder;
 use crate::report::terminal::{self, BAD, BOLD, DIM, GOOD, WARN};
 use crate::suite::{Settings, settings};
-use crate::text::{self, brief};
+use crate::text::{self, Span, brief};
 use crate::{files, report};
 
 const DEFAULT_RUNS: usize = 4000;
@@ -178,14 +179,16 @@ fn describe(probed: &Probed, in_full: bool) -> String {
 
 /// Drops the layout, but spells out a tab or a line break in a comment: either may be the bug.
 fn on_one_line(source: &str) -> String {
-    let (mut line, mut rest) = (String::new(), source);
-    while !rest.is_empty() {
-        let (code, tail) = rest.split_at(rest.find("/*").unwrap_or(rest.len()));
-        let end = tail.get(2..).and_then(|body| body.find("*/")).map_or(tail.len(), |at| at + 4);
-        line += &code.replace('\n', " ");
-        line += &tail[..end];
-        rest = &tail[end..];
+    let (mut line, mut code_start) = (String::new(), 0);
+    for comment in comments(source, Span::new(0, source.len())) {
+        line += &source[code_start..comment.start as usize].replace('\n', " ");
+        line += comment.of(source);
+        code_start = comment.end as usize;
     }
+    let rest = &source[code_start..];
+    let (code, unclosed_comment) = rest.split_at(rest.find("/*").unwrap_or(rest.len()));
+    line += &code.replace('\n', " ");
+    line += unclosed_comment;
     let words: Vec<&str> =
         line.trim_end_matches('\n').split(' ').filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "(an empty file)".into() } else { brief(&words.join(" "), 100) }
@@ -200,6 +203,7 @@ mod tests {
         assert_eq!(on_one_line("void f(void) {\n    1;\n}\n"), "void f(void) { 1; }");
         assert_eq!(on_one_line("int\ta;/*/\n*/\nint b;\n"), r"int\ta;/*/\n*/ int b;");
         assert_eq!(on_one_line("int a; /* open\n"), "int a; /* open");
+        assert_eq!(on_one_line("{\n/* open\n}\n"), r"{ /* open\n}");
         assert_eq!(on_one_line("\n"), "(an empty file)");
     }
 }

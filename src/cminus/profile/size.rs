@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{described, spelling};
+use super::described;
 use crate::cminus::derivation::{Derivation, Symbol};
 use crate::cminus::grammar::Rule;
+use crate::cminus::lexer::comments;
 use crate::cminus::token::{Kind, Token};
 use crate::text::Span;
 
@@ -117,8 +118,7 @@ pub(super) fn scan(source: &str, derivation: &Derivation, tokens: &[Token], size
         .copied()
         .chain([Token { kind: Kind::End, span: Span::new(source.len(), source.len()) }])
     {
-        for comment in spelling::comments(source, Span { start: gap_start, end: token.span.start })
-        {
+        for comment in comments(source, Span { start: gap_start, end: token.span.start }) {
             sizes.raise(Measure::CommentLength, comment.range().len(), comment);
         }
         gap_start = token.span.end;

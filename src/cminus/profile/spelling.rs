@@ -1,6 +1,7 @@
 //! The lexical rules that a text exercises.
 
 use super::{Profile, Trait, described};
+use crate::cminus::lexer::comments;
 use crate::cminus::token::{Binding, Kind, Token};
 use crate::text::Span;
 
@@ -143,16 +144,6 @@ fn name(text: &str, span: Span, add: &mut impl FnMut(bool, Spelling, Span)) {
         Spelling::LabelAsName,
         span,
     );
-}
-
-/// The comments in the gap between two tokens.
-pub(super) fn comments(source: &str, gap: Span) -> impl Iterator<Item = Span> {
-    let mut position = gap.start as usize;
-    std::iter::from_fn(move || {
-        let start = position + source[position..gap.end as usize].find("/*")?;
-        position = start + 4 + source[start + 2..gap.end as usize].find("*/")?;
-        Some(Span::new(start, position))
-    })
 }
 
 fn gap(
