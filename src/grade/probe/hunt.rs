@@ -64,7 +64,9 @@ pub fn run(
             hunt.good.consider(trial);
         } else {
             spent_on_failures += began.elapsed();
-            failures.extend((failures.len() < MAX_KEPT_FAILURES).then_some(trial));
+            if failures.len() < MAX_KEPT_FAILURES {
+                failures.push(trial);
+            }
         }
     }
     // Valid ones first: a bug in reading valid text also shows in invalid programs that hold it.
