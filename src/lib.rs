@@ -2,6 +2,7 @@
 
 #![deny(unsafe_code)]
 
+pub mod bench;
 pub mod cli;
 pub mod cminus;
 pub mod explain;
@@ -9,9 +10,12 @@ pub mod export;
 pub mod files;
 pub mod generate;
 pub mod grade;
-pub mod outcome;
+pub mod marks;
+pub mod phase;
 pub mod process;
+pub mod record;
 pub mod report;
+pub mod results;
 pub mod submission;
 pub mod suite;
 pub mod text;

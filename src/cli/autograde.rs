@@ -7,9 +7,9 @@ use super::{Error, Status};
 use crate::export::feedback;
 use crate::files;
 use crate::grade::{Exam, deadline};
-use crate::outcome::{Results, SandboxUsed};
 use crate::process::{Confinement, Policy, Tier};
 use crate::report::terminal;
+use crate::results::{Results, SandboxUsed};
 use crate::submission::class::Class;
 use crate::suite::{Settings, Suite};
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::options::Overrides;
 use super::{Error, Status, progress};
-use crate::cminus::Phase;
+use crate::phase::Phase;
 use crate::suite::{Settings, Suite};
 use crate::{files, text};
 

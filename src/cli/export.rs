@@ -9,8 +9,9 @@ use crate::export::gradebook::{Gradebook, Options};
 use crate::export::sheet::{self, Sheet};
 use crate::export::{self, autograder, canvas, moodle};
 use crate::files::{self, Doing};
-use crate::outcome::{Lms, Results};
+use crate::record::Lms;
 use crate::report::folder::RESULTS;
+use crate::results::Results;
 use crate::suite::{Settings, Suite};
 use crate::text;
 

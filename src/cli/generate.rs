@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use super::options::{Overrides, seed_or_random};
 use super::{Error, Status};
-use crate::cminus::{self, Phase};
+use crate::cminus::{self};
 use crate::generate::Programs;
 use crate::grade::reference::Reference;
+use crate::phase::Phase;
 use crate::suite::{self, Settings, settings};
 use crate::{files, text};
 

@@ -10,10 +10,10 @@ use super::options::{Admitted, Entrants, Overrides};
 use super::{Error, Status, progress};
 use crate::files::FileError;
 use crate::grade::{self, Exam, GRADER_FAULT, Observer, combine};
-use crate::outcome::{self, Results, SandboxUsed, Shard, Submission};
 use crate::process::interrupt;
 use crate::report::folder::{Folder, Journal};
 use crate::report::terminal;
+use crate::results::{self, Results, SandboxUsed, Shard, Submission};
 use crate::suite::{Settings, Suite};
 
 #[derive(clap::Args)]
@@ -153,7 +153,7 @@ fn grade_class(
         );
     }
     recalled.retain(|submission| {
-        submission.status == outcome::Status::Graded && !submission.fingerprint.is_empty()
+        submission.status == results::Status::Graded && !submission.fingerprint.is_empty()
     });
 
     let collector = Collector {

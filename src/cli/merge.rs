@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::{Error, Status};
 use crate::grade::combine;
-use crate::outcome::Results;
 use crate::report::folder::{Folder, RESULTS};
+use crate::results::Results;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:

@@ -103,7 +103,7 @@ enum Error {
     #[error(transparent)]
     Combine(#[from] crate::grade::combine::Error),
     #[error(transparent)]
-    Results(#[from] crate::outcome::ReadError),
+    Results(#[from] crate::results::ReadError),
     #[error(transparent)]
     Folder(#[from] crate::report::folder::Error),
     #[error(transparent)]

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use super::Error;
-use crate::cminus::Phase;
+use crate::phase::Phase;
 use crate::process::folders::Scratch;
 use crate::process::{Confinement, Policy, Tier};
 use crate::submission::class::Class;

@@ -9,8 +9,9 @@ use super::{Error, Status};
 use crate::cminus::derivation::Derivation;
 use crate::cminus::fault::{Fault, Problem};
 use crate::cminus::pieces::Pieces;
-use crate::cminus::{self, Phase, semantics, typed};
+use crate::cminus::{self, semantics, typed};
 use crate::files::{self, Doing};
+use crate::phase::Phase;
 use crate::text;
 use crate::tree::formats::{self, Format};
 

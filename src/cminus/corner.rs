@@ -5,7 +5,7 @@ use super::habit::Habit;
 use super::lexer::Lexer;
 use super::semantics::Broken;
 use super::token::Kind;
-use super::{Phase, analyse};
+use super::{Stage, analyse};
 
 /// Where the handout, the grammar and the course's own parser disagree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,11 +22,11 @@ pub enum Corner {
 
 impl Corner {
     /// A broken semantic rule is contested only in phase `parse`.
-    pub fn of(source: &str, phase: Phase) -> Option<Self> {
+    pub fn of(source: &str, stage: Stage) -> Option<Self> {
         if source.contains(['\0', '\x0b', '\x0c']) {
             return Some(Self::ControlCharacter);
         }
-        if phase == Phase::Lex {
+        if stage == Stage::Lex {
             return None;
         }
         let by_token =
@@ -39,11 +39,11 @@ impl Corner {
                 _ => None,
             });
         by_token.or_else(|| {
-            let fault = analyse(source, Phase::Check).err()?;
+            let fault = analyse(source, Stage::Check).err()?;
             match fault.problem {
                 Problem::VoidVariable => Some(Self::VoidVariable),
                 Problem::Semantic(Broken::VoidParameter) => Some(Self::VoidParameter),
-                Problem::Semantic(_) if phase == Phase::Parse => Some(Self::BrokenRule),
+                Problem::Semantic(_) if stage == Stage::Parse => Some(Self::BrokenRule),
                 problem => {
                     let before = &source[..fault.span.start as usize];
                     (problem.habit() == Some(Habit::AssignToValue)
@@ -101,7 +101,7 @@ mod tests {
             ("output(1);", Some(Corner::OutputFunction)),
         ] {
             let source = format!("int a; int b[2]; void main(void) {{ {body} }}");
-            assert_eq!(Corner::of(&source, Phase::Parse), corner, "{body}");
+            assert_eq!(Corner::of(&source, Stage::Parse), corner, "{body}");
         }
     }
 }

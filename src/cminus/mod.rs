@@ -28,7 +28,7 @@ pub const SOURCE_ENDINGS: [&str; 3] = ["in", "c", "cm"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
-pub enum Phase {
+pub enum Stage {
     /// A line per token
     Lex,
     /// The syntax tree, or nothing after a lexical or syntax error
@@ -38,11 +38,11 @@ pub enum Phase {
     Check,
 }
 
-impl Phase {
-    pub const ALL: [Phase; 3] = [Self::Lex, Self::Parse, Self::Check];
+impl Stage {
+    pub const ALL: [Stage; 3] = [Self::Lex, Self::Parse, Self::Check];
 }
 
-impl std::fmt::Display for Phase {
+impl std::fmt::Display for Stage {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(match self {
             Self::Lex => "lex",
@@ -53,9 +53,9 @@ impl std::fmt::Display for Phase {
 }
 
 /// Parses a program and, in phase `check`, checks it.
-pub fn analyse(source: &str, phase: Phase) -> Result<Ast<'_>, Fault> {
+pub fn analyse(source: &str, stage: Stage) -> Result<Ast<'_>, Fault> {
     let ast = parser::parse(source)?;
-    if phase == Phase::Check {
+    if stage == Stage::Check {
         semantics::check(&ast)?;
     }
     Ok(ast)
@@ -83,12 +83,12 @@ pub fn write_brackets(ast: &Ast, out: &mut impl Write) -> io::Result<()> {
 }
 
 /// What a correct submission writes for a source, and the fault if there is one.
-pub fn answer(source: &str, phase: Phase) -> (String, Option<Fault>) {
+pub fn answer(source: &str, stage: Stage) -> (String, Option<Fault>) {
     let mut output = Vec::new();
     // Writing to memory cannot fail.
-    let fault = match phase {
-        Phase::Lex => write_tokens(source, &mut output).unwrap_or_default(),
-        _ => analyse(source, phase).map(|ast| write_brackets(&ast, &mut output)).err(),
+    let fault = match stage {
+        Stage::Lex => write_tokens(source, &mut output).unwrap_or_default(),
+        _ => analyse(source, stage).map(|ast| write_brackets(&ast, &mut output)).err(),
     };
     (String::from_utf8(output).unwrap_or_default(), fault)
 }

@@ -81,7 +81,7 @@ fn piece_length(text: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cminus::{Phase, answer};
+    use crate::cminus::{Stage, answer};
 
     const FUNCTION: &str = "int f(int a[])\n{\nint b;\nreturn a[b] + 1;\n}\nint g;\n";
 
@@ -90,7 +90,7 @@ mod tests {
         let source = FUNCTION.repeat(20_000);
         let mut printed = Vec::new();
         assert!(Pieces::cut(&source).unwrap().write_brackets(&mut printed).unwrap());
-        assert!(printed == answer(&source, Phase::Parse).0.as_bytes());
+        assert!(printed == answer(&source, Stage::Parse).0.as_bytes());
     }
 
     #[test]

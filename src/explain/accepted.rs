@@ -9,7 +9,7 @@ use crate::cminus::grammar::{Rule, Site};
 use crate::cminus::habit::Habit;
 use crate::cminus::lexer::Lexer;
 use crate::cminus::parser;
-use crate::outcome::CauseId;
+use crate::record::CauseId;
 use crate::tree::{self, ReadError};
 
 /// With more kinds than this, the smaller ones are told together.

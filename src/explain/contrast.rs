@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Finding, Group, Observation, Subject};
 use crate::cminus::profile::{Measure, Refusal, Trait};
-use crate::outcome::{CauseId, Verdict};
+use crate::record::{CauseId, Verdict};
 use crate::text::Span;
 
 const MAX_CAUSES_PER_VERDICT: usize = 4;

@@ -2,7 +2,7 @@
 
 use super::{Finding, quote};
 use crate::cminus::token::{Binding, Kind};
-use crate::outcome::CauseId;
+use crate::record::CauseId;
 use crate::tree::Node;
 
 /// Larger expressions are not spelled out or evaluated.

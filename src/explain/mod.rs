@@ -15,10 +15,11 @@ mod wrappers;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use crate::cminus::Phase;
 use crate::cminus::fault::Fault;
 use crate::cminus::profile::Profile;
-use crate::outcome::{Case, Cause, CauseId, Example, Verdict};
+use crate::phase::Phase;
+use crate::record::{CauseId, Verdict};
+use crate::results::{Case, Cause, Example};
 use crate::text::{self, Span};
 
 /// A case, and what has been worked out about it for all submissions.
@@ -34,7 +35,7 @@ impl Subject {
     }
 
     pub fn profile(&self) -> &Profile {
-        self.profile.get_or_init(|| Profile::in_phase(&self.case.source, self.phase))
+        self.profile.get_or_init(|| Profile::at_stage(&self.case.source, self.phase))
     }
 
     /// Such an output is no attempt at the answer, and as a tree it would fill the memory.

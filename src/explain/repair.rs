@@ -1,7 +1,7 @@
 //! Making a tree of an output that is nearly one, and saying what was in the way.
 
 use super::{Finding, quote};
-use crate::outcome::CauseId;
+use crate::record::CauseId;
 use crate::text;
 use crate::tree::{self, ReadError, Tree};
 

@@ -2,7 +2,7 @@
 
 use super::{Finding, Subject, quote};
 use crate::cminus::lexer::Lexer;
-use crate::outcome::CauseId;
+use crate::record::CauseId;
 
 /// Line, kind and spelling; `None` for a line in another form.
 fn fields(line: &str) -> Option<[String; 3]> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::roles::is_known;
 use super::{Finding, quote};
 use crate::cminus::grammar::Rule;
-use crate::outcome::CauseId;
+use crate::record::CauseId;
 use crate::tree::{Builder, Node, Tree};
 
 fn is_grammar_symbol(label: &str) -> bool {

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{Error, ZipEntry};
 use crate::files::{self, Doing};
-use crate::outcome::Results;
 use crate::process;
+use crate::results::Results;
 use crate::suite::{Settings, settings};
 
 const SETUP: &str = include_str!("../../templates/gradescope/setup.sh");

@@ -3,7 +3,7 @@
 use super::Error;
 use super::gradebook::{Gradebook, StudentRow, choose_column};
 use super::sheet::{self, Sheet};
-use crate::outcome::Lms;
+use crate::record::Lms;
 
 const NAMES: [&str; 3] = ["Student", "LastName", "FirstName"];
 const OTHER_IDS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Integration ID"];

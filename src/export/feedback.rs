@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::outcome::{Case, CaseResult, Results, Status, Submission, Tally, Verdict};
+use crate::marks::Tally;
+use crate::record::Verdict;
 use crate::report::{self, terminal};
+use crate::results::{Case, CaseResult, Results, Status, Submission};
 use crate::text;
 
 /// Gradescope states no size limit; this keeps the file to about 200 KB.

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::sheet::Sheet;
 use super::{Error, roster};
-use crate::outcome::{Lms, Results, Submission};
+use crate::record::Lms;
+use crate::results::{Results, Submission};
 use crate::text;
 
 /// What an LMS's sheet means.

@@ -3,8 +3,9 @@
 use super::gradebook::{Filled, Gradebook, StudentRow, choose_column};
 use super::sheet::{self, Sheet};
 use super::{Error, ZipEntry};
-use crate::outcome::{Lms, Results};
+use crate::record::Lms;
 use crate::report::html;
+use crate::results::Results;
 
 // Moodle writes the headings in the teacher's language.
 const GRADE: [&str; 8] =

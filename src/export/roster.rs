@@ -6,7 +6,8 @@
 use super::Error;
 use super::gradebook::{Gradebook, StudentRow};
 use super::sheet::Sheet;
-use crate::outcome::{Lms, Results, Submission};
+use crate::record::Lms;
+use crate::results::{Results, Submission};
 
 #[derive(Default)]
 pub struct Found {

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::mistakes::MISTAKES;
-use crate::cminus::Phase;
+use crate::cminus::Stage;
 use crate::cminus::corner::Corner;
 use crate::cminus::grammar::Site;
 use crate::cminus::habit::Habit;
 use crate::cminus::profile::{Measure, Profile, Refusal, Sizes, Slip, Spelling, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
-use crate::outcome::Case;
+use crate::results::Case;
 
 /// Something that some case should have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,14 +72,14 @@ impl Goal {
     }
 
     /// Everything that a suite for this phase should cover.
-    pub fn all(phase: Phase) -> Vec<Goal> {
+    pub fn all(stage: Stage) -> Vec<Goal> {
         // The characters that scanners most often take into a name, a number or an operator.
         let strays = ['@', '$', '_', '!', '#', '\\', 'é'].map(Refusal::Stray);
         let lexical = strays.into_iter().chain([Refusal::UnclosedComment]);
         let sizes = |measures: &[Measure]| {
             measures.iter().map(|&measure| Self::Size(measure, measure.bound())).collect::<Vec<_>>()
         };
-        if phase == Phase::Lex {
+        if stage == Stage::Lex {
             let spellings = Spelling::ALL.iter().copied().map(Trait::Spelling);
             let traits = Kind::OPERATORS
                 .into_iter()
@@ -127,7 +127,7 @@ impl Goal {
                 .flat_map(|&site| slips_at(site).map(move |slip| Refusal::At(site, slip))),
         );
         let uncontested = Broken::ALL.into_iter().filter(|broken| {
-            phase == Phase::Check
+            stage == Stage::Check
                 && !matches!(broken, Broken::VoidParameter | Broken::NumberTooLarge)
         });
         refusals.extend(uncontested.map(Refusal::Semantic));
@@ -186,21 +186,21 @@ pub struct Audit<'a> {
 }
 
 impl<'a> Audit<'a> {
-    pub fn of(cases: &'a [Case], phase: Phase) -> Self {
-        let mistakes = MISTAKES.iter().filter(|_| phase != Phase::Lex);
-        let goals = Goal::all(phase);
+    pub fn of(cases: &'a [Case], stage: Stage) -> Self {
+        let mistakes = MISTAKES.iter().filter(|_| stage != Stage::Lex);
+        let goals = Goal::all(stage);
         let mut open: Vec<Goal> =
             goals.iter().chain(mistakes.clone().flat_map(|(_, goals)| *goals)).copied().collect();
         let (mut largest, mut contested, mut by_text) =
             (Sizes::default(), BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for case in cases {
-            let profile = Profile::in_phase(&case.source, phase);
+            let profile = Profile::at_stage(&case.source, stage);
             // A case that counts for nothing catches nothing.
             open.retain(|goal| case.weight == 0.0 || !goal.is_met_by(&profile, case.valid));
             if case.valid {
                 largest.include(&profile.sizes);
             }
-            Corner::of(&case.source, phase)
+            Corner::of(&case.source, stage)
                 .into_iter()
                 .for_each(|corner| contested.entry(corner).or_default().push(&*case.name));
             by_text.entry(&*case.source).or_default().push(&*case.name);

@@ -8,7 +8,7 @@ use crate::cminus::derivation::{Derivation, Symbol};
 use crate::cminus::fault::Problem;
 use crate::cminus::grammar::Rule::{self, *};
 use crate::cminus::profile::STRAY_CHARACTERS;
-use crate::cminus::{self, Phase};
+use crate::cminus::{self, Stage};
 use crate::text::Span;
 
 /// The whole of a production, in place of a position in it.
@@ -196,7 +196,7 @@ const HABITS: &[(Rule, usize, &[&str])] = &[
     ),
 ];
 
-/// Phase `check`: one broken rule each.
+/// Stage `check`: one broken rule each.
 const BREACHES: &[(Rule, usize, &[&str])] = &[
     (
         NoStatements,
@@ -252,15 +252,15 @@ type Recipe = (usize, &'static str);
 
 /// Makes edits, and favours those of a kind and at a place that it has made least.
 #[derive(Default)]
-pub struct Vandal {
+pub struct Damager {
     made: BTreeMap<(Recipe, Problem), u32>,
 }
 
-impl Vandal {
-    pub fn damage(&mut self, base: String, phase: Phase, dice: &mut Dice) -> Option<Program> {
+impl Damager {
+    pub fn damage(&mut self, base: String, stage: Stage, dice: &mut Dice) -> Option<Program> {
         const CANDIDATES: usize = 8;
         let derivation = Derivation::of(&base).ok()?;
-        let family = dice.below(if phase == Phase::Check { 12 } else { 8 });
+        let family = dice.below(if stage == Stage::Check { 12 } else { 8 });
         let mut candidates = Vec::new();
         for _ in 0..CANDIDATES {
             let (topic, made) = match family {
@@ -271,8 +271,8 @@ impl Vandal {
             };
             let Some((recipe, edit)) = made else { continue };
             let program = Program { base: base.clone(), edit: Some(edit), topic };
-            let phase = if family >= 8 { Phase::Check } else { Phase::Parse };
-            if let Err(fault) = cminus::analyse(&program.source(), phase) {
+            let stage = if family >= 8 { Stage::Check } else { Stage::Parse };
+            if let Err(fault) = cminus::analyse(&program.source(), stage) {
                 candidates.push(((recipe, fault.problem), program));
             }
         }

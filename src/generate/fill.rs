@@ -3,7 +3,7 @@
 use super::audit::{Area, Goal};
 use super::dice::Dice;
 use super::{Program, Programs, shrink, sized, slug};
-use crate::cminus::Phase;
+use crate::cminus::Stage;
 use crate::cminus::profile::Profile;
 
 /// Fixed, so that the same gaps get the same cases.
@@ -21,7 +21,7 @@ pub struct Filler {
 /// The cases, and the gaps that remain. `is_agreed` may veto a program.
 pub fn close<E>(
     mut gaps: Vec<Goal>,
-    phase: Phase,
+    stage: Stage,
     is_agreed: &mut dyn FnMut(&str) -> Result<bool, E>,
 ) -> Result<(Vec<Filler>, Vec<Goal>), E> {
     let mut dice = Dice::new(SEED);
@@ -33,11 +33,11 @@ pub fn close<E>(
         .map(|(measure, size)| Program::valid(sized::program(measure, size, &mut dice), "sizes"))
         .collect();
     let others =
-        Programs::new(SEED, phase).take(MAX_PROGRAMS).filter(|program| program.topic != "sizes");
+        Programs::new(SEED, stage).take(MAX_PROGRAMS).filter(|program| program.topic != "sizes");
     let met = |goals: &[Goal], program: &Program| {
         let (profile, valid) = (
-            Profile::in_phase(&program.source(), phase),
-            program.edit.is_none() || phase == Phase::Lex,
+            Profile::at_stage(&program.source(), stage),
+            program.edit.is_none() || stage == Stage::Lex,
         );
         goals.iter().copied().filter(|goal| goal.is_met_by(&profile, valid)).collect::<Vec<_>>()
     };
@@ -66,7 +66,7 @@ pub fn close<E>(
         }
         let program = match first.area() {
             Area::Sizes => program,
-            _ => shrink::shrink(program, phase, &mut |candidate| {
+            _ => shrink::shrink(program, stage, &mut |candidate| {
                 Some(met(&goals, candidate).len() == goals.len())
             }),
         };

@@ -15,14 +15,14 @@ mod words;
 use std::collections::HashSet;
 
 use builder::{Builder, Coverage};
-use damage::Vandal;
+use damage::Damager;
 use dice::Dice;
 use layout::Style;
 
 use crate::cminus::ast::Shape;
 use crate::cminus::corner::Corner;
 use crate::cminus::profile::Measure;
-use crate::cminus::{self, Phase};
+use crate::cminus::{self, Stage};
 use crate::text::Span;
 
 /// A valid program or, with an edit, an invalid one that is one step from it.
@@ -52,18 +52,18 @@ impl Program {
 
     /// Whether every correct parser gives the bundled parser's answer, including those that
     /// check semantics or follow the course's own binary in the contested corners.
-    pub fn is_fair(&self, phase: Phase) -> bool {
-        let Ok(ast) = cminus::analyse(&self.base, Phase::Check) else { return false };
+    pub fn is_fair(&self, stage: Stage) -> bool {
+        let Ok(ast) = cminus::analyse(&self.base, Stage::Check) else { return false };
         let returns_if_int = |function: cminus::ast::Node| {
             let parts = function.children();
             parts[0].shape() == Shape::Void
                 || parts[3].children_backwards().any(|statement| statement.shape() == Shape::Return)
         };
-        let (source, phase) =
-            (self.source(), if phase == Phase::Check { phase } else { Phase::Parse });
+        let (source, stage) =
+            (self.source(), if stage == Stage::Check { stage } else { Stage::Parse });
         ast.nodes().filter(|node| node.shape() == Shape::FunDeclaration).all(returns_if_int)
-            && (self.edit.is_none() || cminus::analyse(&source, phase).is_err())
-            && Corner::of(&source, phase).is_none()
+            && (self.edit.is_none() || cminus::analyse(&source, stage).is_err())
+            && Corner::of(&source, stage).is_none()
     }
 }
 
@@ -71,21 +71,21 @@ impl Program {
 /// the seed alone, and what is not yet covered comes first.
 pub struct Programs {
     dice: Dice,
-    phase: Phase,
+    stage: Stage,
     coverage: Coverage,
-    vandal: Vandal,
+    damager: Damager,
     made: usize,
     sized: usize,
     seen: HashSet<blake3::Hash>,
 }
 
 impl Programs {
-    pub fn new(seed: u64, phase: Phase) -> Self {
+    pub fn new(seed: u64, stage: Stage) -> Self {
         Self {
             dice: Dice::new(seed),
-            phase,
+            stage,
             coverage: Coverage::default(),
-            vandal: Vandal::default(),
+            damager: Damager::default(),
             made: 0,
             sized: 0,
             seen: HashSet::new(),
@@ -132,7 +132,7 @@ impl Programs {
         // Its own coverage: a construct in a broken program has not been tested.
         let tokens = Builder::new(&mut self.dice, &mut Coverage::default(), false).program(size);
         let base = layout::render(&tokens, style, &mut self.dice);
-        self.vandal.damage(base, self.phase, &mut self.dice)
+        self.damager.damage(base, self.stage, &mut self.dice)
     }
 }
 
@@ -147,7 +147,7 @@ impl Iterator for Programs {
                 _ => self.invalid(),
             };
             if let Some(program) = program.filter(|program| {
-                program.is_fair(self.phase)
+                program.is_fair(self.stage)
                     && self.seen.insert(blake3::hash(program.source().as_bytes()))
             }) {
                 self.made += 1;
@@ -227,16 +227,16 @@ mod tests {
     #[test]
     fn a_seed_gives_the_same_programs_everywhere() {
         let sources: String =
-            Programs::new(7, Phase::Parse).take(200).map(|program| program.source()).collect();
+            Programs::new(7, Stage::Parse).take(200).map(|program| program.source()).collect();
         assert_eq!(&blake3::hash(sources.as_bytes()).to_hex()[..12], "1dfc1c75f223");
     }
 
     #[test]
     fn valid_and_invalid_programs_alternate_and_keep_within_bounds() {
-        for phase in [Phase::Parse, Phase::Check] {
-            for (number, program) in Programs::new(1, phase).take(1500).enumerate() {
+        for stage in [Stage::Parse, Stage::Check] {
+            for (number, program) in Programs::new(1, stage).take(1500).enumerate() {
                 let source = program.source();
-                assert_eq!(cminus::analyse(&source, phase).is_ok(), number % 2 == 0, "{source}");
+                assert_eq!(cminus::analyse(&source, stage).is_ok(), number % 2 == 0, "{source}");
                 let sizes = Profile::of(&source).sizes;
                 assert!(
                     Measure::ALL
@@ -251,7 +251,7 @@ mod tests {
     #[test]
     fn a_default_probe_covers_every_trait_of_valid_programs() {
         let valid =
-            Programs::new(2, Phase::Parse).take(4000).filter(|program| program.edit.is_none());
+            Programs::new(2, Stage::Parse).take(4000).filter(|program| program.edit.is_none());
         let covered: HashSet<Trait> =
             valid.flat_map(|program| Profile::of(&program.base).traits.into_keys()).collect();
         let missed: Vec<_> = Trait::of_valid_programs()

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::words::plain_name;
 use super::{Edit, Program, layout};
-use crate::cminus::Phase;
+use crate::cminus::Stage;
 use crate::cminus::derivation::Derivation;
 use crate::cminus::grammar::Rule;
 use crate::cminus::lexer::Lexer;
@@ -21,7 +21,7 @@ type Change = Vec<(Span, String)>;
 /// `holds` says whether a candidate still has the property, or `None` to stop with the best so far.
 pub fn shrink(
     mut best: Program,
-    phase: Phase,
+    stage: Stage,
     holds: &mut dyn FnMut(&Program) -> Option<bool>,
 ) -> Program {
     let mut tried = HashSet::from([blake3::hash(best.source().as_bytes())]);
@@ -41,7 +41,7 @@ pub fn shrink(
             while let Some(change) = changes.get(next) {
                 let candidate = apply(&best, change).filter(|candidate| {
                     tried.insert(blake3::hash(candidate.source().as_bytes()))
-                        && candidate.is_fair(phase)
+                        && candidate.is_fair(stage)
                 });
                 match candidate.map(|candidate| (holds(&candidate), candidate)) {
                     Some((None, _)) => return best,
@@ -348,11 +348,11 @@ mod tests {
     use crate::generate::Programs;
 
     fn smallest_with(wanted: impl Fn(&str) -> bool) -> String {
-        let program = Programs::new(3, Phase::Parse)
+        let program = Programs::new(3, Stage::Parse)
             .find(|program| program.base.len() > 300 && wanted(&program.source()))
             .unwrap();
         let source =
-            shrink(program, Phase::Parse, &mut |candidate| Some(wanted(&candidate.source())))
+            shrink(program, Stage::Parse, &mut |candidate| Some(wanted(&candidate.source())))
                 .source();
         Lexer::new(&source).map(|token| token.kind.spelling()).collect::<Vec<_>>().join(" ")
     }

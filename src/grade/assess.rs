@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::{Error, Exam, judge};
+use crate::bench::build::Dossier;
+use crate::bench::build::symptoms::{self, Silence, Stop};
 use crate::explain::{self, Finding, Observation, Subject};
-use crate::outcome::{
-    BUNDLED, CaseResult, Evidence, Note, StatedLimits, Status, Submission, Totals, Verdict,
-};
+use crate::marks::Totals;
 use crate::process::{Confinement, Ending, Run};
-use crate::submission::build::Dossier;
-use crate::submission::symptoms::{self, Silence, Stop};
+use crate::record::Verdict;
+use crate::results::{BUNDLED, CaseResult, Evidence, Note, StatedLimits, Status, Submission};
 use crate::text;
 use crate::tree::diff::{self, Difference};
 

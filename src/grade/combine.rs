@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::outcome::{Results, SandboxUsed};
+use crate::results::{Results, SandboxUsed};
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]

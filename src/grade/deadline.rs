@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use super::assess::{self, Record};
 use super::{Exam, judge};
-use crate::outcome::{Note, StatedLimits, Submission, Verdict};
+use crate::bench::build::symptoms::Stop;
+use crate::bench::build::{self, Dossier, Prepared};
+use crate::bench::program::Program;
 use crate::process::{Confinement, Error, interrupt};
+use crate::record::Verdict;
+use crate::results::{Note, StatedLimits, Submission};
 use crate::submission::HandIn;
-use crate::submission::build::{self, Dossier, Prepared};
-use crate::submission::program::Program;
-use crate::submission::symptoms::Stop;
 
 pub fn submission(
     exam: &Exam,

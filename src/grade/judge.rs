@@ -1,7 +1,8 @@
 //! From how a run ended to its verdict.
 
-use crate::outcome::{StatedLimits, Verdict};
 use crate::process::{Ending, Limit, Limits, OutFile, Run};
+use crate::record::Verdict;
+use crate::results::StatedLimits;
 
 const FILE_TOO_LARGE: i32 = 25;
 

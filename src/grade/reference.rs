@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::{Error, judge};
-use crate::cminus::{self, Phase};
+use crate::cminus::{self};
 use crate::files::Doing;
-use crate::outcome::{StatedLimits, Verdict};
+use crate::phase::Phase;
 use crate::process::{Confinement, Ending, Limits, Purpose, Run, Sandbox};
+use crate::record::Verdict;
+use crate::results::StatedLimits;
 use crate::suite::Settings;
 use crate::text;
 

@@ -11,12 +11,12 @@ use rayon::prelude::*;
 
 use super::assess::{self, GRADER_FAULT, Record};
 use super::{Exam, judge};
-use crate::outcome::Submission;
+use crate::bench::build::symptoms::Stop;
+use crate::bench::build::{self, Dossier, Prepared};
+use crate::bench::program::Program;
 use crate::process::{self, Confinement, interrupt};
+use crate::results::Submission;
 use crate::submission::HandIn;
-use crate::submission::build::{self, Dossier, Prepared};
-use crate::submission::program::Program;
-use crate::submission::symptoms::Stop;
 
 pub trait Observer: Sync {
     fn cases_done(&self, count: usize);

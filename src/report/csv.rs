@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::outcome::Results;
+use crate::results::Results;
 use crate::text;
 
 /// An apostrophe keeps a spreadsheet from taking text for a formula. Some split cells at `;`.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{csv, html, junit, page_paths};
 use crate::files::{self, Doing, FileError};
-use crate::outcome::{ReadError, Results, Submission};
+use crate::results::{ReadError, Results, Submission};
 
 pub const RESULTS: &str = "results.json";
 const REPORTS: [&str; 4] = [RESULTS, "index.html", "grades.csv", "junit.xml"];

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use crate::outcome::{CaseResult, Results, Submission, Verdict};
+use crate::record::Verdict;
+use crate::results::{CaseResult, Results, Submission};
 use crate::text;
 
 #[derive(Template)]

@@ -9,8 +9,8 @@ pub mod terminal;
 
 use std::collections::HashMap;
 
-use crate::outcome::{Results, Submission};
 use crate::process::Tier;
+use crate::results::{Results, Submission};
 use crate::text;
 
 /// A file name for each submission, safe on any system and distinct even where case is ignored.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::outcome::{BUNDLED, Cause, Results, Status, Submission};
+use crate::results::{BUNDLED, Cause, Results, Status, Submission};
 use crate::text::{self, Span, brief};
 use crate::tree::diff::{Difference, Level};
 use crate::tree::excerpt::{Excerpt, Mark};

@@ -1,21 +1,18 @@
-//! Hand-ins: finding them, unpacking them, building them and running them.
+//! Hand-ins: finding them, unpacking them and copying them.
 //! It knows nothing of C- or of answers.
 
 mod archive;
-pub mod build;
 pub mod class;
-mod contents;
-mod layout;
-pub mod program;
-mod stage;
-pub mod symptoms;
+pub mod contents;
+pub mod layout;
+pub mod stage;
 
 use std::path::PathBuf;
 
 use contents::Contents;
 
 use crate::files::FileError;
-use crate::outcome::Student;
+use crate::record::Student;
 
 pub struct HandIn {
     /// Unique in a run.

@@ -12,7 +12,7 @@ use super::contents::{self, Contents, Entry, HAND_IN, head};
 use super::layout::{self, Build, Layout, folder_of};
 use super::{HandIn, UnpackError};
 use crate::files::{self, Doing, FileError};
-use crate::outcome::Note;
+use crate::results::Note;
 use crate::text;
 
 const MAX_ARCHIVE_NESTING: usize = 3;

@@ -11,8 +11,9 @@ use walkdir::WalkDir;
 
 pub use settings::Settings;
 
-use crate::cminus::{Phase, SOURCE_ENDINGS};
+use crate::cminus::SOURCE_ENDINGS;
 use crate::files::{self, Doing, FileError};
+use crate::phase::Phase;
 use crate::text;
 
 const ANSWER_ENDINGS: [&str; 3] = ["out", "ast", "lex"];

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use crate::cminus::Phase;
-use crate::outcome::{Scoring, StatedLimits};
+use crate::marks::Scoring;
+use crate::phase::Phase;
+use crate::results::StatedLimits;
 use crate::text;
 
 pub const FILE_NAME: &str = "cminus-grade.toml";

@@ -1,10 +1,12 @@
 //! Seeded properties of the front end, the tree reader and the explainer.
 
 use cminus_grade::cminus::profile::Profile;
-use cminus_grade::cminus::{self, Phase};
+use cminus_grade::cminus::{self};
 use cminus_grade::explain::{self, Subject};
 use cminus_grade::generate::Programs;
-use cminus_grade::outcome::{Case, Verdict};
+use cminus_grade::phase::Phase;
+use cminus_grade::record::Verdict;
+use cminus_grade::results::Case;
 use cminus_grade::tree::formats::{self, Format};
 use cminus_grade::{text, tree};
 use proptest::prelude::*;
@@ -80,7 +82,7 @@ proptest! {
                 let (answer, fault) = cminus::answer(&source, phase);
                 prop_assert!(phase == Phase::Lex || answer.is_empty() == fault.is_some());
                 prop_assert!(fault.is_none_or(|fault| fault.render(&source, "a.c").contains("a.c:")));
-                prop_assert!(Profile::in_phase(&source, phase).traits.values().all(|span| span.end as usize <= source.len()));
+                prop_assert!(Profile::at_stage(&source, phase).traits.values().all(|span| span.end as usize <= source.len()));
             }
         }
     }

@@ -14,7 +14,7 @@ pub use size::{Measure, Sizes};
 pub use spelling::Spelling;
 pub use structure::{Pattern, Slot};
 
-use super::Phase;
+use super::Stage;
 use super::derivation::Derivation;
 use super::fault::Fault;
 use super::grammar::Rule;
@@ -122,8 +122,8 @@ impl Profile {
     }
 
     /// In phase `lex` no grammar applies, so everything before a lexical error counts.
-    pub fn in_phase(source: &str, phase: Phase) -> Self {
-        if phase != Phase::Lex {
+    pub fn at_stage(source: &str, stage: Stage) -> Self {
+        if stage != Stage::Lex {
             return Self::of(source);
         }
         let mut profile = Self::default();

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use crate::cminus::token::Kind;
 use crate::explain::roles::{self, Role, form};
 use crate::explain::{Finding, Group, quote};
-use crate::outcome::CauseId;
+use crate::record::CauseId;
 use crate::tree::{Node, brackets};
 
 const RENAMES: &str = "It has labels of its own: {}.";

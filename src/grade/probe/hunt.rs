@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use super::trial::{Bench, Trial};
 use super::{Plan, Probed, merge};
+use crate::bench::build::Dossier;
+use crate::bench::build::symptoms::{self, Silence};
+use crate::bench::program;
 use crate::cminus::profile::{Measure, Sizes, Trait};
 use crate::explain::Finding;
 use crate::generate::{Program, Programs, shrink};
 use crate::grade::Error;
-use crate::outcome::Verdict;
 use crate::process::Confinement;
-use crate::submission::build::Dossier;
-use crate::submission::program;
-use crate::submission::symptoms::{self, Silence};
+use crate::record::Verdict;
 
 /// Of the budget; the rest is for shrinking.
 const EXPLORING_SHARE: f64 = 0.55;

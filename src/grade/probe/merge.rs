@@ -6,7 +6,8 @@ use crate::cminus::lexer::Lexer;
 use crate::cminus::profile::{Spelling, Trait};
 use crate::explain;
 use crate::generate;
-use crate::outcome::{Cause, CauseId};
+use crate::record::CauseId;
+use crate::results::Cause;
 use crate::text::Span;
 
 /// Shrinking makes a program plain wherever it can, so an odd spelling that is left is what the

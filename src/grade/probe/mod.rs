@@ -12,11 +12,12 @@ use serde::Serialize;
 
 use super::Error;
 use super::reference::Reference;
-use crate::cminus::Phase;
-use crate::outcome::{Cause, Note, StatedLimits, Verdict};
+use crate::bench::build::{self, Prepared};
+use crate::phase::Phase;
 use crate::process::Confinement;
+use crate::record::Verdict;
+use crate::results::{Cause, Note, StatedLimits};
 use crate::submission::HandIn;
-use crate::submission::build::{self, Prepared};
 
 pub struct Plan<'a> {
     pub seed: u64,

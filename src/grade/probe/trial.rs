@@ -3,14 +3,15 @@
 use std::time::Instant;
 
 use super::Plan;
+use crate::bench::program::{self, Runner};
 use crate::cminus;
 use crate::explain::{self, Finding, Observation, Subject};
 use crate::generate::Program;
 use crate::grade::reference::Session;
 use crate::grade::{Error, judge};
-use crate::outcome::{Case, StatedLimits, Verdict};
 use crate::process::{Confinement, Run};
-use crate::submission::program::{self, Runner};
+use crate::record::Verdict;
+use crate::results::{Case, StatedLimits};
 use crate::text;
 
 pub struct Trial {

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::outcome::{CauseId, Results, Status, Tally, Verdict};
+use crate::marks::Tally;
+use crate::record::{CauseId, Verdict};
+use crate::results::{Results, Status};
 
 const MAX_TOPICS: usize = 24;
 
@@ -70,7 +72,7 @@ impl<'a> Statistics<'a> {
         hardest.truncate(10);
 
         let (topics, columns) = topics(results);
-        let tallies = |submission: &crate::outcome::Submission| {
+        let tallies = |submission: &crate::results::Submission| {
             let mut tallies = vec![Tally::default(); topics.len()];
             submission
                 .cases

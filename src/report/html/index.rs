@@ -11,7 +11,8 @@ use askama::Template;
 
 use super::class::{self, Statistics};
 use super::parts::{self, Summary};
-use crate::outcome::{Results, Status, Submission, Verdict};
+use crate::record::Verdict;
+use crate::results::{Results, Status, Submission};
 
 const SCRIPT: &str = include_str!("../../../templates/index.js");
 
@@ -83,7 +84,7 @@ pub fn write_index(results: &Results, pages: &[String], out: &mut impl Write) ->
             failures,
         });
     }
-    let case_data = |case: &crate::outcome::Case| {
+    let case_data = |case: &crate::results::Case| {
         [
             parts::plain(&case.name),
             parts::source(&case.source, None, 30_000),

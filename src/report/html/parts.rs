@@ -3,7 +3,8 @@
 use askama::Template;
 use askama::filters::{Html, escape};
 
-use crate::outcome::{Case, CaseResult, Cause, Evidence, Results, Submission, Verdict};
+use crate::record::Verdict;
+use crate::results::{Case, CaseResult, Cause, Evidence, Results, Submission};
 use crate::text::{self, Span};
 use crate::tree::diff::{Difference, Level};
 use crate::tree::excerpt::{Excerpt, Mark};

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::parts::{self, Summary};
-use crate::outcome::{Case, CaseResult, Results, Status, Submission, Tally, Verdict};
+use crate::marks::Tally;
+use crate::record::Verdict;
+use crate::results::{Case, CaseResult, Results, Status, Submission};
 
 /// Further failures are listed by name only.
 const MAX_SHOWN: usize = 40;

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{Claim, Error, Item, gather, student};
-use crate::outcome::{Lms, Note};
+use crate::record::Lms;
+use crate::results::Note;
 use crate::text;
 
 const STAMP: &str = "0000-00-00-00-00-00";

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{Claim, Item, gather, is_number, student};
-use crate::outcome::{Lms, Note, Student};
+use crate::record::{Lms, Student};
+use crate::results::Note;
 use crate::submission::{archive, layout};
 use crate::text;
 

@@ -3,7 +3,7 @@
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::{Claim, Error, Item, student};
-use crate::outcome::{Lms, Member, Student};
+use crate::record::{Lms, Member, Student};
 use crate::text;
 
 const METADATA: &str = "submission_metadata.yml";

@@ -17,7 +17,8 @@ use super::archive::{self, Unpacker};
 use super::contents::{self, Contents, DOWNLOAD, Entry, SHARED_FOLDER};
 use super::{HandIn, Source, UnpackError, layout};
 use crate::files::{self, Doing, FileError};
-use crate::outcome::{Lms, Note, Student};
+use crate::record::{Lms, Student};
+use crate::results::Note;
 use crate::text;
 
 #[derive(Default)]

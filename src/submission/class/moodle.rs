@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Claim, Item, gather, is_number, student};
-use crate::outcome::{Lms, Student};
+use crate::record::{Lms, Student};
 use crate::submission::Source;
 
 /// The student, the plugin, and the file's own name if it is loose.

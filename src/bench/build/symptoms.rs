@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::build::Dossier;
-use super::stage::quoted;
+use super::Dossier;
 use crate::files;
-use crate::outcome::{Note, Status};
 use crate::process::{Confinement, OutFile, Run, Tier};
+use crate::results::{Note, Status};
+use crate::submission::stage::quoted;
 use crate::text;
 
 /// What is wrong with a hand-in as a whole.

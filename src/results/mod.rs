@@ -1,9 +1,6 @@
 //! What grading finds: verdicts, scores, and the format of results.json.
 //! docs/results-format.md describes these types; changing them changes what users have stored.
 
-mod score;
-mod verdict;
-
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::BufReader;
@@ -12,11 +9,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use score::{Scoring, Tally, Totals};
-pub use verdict::{CauseId, Verdict};
+use crate::marks::{Scoring, Totals};
+use crate::record::{CauseId, Student, Verdict};
 
-use crate::cminus::Phase;
 use crate::files::{Doing, FileError};
+use crate::phase::Phase;
 use crate::process::{Confinement, Tier};
 use crate::text::Span;
 use crate::tree::diff::Difference;
@@ -154,33 +151,6 @@ impl Status {
             Self::NeedsReview => "needs-review",
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Lms {
-    Canvas,
-    Moodle,
-    Blackboard,
-    Gradescope,
-}
-
-/// Who handed a submission in, as the LMS's download has it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Student {
-    pub lms: Lms,
-    pub id: String,
-    pub name: String,
-    pub late: bool,
-    /// Everyone in the team, where the download names them.
-    pub members: Vec<Member>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Member {
-    pub name: String,
-    pub id: String,
-    pub email: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,20 +1,22 @@
 //! From a hand-in to a program that can be run, or to the reason why not.
 
+pub mod symptoms;
+
 use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::contents::{self, head};
-use super::layout::{self, Build, folder_of};
 use super::program::{self, Program};
-use super::stage::{self, Staged, quoted};
-use super::symptoms::{self, Stop};
-use super::{HandIn, UnpackError};
 use crate::files::{self, Doing};
-use crate::outcome::Note;
 use crate::process::{self, Confinement, Ending, Limit, Limits, Purpose, folders};
+use crate::results::Note;
+use crate::submission::contents::{self, head};
+use crate::submission::layout::{self, Build, folder_of};
+use crate::submission::stage::{self, Staged, quoted};
+use crate::submission::{HandIn, UnpackError};
 use crate::text;
+use symptoms::Stop;
 
 /// What is known of a hand-in before any case is run.
 #[derive(Default)]

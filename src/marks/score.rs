@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Case, Verdict};
+use crate::record::Verdict;
+use crate::results::Case;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::layout::folder_of;
 use crate::process::folders::Scratch;
 use crate::process::{self, Confinement, Ending, Limits, Purpose, Run, Sandbox};
+use crate::submission::layout::folder_of;
 
 /// After this many second runs, starting the parser directly has stopped paying.
 const MAX_SECOND_RUNS: u32 = 8;

@@ -1,0 +1,4 @@
+//! Building a hand-in, and keeping it ready for questions. It knows no answers.
+
+pub mod build;
+pub mod program;

@@ -1,0 +1,3 @@
+//! The parts of the course.
+
+pub use crate::cminus::Stage as Phase;
