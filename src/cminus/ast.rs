@@ -4,7 +4,9 @@ use super::token::Kind;
 use crate::text::Span;
 use crate::tree::{Builder, Sink, Tree};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Shape {
     Program,
     VarDeclaration,

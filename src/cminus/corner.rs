@@ -8,7 +8,9 @@ use super::token::Kind;
 use super::{Stage, analyse};
 
 /// Where the handout, the grammar and the course's own parser disagree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Corner {
     BrokenRule,
     VoidVariable,

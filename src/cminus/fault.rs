@@ -9,7 +9,9 @@ use super::semantics::Broken;
 use super::token::{Kind, Token};
 use crate::text::{self, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Problem {
     Stray {
         habit: Option<Habit>,

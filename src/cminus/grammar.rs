@@ -4,6 +4,7 @@ macro_rules! rules {
     ($($rule:ident: $left:literal => $right:literal,)*) => {
         /// A production of the BNF.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum Rule { $($rule),* }
 
         impl Rule {
@@ -95,6 +96,7 @@ macro_rules! sites {
     ($($site:ident: $expected:literal $place:literal $filler:literal $rule:ident,)*) => {
         /// A place where the parser needs certain tokens, and says no to any other.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum Site { $($site),* }
 
         impl Site {

@@ -7,6 +7,7 @@ use super::token::{Binding, Kind, Token};
 macro_rules! habits {
     ($($habit:ident: $what:literal $hint:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum Habit { $($habit),* }
 
         impl Habit {

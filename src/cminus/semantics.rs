@@ -8,7 +8,9 @@ use super::fault::{Fault, Problem};
 use crate::text;
 
 /// A semantic rule that a program breaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Broken {
     Undeclared,
     MainNotLast,

@@ -4,13 +4,13 @@
 pub mod audit;
 mod builder;
 mod damage;
-mod dice;
+pub mod dice;
 pub mod fill;
-mod layout;
+pub mod layout;
 mod mistakes;
 pub mod shrink;
-mod sized;
-mod words;
+pub mod sized;
+pub mod words;
 
 use std::collections::HashSet;
 

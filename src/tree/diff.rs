@@ -1,17 +1,16 @@
 //! Where two outputs differ, cut down to what a person can read.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::excerpt::{Excerpt, Mark};
 use super::{Node, Tree};
 use crate::text;
 
-/// Past this, lists are aligned roughly, and the difference says so.
-const TIME_BUDGET: Duration = Duration::from_secs(1);
+/// Aligning two lists takes at most the square of this many steps for each difference.
+const ALIGNED_AT_ONCE: usize = 1000;
 /// About how many nodes the two excerpts show together.
 const NODE_BUDGET: usize = 70;
 const MAX_SHOWN_DEPTH: usize = 7;
@@ -38,41 +37,56 @@ pub fn difference(expected: &[u8], actual: &[u8]) -> Option<Difference> {
     if text::matches(expected, actual) {
         return None;
     }
-    let deadline = Instant::now() + TIME_BUDGET;
-    let mut difference = match (super::read(expected), super::read(actual)) {
-        (Ok(expected), Ok(actual)) => between_trees(&expected, &actual, deadline),
+    Some(match (super::read(expected), super::read(actual)) {
+        (Ok(expected), Ok(actual)) => between_trees(&expected, &actual),
         (trees, other) => {
             let heading = match (trees, other) {
                 (Ok(_), Err(error)) => format!("the actual output is no tree: {error}"),
                 (Err(error), Ok(_)) => format!("the expected output is no tree: {error}"),
                 _ => "neither output is a tree".to_owned(),
             };
-            between_tokens(heading, &tokens(expected), &tokens(actual), deadline)
+            between_tokens(heading, &tokens(expected), &tokens(actual))
         }
-    };
-    if Instant::now() > deadline {
-        difference.heading.push_str(" (out of time: lists are aligned roughly)");
-    }
-    Some(difference)
+    })
 }
 
 /// A stretch of two lists that is equal, or that differs throughout.
-pub struct Run {
-    pub equal: bool,
-    pub expected: Range<usize>,
-    pub actual: Range<usize>,
+struct Run {
+    equal: bool,
+    expected: Range<usize>,
+    actual: Range<usize>,
 }
 
-pub fn align<T: Eq + std::hash::Hash>(expected: &[T], actual: &[T], deadline: Instant) -> Vec<Run> {
-    let operations =
-        capture_diff_slices_deadline(Algorithm::Myers, expected, actual, Some(deadline));
+/// Aligns a window at a time, and only as far as an excerpt can show. That bounds the steps, and
+/// no result depends on a clock. What lies beyond is one differing run.
+fn align<T: Eq + std::hash::Hash>(expected: &[T], actual: &[T]) -> Vec<Run> {
     let (mut left, mut right) = (0, 0);
-    let mut runs = Vec::new();
-    for operation in operations {
-        let (tag, old, new) = operation.as_tag_tuple();
-        let (expected, actual) = (left..left + old.len(), right..right + new.len());
-        (left, right) = (expected.end, actual.end);
-        runs.push(Run { equal: tag == DiffTag::Equal, expected, actual });
+    let mut runs: Vec<Run> = Vec::new();
+    while runs.len() <= 2 * NODE_BUDGET {
+        let old = &expected[left..expected.len().min(left + ALIGNED_AT_ONCE)];
+        let new = &actual[right..actual.len().min(right + ALIGNED_AT_ONCE)];
+        let operations = capture_diff_slices(Algorithm::Myers, old, new);
+        // What follows the last match may have its partner in the next window.
+        let Some(last_match) = operations.iter().rposition(|it| it.tag() == DiffTag::Equal) else {
+            break;
+        };
+        for operation in &operations[..=last_match] {
+            let (tag, old, new) = operation.as_tag_tuple();
+            let equal = tag == DiffTag::Equal;
+            let (from_left, from_right) = match runs.pop_if(|last| last.equal == equal) {
+                Some(last) => (last.expected.start, last.actual.start),
+                None => (left, right),
+            };
+            (left, right) = (left + old.len(), right + new.len());
+            runs.push(Run { equal, expected: from_left..left, actual: from_right..right });
+        }
+    }
+    if left < expected.len() || right < actual.len() {
+        runs.push(Run {
+            equal: false,
+            expected: left..expected.len(),
+            actual: right..actual.len(),
+        });
     }
     runs
 }
@@ -81,15 +95,13 @@ struct Comparison {
     hashes: [Vec<u64>; 2],
     excerpts: [Excerpt; 2],
     shown: usize,
-    deadline: Instant,
 }
 
-fn between_trees(expected: &Tree, actual: &Tree, deadline: Instant) -> Difference {
+fn between_trees(expected: &Tree, actual: &Tree) -> Difference {
     let mut comparison = Comparison {
         hashes: [expected.hashes(), actual.hashes()],
         excerpts: Default::default(),
         shown: 0,
-        deadline,
     };
     let (path, focus) = comparison.first_difference([expected.root(), actual.root()]);
     comparison.show_pair(focus, 0);
@@ -179,7 +191,7 @@ impl Comparison {
         let [left, right] = [0, 1].map(|side| {
             children[side].iter().map(|node| self.hashes[side][node.index]).collect::<Vec<_>>()
         });
-        for (number, run) in align(&left, &right, self.deadline).into_iter().enumerate() {
+        for (number, run) in align(&left, &right).into_iter().enumerate() {
             if number > 1 && self.shown > NODE_BUDGET {
                 return self.fold(depth, "…");
             }
@@ -246,12 +258,7 @@ fn tokens(mut bytes: &[u8]) -> Vec<&[u8]> {
     tokens
 }
 
-fn between_tokens(
-    heading: String,
-    expected: &[&[u8]],
-    actual: &[&[u8]],
-    deadline: Instant,
-) -> Difference {
+fn between_tokens(heading: String, expected: &[&[u8]], actual: &[&[u8]]) -> Difference {
     const CONTEXT: usize = 12;
     const WINDOW: usize = 48;
     // Only a window at the first difference is shown, so only that is aligned.
@@ -259,7 +266,7 @@ fn between_tokens(
     let start = common.saturating_sub(CONTEXT);
     let sides = [expected, actual];
     let windows = sides.map(|tokens| &tokens[start..tokens.len().min(start + 8 * WINDOW)]);
-    let runs = align(windows[0], windows[1], deadline);
+    let runs = align(windows[0], windows[1]);
     let [expected, actual] = [0, 1].map(|side| {
         let mut excerpt = Excerpt::default();
         if start > 0 {
@@ -304,6 +311,15 @@ mod tests {
     #[test]
     fn a_lost_sibling_is_not_blamed_on_the_next_one() {
         check("[p [s [1]] [s [2]] [s [3]]]", "[p [s [1]] [s [3]]]", "at p › s #2", ["s 2", ""]);
+    }
+
+    #[test]
+    fn long_lists_are_aligned_across_windows() {
+        let list = |lost: [u32; 2]| {
+            let items = (0..5000).filter(|item| !lost.contains(item));
+            format!("[p {}]", items.map(|item| format!("[{item}]")).collect::<String>())
+        };
+        check(&list([4000, 4000]), &list([7, 2500]), "at p › 7", ["7 2500", "4000"]);
     }
 
     #[test]

@@ -25,7 +25,9 @@ use super::token::{Kind, Token};
 use crate::text::Span;
 
 /// Simpler kinds come first: where two explain the same failures, the first is named.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Trait {
     Token(Kind),
     Rule(Rule),
@@ -159,6 +161,7 @@ macro_rules! described {
     ($(#[$doc:meta])* $name:ident { $($variant:ident: $text:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum $name { $($variant),* }
 
         impl $name {

@@ -15,7 +15,9 @@ use crate::cminus::token::{Binding, Kind, Token};
 pub const STRAY_CHARACTERS: [char; 18] =
     ['@', '~', '!', '"', '#', '$', '%', '&', '\'', '.', ':', '?', '\\', '^', '_', '`', '|', 'é'];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Slip {
     /// The token is left out.
     Missing,
@@ -25,7 +27,9 @@ pub enum Slip {
     CutShort,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Refusal {
     /// The file ends where the parser needs more.
     EarlyEnd,
