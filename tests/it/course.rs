@@ -73,7 +73,7 @@ fn real_wrong_outputs_get_causes() {
 #[test]
 #[ignore = "needs the course's data"]
 fn the_filled_parse_suite_catches_every_bug() {
-    let dir = linked(crate::probe::with_bugs(1));
+    let dir = linked(crate::planted::with_bugs(1));
     dir.sh("mkdir suite; ln -s ../data/course/parse suite/official");
     dir.run("audit suite --fill suite/added").exits(1);
     let results = dir.grade("suite --class bugs --time-limit 0.1");

@@ -1,23 +1,7 @@
 //! `probe`, `audit` and `generate`.
 
+use crate::planted::with_bugs;
 use crate::support::*;
-
-/// The parsers of tests/fixtures/bugs.toml, in `bugs/`; every `step`-th of them.
-pub fn with_bugs(step: usize) -> Dir {
-    let dir = Dir::new();
-    let table: toml::Table =
-        std::fs::read_to_string(repo("tests/fixtures/bugs.toml")).unwrap().parse().unwrap();
-    for bug in table["bug"].as_array().unwrap().iter().step_by(step) {
-        let source =
-            bug["edits"].as_array().unwrap().iter().fold(example_parser(), |source, edit| {
-                let [find, replace] = [0, 1].map(|at| edit[at].as_str().unwrap());
-                assert_eq!(source.matches(find).count(), 1, "{}", bug["name"]);
-                source.replace(find, replace)
-            });
-        dir.c_hand_in(&format!("bugs/{}", bug["name"].as_str().unwrap()), &source);
-    }
-    dir
-}
 
 /// Probes the class `bugs`, and checks that everyone has findings that are fair and show a bug.
 fn assert_all_found(dir: &Dir, seed: u64) {
