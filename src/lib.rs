@@ -16,6 +16,7 @@ pub mod process;
 pub mod record;
 pub mod report;
 pub mod results;
+pub mod sheet;
 pub mod submission;
 pub mod suite;
 pub mod text;

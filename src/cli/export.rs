@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use super::options::Overrides;
 use super::{Error, Status, progress};
 use crate::export::gradebook::{Gradebook, Options};
-use crate::export::sheet::{self, Sheet};
 use crate::export::{self, autograder, canvas, moodle};
 use crate::files::{self, Doing};
 use crate::record::Lms;
 use crate::report::folder::RESULTS;
 use crate::results::Results;
+use crate::sheet::{self, Sheet};
 use crate::suite::{Settings, Suite};
 use crate::text;
 

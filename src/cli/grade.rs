@@ -126,7 +126,7 @@ fn grade_class(
     let (class, confinement) = (&mut admitted.class, &admitted.confinement);
     let mut results = exam.blank.clone();
     results.sandbox = Some(SandboxUsed::of(confinement));
-    results.notes.append(&mut class.notes);
+    results.notes.extend(class.notes.iter().map(crate::report::words::class::note));
     if let Some((index, total)) = args.shard {
         results.shard = Some(Shard { index, total, class: class.fingerprint() });
         class.hand_ins = class.hand_ins.drain(..).skip(index - 1).step_by(total).collect();

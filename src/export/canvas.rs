@@ -2,8 +2,8 @@
 
 use super::Error;
 use super::gradebook::{Gradebook, StudentRow, choose_column};
-use super::sheet::{self, Sheet};
 use crate::record::Lms;
+use crate::sheet::{self, Sheet};
 
 const NAMES: [&str; 3] = ["Student", "LastName", "FirstName"];
 const OTHER_IDS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Integration ID"];

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::sheet::Sheet;
 use super::{Error, roster};
 use crate::record::Lms;
 use crate::results::{Results, Submission};
+use crate::sheet::Sheet;
 use crate::text;
 
 /// What an LMS's sheet means.

@@ -6,7 +6,6 @@ pub mod feedback;
 pub mod gradebook;
 pub mod moodle;
 mod roster;
-pub mod sheet;
 
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;

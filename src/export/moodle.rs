@@ -1,11 +1,11 @@
 //! Moodle's grading worksheet, and its zip of feedback files.
 
 use super::gradebook::{Filled, Gradebook, StudentRow, choose_column};
-use super::sheet::{self, Sheet};
 use super::{Error, ZipEntry};
 use crate::record::Lms;
 use crate::report::html;
 use crate::results::Results;
+use crate::sheet::{self, Sheet};
 
 // Moodle writes the headings in the teacher's language.
 const GRADE: [&str; 8] =

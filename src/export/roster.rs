@@ -5,9 +5,9 @@
 
 use super::Error;
 use super::gradebook::{Gradebook, StudentRow};
-use super::sheet::Sheet;
 use crate::record::Lms;
 use crate::results::{Results, Submission};
+use crate::sheet::Sheet;
 
 #[derive(Default)]
 pub struct Found {

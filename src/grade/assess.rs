@@ -105,6 +105,7 @@ pub fn unscored(name: &str) -> Submission {
         score: None,
         totals: Totals::default(),
         student: None,
+        comment: None,
         fingerprint: String::new(),
         notes: Vec::new(),
         build_log: String::new(),

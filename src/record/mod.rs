@@ -3,5 +3,5 @@
 mod student;
 mod verdict;
 
-pub use student::{Lms, Member, Student};
+pub use student::{ClassNote, Lms, Member, Student, Submitted};
 pub use verdict::{CauseId, Verdict};

@@ -1,5 +1,7 @@
 //! Who handed a submission in.
 
+use jiff::Timestamp;
+use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -8,6 +10,7 @@ pub enum Lms {
     Canvas,
     Moodle,
     Blackboard,
+    Brightspace,
     Gradescope,
 }
 
@@ -20,6 +23,20 @@ pub struct Student {
     pub late: bool,
     /// Everyone in the team, where the download names them.
     pub members: Vec<Member>,
+    /// When the attempt that counts was handed in. Canvas's and Moodle's downloads do not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub submitted: Option<Submitted>,
+    /// The download's own names for that attempt's files or folder. Feedback goes back under them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uploads: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Submitted {
+    /// By the LMS's clock, whose time zone the download does not give.
+    Local(DateTime),
+    Exact(Timestamp),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,4 +44,28 @@ pub struct Member {
     pub name: String,
     pub id: String,
     pub email: String,
+}
+
+/// What was found in reading a class.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClassNote {
+    /// `lms` is `None` for a plain folder.
+    Layout {
+        lms: Option<Lms>,
+        hand_ins: usize,
+    },
+    Unclaimed {
+        file: String,
+    },
+    /// Two uploads of one file by one student.
+    Superseded {
+        earlier: String,
+        later: String,
+    },
+    Attempts {
+        student: String,
+        attempts: usize,
+        counted: DateTime,
+        later_without_code: usize,
+    },
 }

@@ -6,6 +6,7 @@ pub mod folder;
 pub mod html;
 mod junit;
 pub mod terminal;
+pub mod words;
 
 use std::collections::HashMap;
 

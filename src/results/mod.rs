@@ -161,6 +161,9 @@ pub struct Submission {
     #[serde(flatten)]
     pub totals: Totals,
     pub student: Option<Student>,
+    /// The instructor's, for the student.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
     /// Equal while the hand-in, its fixes and the run's own fingerprint stay the same.
     pub fingerprint: String,
     pub notes: Vec<Note>,

@@ -4,24 +4,21 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use jiff::civil::DateTime;
+
 use super::{Claim, Error, Item, gather, student};
-use crate::record::Lms;
-use crate::results::Note;
+use crate::record::{ClassNote, Lms, Student, Submitted};
 use crate::text;
 
 const STAMP: &str = "0000-00-00-00-00-00";
 
 /// `ASSIGNMENT_USER`, the stamp, and what follows it. The word `attempt` may be translated.
-fn parse(name: &str) -> Option<(&str, &str, &str)> {
+fn parse(name: &str) -> Option<(&str, DateTime, &str)> {
     name.match_indices('_').find_map(|(at, _)| {
         let (stamp, rest) = name[at + 1..].split_at_checked(STAMP.len())?;
-        let is_stamp = stamp
-            .bytes()
-            .zip(STAMP.bytes())
-            .all(|(byte, form)| if form == b'0' { byte.is_ascii_digit() } else { byte == form });
+        let stamp = DateTime::strptime("%Y-%m-%d-%H-%M-%S", stamp).ok()?;
         let (owner, word) = name[..at].rsplit_once('_')?;
-        (is_stamp
-            && owner.contains('_')
+        (owner.contains('_')
             && word.chars().all(char::is_alphabetic)
             && (rest == ".txt" || rest.starts_with('_')))
         .then_some((owner, stamp, rest))
@@ -40,16 +37,18 @@ struct Attempt {
     files: BTreeMap<String, PathBuf>,
 }
 
-pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<Note>) -> Result<Vec<Claim>, Error> {
-    let mut owners: BTreeMap<String, BTreeMap<String, Attempt>> = BTreeMap::new();
+pub(super) fn claim(
+    items: &mut Vec<Item>,
+    notes: &mut Vec<ClassNote>,
+) -> Result<Vec<Claim>, Error> {
+    let mut owners: BTreeMap<String, BTreeMap<DateTime, Attempt>> = BTreeMap::new();
     for item in std::mem::take(items) {
         let (Some((owner, stamp, rest)), Some(stored_at)) = (parse(&item.name), &item.stored_at)
         else {
             items.push(item);
             continue;
         };
-        let attempt =
-            owners.entry(owner.to_owned()).or_default().entry(stamp.to_owned()).or_default();
+        let attempt = owners.entry(owner.to_owned()).or_default().entry(stamp).or_default();
         match rest.strip_prefix('_') {
             Some(file) => drop(attempt.files.insert(file.to_owned(), stored_at.clone())),
             None => attempt.receipt = text::read(stored_at)?,
@@ -67,13 +66,18 @@ pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<Note>) -> Result<Vec<
             .filter(|(_, user)| owner.ends_with(user))
             .unwrap_or((from_file, from_file));
         if !attempts.is_empty() {
-            notes.push(Note::new(
-                "earlier-attempt",
-                format!("{name} made {} attempts; the one of {stamp} counts.", attempts.len() + 1),
-            ));
+            notes.push(ClassNote::Attempts {
+                student: name.into(),
+                attempts: attempts.len() + 1,
+                counted: stamp,
+                later_without_code: 0,
+            });
         }
         claims.push(Claim {
-            student: student(Lms::Blackboard, user, name),
+            student: Student {
+                submitted: Some(Submitted::Local(stamp)),
+                ..student(Lms::Blackboard, user, name)
+            },
             source: gather(latest.files),
         });
     }

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{Claim, Item, gather, is_number, student};
-use crate::record::{Lms, Student};
-use crate::results::Note;
+use crate::record::{ClassNote, Lms, Student};
 use crate::submission::{archive, layout};
 use crate::text;
 
@@ -78,7 +77,7 @@ fn without_suffix(file: &str) -> Option<String> {
     Some(format!("{}{endings}", &stem[..at]))
 }
 
-pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<Note>) -> Vec<Claim> {
+pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<ClassNote>) -> Vec<Claim> {
     let mut uploads: BTreeMap<String, Vec<(Upload, Item)>> = BTreeMap::new();
     for item in items.extract_if(.., |item| recognises(item)) {
         if let Some(upload) = parse(&item.name) {
@@ -122,10 +121,7 @@ pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<Note>) -> Vec<Claim> 
                 without_suffix(&upload.file).filter(is_renamed).unwrap_or(upload.file.clone());
             files.insert(name.clone(), stored_at);
             if let Some(earlier) = chosen.insert(name, item.name.clone()) {
-                notes.push(Note::new(
-                    "earlier-attempt",
-                    format!("`{earlier}` was passed over for the later `{}`.", item.name),
-                ));
+                notes.push(ClassNote::Superseded { earlier, later: item.name });
             }
         }
         claims.push(Claim { student, source: gather(files) });

@@ -3,7 +3,7 @@
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::{Claim, Error, Item, student};
-use crate::record::{Lms, Member, Student};
+use crate::record::{Lms, Member, Student, Submitted};
 use crate::text;
 
 const METADATA: &str = "submission_metadata.yml";
@@ -26,6 +26,12 @@ fn scalar(value: &Yaml) -> String {
         Yaml::Integer(number) => number.to_string(),
         _ => String::new(),
     }
+}
+
+/// Ruby writes `2026-03-01 06:58:05.746365000 Z`, with a space before the offset.
+fn time(text: &str) -> Option<Submitted> {
+    let joined = text.replace(" Z", "Z").replace(" +", "+").replace(" -", "-");
+    joined.parse().ok().map(Submitted::Exact)
 }
 
 pub(super) fn claim(items: &mut Vec<Item>) -> Result<Vec<Claim>, Error> {
@@ -64,7 +70,11 @@ pub(super) fn claim(items: &mut Vec<Item>) -> Result<Vec<Claim>, Error> {
             .filter(|id| !id.is_empty())
             .unwrap_or(&item.name);
         claims.push(Claim {
-            student: Student { members: members.clone(), ..student(Lms::Gradescope, id, &name) },
+            student: Student {
+                members: members.clone(),
+                submitted: time(&scalar(field(record, "created_at"))),
+                ..student(Lms::Gradescope, id, &name)
+            },
             source: item.source,
         });
     }

@@ -17,15 +17,14 @@ use super::archive::{self, Unpacker};
 use super::contents::{self, Contents, DOWNLOAD, Entry, SHARED_FOLDER};
 use super::{HandIn, Source, UnpackError, layout};
 use crate::files::{self, Doing, FileError};
-use crate::record::{Lms, Student};
-use crate::results::Note;
+use crate::record::{ClassNote, Lms, Student};
 use crate::text;
 
 #[derive(Default)]
 pub struct Class {
     /// Sorted by name.
     pub hand_ins: Vec<HandIn>,
-    pub notes: Vec<Note>,
+    pub notes: Vec<ClassNote>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -86,20 +85,19 @@ impl Class {
         }
 
         let mut class = Self::default();
-        let (layout, claims) = match layout_of(&items) {
-            Some(Lms::Canvas) => ("a Canvas download", canvas::claim(&mut items, &mut class.notes)),
-            Some(Lms::Moodle) => ("a Moodle download", moodle::claim(&mut items)),
-            Some(Lms::Blackboard) => {
-                ("a Blackboard download", blackboard::claim(&mut items, &mut class.notes)?)
-            }
-            Some(Lms::Gradescope) => ("a Gradescope export", gradescope::claim(&mut items)?),
-            None => {
+        let lms = layout_of(&items);
+        let claims = match lms {
+            Some(Lms::Canvas) => canvas::claim(&mut items, &mut class.notes),
+            Some(Lms::Moodle) => moodle::claim(&mut items),
+            Some(Lms::Blackboard) => blackboard::claim(&mut items, &mut class.notes)?,
+            Some(Lms::Gradescope) => gradescope::claim(&mut items)?,
+            Some(Lms::Brightspace) | None => {
                 class.hand_ins.extend(
                     items
                         .extract_if(.., |item| item.is_hand_in())
                         .map(|item| HandIn::new(&item.name, item.source, true)),
                 );
-                ("a plain folder of hand-ins", Vec::new())
+                Vec::new()
             }
         };
         for Claim { student, source } in claims {
@@ -115,25 +113,9 @@ impl Class {
         if class.hand_ins.is_empty() {
             return Err(Error::Empty(path.to_owned()));
         }
-        class.notes.insert(
-            0,
-            Note::new(
-                "class-layout",
-                format!(
-                    "The class is {layout}, with {}.",
-                    text::count(class.hand_ins.len(), "submission")
-                ),
-            ),
-        );
-        for name in items.into_iter().map(|item| item.name).chain(refused) {
-            class.notes.push(Note::new(
-                "unclaimed-file",
-                format!(
-                    "`{}` belongs to no submission and was not graded.",
-                    text::brief(&name, 200)
-                ),
-            ));
-        }
+        class.notes.insert(0, ClassNote::Layout { lms, hand_ins: class.hand_ins.len() });
+        let unclaimed = items.into_iter().map(|item| item.name).chain(refused);
+        class.notes.extend(unclaimed.map(|file| ClassNote::Unclaimed { file }));
         Ok(class)
     }
 
@@ -364,7 +346,15 @@ fn gather(files: BTreeMap<String, PathBuf>) -> Source {
 }
 
 fn student(lms: Lms, id: &str, name: &str) -> Student {
-    Student { lms, id: id.into(), name: name.into(), late: false, members: Vec::new() }
+    Student {
+        lms,
+        id: id.into(),
+        name: name.into(),
+        late: false,
+        members: Vec::new(),
+        submitted: None,
+        uploads: Vec::new(),
+    }
 }
 
 fn is_number(text: &str) -> bool {

@@ -1,9 +1,11 @@
-//! A CSV file in which single cells can be replaced while every other byte stays as it was.
+//! A CSV file as spreadsheets save it. Single cells can be replaced while every other byte stays.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
+use encoding_rs::{UTF_8, WINDOWS_1252};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::files::{self, Doing, FileError};
 use crate::text;
@@ -17,6 +19,8 @@ pub struct Sheet {
 
 #[derive(Default)]
 pub struct Row {
+    /// The line of the file on which it starts, from 1.
+    pub line: usize,
     /// Each cell's text without the space around it, and its bytes in the file.
     cells: Vec<(String, Range<usize>)>,
 }
@@ -28,6 +32,10 @@ impl Row {
 
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(|(text, _)| text.as_str())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.texts().all(str::is_empty)
     }
 
     /// The first column with one of these headings, in any letter case.
@@ -46,16 +54,17 @@ impl Sheet {
                 .doing("read", path);
         }
         // An LMS reads no UTF-16. Any other encoding keeps its bytes, since only digits are written.
-        if encoding_rs::Encoding::for_bom(&bytes)
-            .is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8)
-        {
+        if encoding_rs::Encoding::for_bom(&bytes).is_some_and(|(encoding, _)| encoding != UTF_8) {
             bytes = text::decode(bytes).into_bytes();
         }
         // The right delimiter is the one that makes the top rows a table.
         let width = |rows: &Vec<Row>| {
             let mut widths: Vec<_> = rows.iter().take(12).map(|row| row.cells.len()).collect();
             widths.sort();
-            widths.get(widths.len() / 2).copied()
+            (
+                widths.iter().filter(|&&width| width > 1).count(),
+                widths.get(widths.len() / 2).copied(),
+            )
         };
         let readings = [b'\t', b',', b';'].map(|delimiter| (delimiter, split(&bytes, delimiter)));
         let (delimiter, rows) =
@@ -105,6 +114,9 @@ fn split(bytes: &[u8], delimiter: u8) -> Vec<Row> {
     let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
     let (mut rows, mut row, mut text) = (Vec::new(), Row::default(), vec![0; bytes.len() + 1]);
     let (mut start, mut position, mut length) = (0, 0, 0);
+    let (mut line, mut counted) = (1, 0);
+    // What Excel writes, unless it is asked for UTF-8.
+    let encoding = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
     loop {
         let (result, read, written) = reader.read_field(&bytes[position..], &mut text[length..]);
         (position, length) = (position + read, length + written);
@@ -113,8 +125,14 @@ fn split(bytes: &[u8], delimiter: u8) -> Vec<Row> {
             ReadFieldResult::Field { record_end } => {
                 // Unless the file ended the cell, the last byte read is a delimiter or a line end.
                 let end = position - usize::from(read > 0);
-                row.cells
-                    .push((String::from_utf8_lossy(&text[..length]).trim().to_owned(), start..end));
+                if row.cells.is_empty() {
+                    start +=
+                        bytes[start..end].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+                    line += line_ends(&bytes[counted..start]);
+                    (row.line, counted) = (line, start);
+                }
+                let cell = encoding.decode_without_bom_handling(&text[..length]).0;
+                row.cells.push((cell.trim().nfc().collect(), start..end));
                 (start, length) = (position, 0);
                 rows.extend(record_end.then(|| std::mem::take(&mut row)));
             }
@@ -123,9 +141,30 @@ fn split(bytes: &[u8], delimiter: u8) -> Vec<Row> {
     }
 }
 
+fn line_ends(bytes: &[u8]) -> usize {
+    let is_end = |at: &usize| {
+        matches!(bytes[*at..], [b'\r' | b'\n', ..]) && !bytes[*at..].starts_with(b"\r\n")
+    };
+    (0..bytes.len()).filter(is_end).count()
+}
+
 /// As Canvas reads one: the last `.` or `,` is the decimal point.
 pub fn number(cell: &str) -> Option<f64> {
     let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, ""));
     let digits = format!("{}.{fraction}", whole.replace(['.', ',', ' ', '\u{a0}', '\u{202f}'], ""));
     digits.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_knows_its_line_whatever_ends_the_lines() {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = "a,b\n\nc,\"d\ne\"\nf,g".replace('\n', end);
+            let lines: Vec<_> = split(text.as_bytes(), b',').iter().map(|row| row.line).collect();
+            assert_eq!(lines, [1, 3, 5]);
+        }
+    }
 }

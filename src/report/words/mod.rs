@@ -1,0 +1,3 @@
+//! The sentences for typed facts.
+
+pub mod class;
