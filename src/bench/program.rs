@@ -11,13 +11,13 @@ use crate::submission::layout::folder_of;
 const MAX_SECOND_RUNS: u32 = 8;
 
 pub struct Program {
-    home: Scratch,
-    start_in: PathBuf,
-    through_bash: Vec<OsString>,
+    pub(super) home: Scratch,
+    pub(super) start_in: PathBuf,
+    pub(super) through_bash: Vec<OsString>,
     /// The parser itself, where run.sh does nothing but start it.
-    direct: Option<OsString>,
+    pub(super) direct: Option<OsString>,
     /// Whether run.sh puts a folder before its arguments, as in `./$1`.
-    needs_relative_paths: bool,
+    pub(super) needs_relative_paths: bool,
 }
 
 impl Program {
@@ -50,6 +50,14 @@ impl Program {
             direct: Some(direct),
             needs_relative_paths: false,
         }
+    }
+
+    pub(super) fn command(&self) -> crate::record::Command {
+        let line = match &self.through_bash[..] {
+            [_, script] => format!("bash {}", script.display()),
+            _ => self.direct.clone().unwrap_or_default().display().to_string(),
+        };
+        crate::record::Command { folder: self.start_in.display().to_string(), line }
     }
 
     pub fn runner<'a>(&'a self, confinement: &'a Confinement, limits: Limits) -> Runner<'a> {

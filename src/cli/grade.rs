@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use super::options::{Admitted, Entrants, Overrides};
 use super::{Error, Status, progress};
 use crate::files::FileError;
-use crate::grade::{self, Exam, GRADER_FAULT, Observer, combine};
+use crate::grade::{self, Exam, Observer, combine};
 use crate::process::interrupt;
 use crate::report::folder::{Folder, Journal};
 use crate::report::terminal;
@@ -105,8 +105,9 @@ pub fn publish(
     let report =
         crate::text::printable(&format!("{}{kept}", folder.path().join("index.html").display()));
     super::print(&format!("{}{changes}Report: {report}\n", terminal::summary(results)));
-    let has_fault =
-        |submission: &Submission| submission.notes.iter().any(|note| note.id == GRADER_FAULT);
+    let has_fault = |submission: &Submission| {
+        submission.notes.iter().any(|note| note.id == crate::record::NoteId::GraderFault)
+    };
     Ok(if interrupt::requested() || results.submissions.iter().any(has_fault) {
         Status::NotDone
     } else if results.all_passed() {

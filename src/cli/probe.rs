@@ -9,13 +9,14 @@ use rayon::prelude::*;
 use super::options::{Entrants, Overrides, seed_or_random};
 use super::{Error, Status, progress};
 use crate::cminus::lexer::comments;
+use crate::grade;
 use crate::grade::probe::{self, Plan, Probed};
 use crate::grade::reference::Reference;
-use crate::grade::{self, GRADER_FAULT};
 use crate::process::{self, interrupt};
+use crate::record::{Note, NoteId};
 use crate::report::folder::Folder;
 use crate::report::terminal::{self, BAD, BOLD, DIM, GOOD, WARN};
-use crate::results::{FORMAT, Note};
+use crate::results::FORMAT;
 use crate::suite::{Settings, settings};
 use crate::text::{self, Span, brief};
 use crate::{files, report};
@@ -84,7 +85,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
                 Err(grade::Error::Process(process::Error::Interrupted)) => None,
                 Err(error) => Some(Probed {
                     name: hand_in.name.clone(),
-                    stopped: Some(Note::new(GRADER_FAULT, error.to_string())),
+                    stopped: Some((&Note::GraderFault { error: error.to_string() }).into()),
                     ..Probed::default()
                 }),
             }
@@ -100,7 +101,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         )));
     }
     let has_fault =
-        all.iter().flat_map(|probed| &probed.stopped).any(|note| note.id == GRADER_FAULT);
+        all.iter().flat_map(|probed| &probed.stopped).any(|note| note.id == NoteId::GraderFault);
     Ok(if interrupt::requested() || has_fault {
         Status::NotDone
     } else if all.iter().all(|probed| probed.bugs.is_empty() && probed.stopped.is_none()) {

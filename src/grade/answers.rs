@@ -8,6 +8,7 @@ use crate::cminus::fault::Problem;
 use crate::cminus::{self};
 use crate::explain::Subject;
 use crate::phase::Phase;
+use crate::record::NoteId;
 use crate::results::{AnswerCounts, Case, Dispute, FORMAT, Note, Results, StatedLimits};
 use crate::suite::{Input, Suite};
 use crate::text;
@@ -182,7 +183,7 @@ impl Exam {
             "The bundled parser disagrees with the answer to {}: {names}. {advice}",
             text::count(differing.len(), "case")
         );
-        self.blank.notes.push(Note::new("bundled-disagrees", message));
+        self.blank.notes.push(Note::new(NoteId::BundledDisagrees, message));
     }
 
     pub fn require_scorable(&self) -> Result<(), Error> {
@@ -193,8 +194,9 @@ impl Exam {
 
 fn blank_results(suite: &Suite, limits: StatedLimits) -> Results {
     let orphans = text::list(suite.orphans.iter().map(|path| format!("`{path}`")), 20);
-    let orphans = (!suite.orphans.is_empty())
-        .then(|| Note::new("orphan-answer", format!("Answer files with no input: {orphans}.")));
+    let orphans = (!suite.orphans.is_empty()).then(|| {
+        Note::new(NoteId::OrphanAnswer, format!("Answer files with no input: {orphans}."))
+    });
     Results {
         format: FORMAT,
         phase: suite.settings.phase,

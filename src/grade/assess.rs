@@ -3,18 +3,16 @@
 use std::sync::Arc;
 
 use super::{Error, Exam, judge};
-use crate::bench::build::Dossier;
-use crate::bench::build::symptoms::{self, Silence, Stop};
+use crate::bench::build::symptoms::{self, Silence};
 use crate::explain::{self, Finding, Observation, Subject};
 use crate::marks::Totals;
 use crate::process::{Confinement, Ending, Run};
 use crate::record::Verdict;
-use crate::results::{BUNDLED, CaseResult, Evidence, Note, StatedLimits, Status, Submission};
+use crate::record::{Build, Note, Percent, Stop};
+use crate::results::{BUNDLED, CaseResult, Evidence, StatedLimits, Status, Submission};
 use crate::text;
 use crate::tree::diff::{self, Difference};
 
-/// The id of the note for a fault of the grader or the machine.
-pub const GRADER_FAULT: &str = "grader-fault";
 /// The first failures keep this much of their output and log, and the later ones less, so that
 /// a class of parsers that fail everything still fits in memory.
 const FULL_EVIDENCE: (usize, usize) = (40, 1500);
@@ -135,7 +133,7 @@ pub fn bundled(exam: &Exam) -> Result<Submission, Error> {
 pub fn conclude(
     exam: &Exam,
     mut entry: Submission,
-    dossier: Dossier,
+    dossier: Build,
     runs: Result<Vec<Record>, Stop>,
     confinement: &Confinement,
 ) -> Submission {
@@ -162,7 +160,12 @@ pub fn conclude(
         Err(stop) => (Vec::new(), Some(stop)),
     };
     entry.status = stop.as_ref().map_or(Status::Graded, |stop| stop.status);
-    entry.notes = stop.into_iter().map(|stop| stop.note).chain(dossier.notes).collect();
+    entry.notes = stop
+        .into_iter()
+        .map(|stop| stop.note)
+        .chain(dossier.notes)
+        .map(|note| (&note).into())
+        .collect();
     entry.build_log = dossier.log;
     match entry.status {
         Status::NeedsReview => entry,
@@ -172,12 +175,7 @@ pub fn conclude(
             exam.subjects.iter().map(|_| Record::bare(Verdict::NotRun)).collect(),
         ),
         Status::Graded => {
-            let survived = dossier.failure.map(|how| {
-                Note::new(
-                    "build-errors",
-                    format!("The build {how}, but left a parser that runs, which was graded."),
-                )
-            });
+            let survived = dossier.failure.map(|ending| (&Note::BuildErrors { ending }).into());
             entry.notes.extend(survived);
             score(exam, entry, records)
         }
@@ -187,7 +185,7 @@ pub fn conclude(
 fn packaging_fault(
     exam: &Exam,
     records: &[Record],
-    dossier: &Dossier,
+    dossier: &Build,
     confinement: &Confinement,
 ) -> Option<Stop> {
     let never_started = records.iter().all(|record| record.verdict == Verdict::NotRun);
@@ -201,9 +199,7 @@ fn packaging_fault(
     let is_silent = telling.iter().all(|(_, record)| !record.is_like_answer());
     let silent =
         telling.first().filter(|_| is_silent).and_then(|(_, record)| record.failure.as_ref());
-    let has_failures = records.iter().any(|record| record.verdict != Verdict::Pass);
-    let stop = symptoms::needs_tmp(dossier, confinement).filter(|_| has_failures);
-    stop.or_else(|| symptoms::behind_silence(dossier, &silent?.signs, never_started, confinement))
+    symptoms::behind_silence(dossier, &silent?.signs, never_started, confinement)
 }
 
 fn score(exam: &Exam, mut entry: Submission, records: Vec<Record>) -> Submission {
@@ -212,11 +208,7 @@ fn score(exam: &Exam, mut entry: Submission, records: Vec<Record>) -> Submission
     let (score, totals) = exam.blank.scoring.score(verdicts);
     (entry.score, entry.totals) = (Some(score).filter(|score| score.is_finite()), totals);
     if totals.trust < 1.0 && totals.invalid.passed > 0 {
-        let message = format!(
-            "It gives output for fewer than half of the valid programs, so its rejections count for {:.0}% of their weight.",
-            100.0 * totals.trust
-        );
-        entry.notes.push(Note::new("trust", message));
+        entry.notes.push((&Note::Trust { share: Percent::new(100.0 * totals.trust) }).into());
     }
     if entry.status == Status::Graded {
         fn observe<'a>((subject, record): (&'a Subject, &'a Record)) -> Observation<'a> {

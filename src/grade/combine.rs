@@ -59,7 +59,7 @@ pub fn keep_others(fresh: &mut Results, earlier: Results, regraded: &[String]) {
         .filter(|submission| !regraded.contains(&submission.name))
         .collect();
     fresh.pending.extend(earlier.pending.into_iter().filter(|name| !regraded.contains(name)));
-    if !fresh.notes.iter().any(|note| note.id == "class-layout") {
+    if !fresh.notes.iter().any(|note| note.id == crate::record::NoteId::ClassLayout) {
         fresh.notes = earlier.notes;
     }
     fresh.pending.retain(|name| !kept.iter().any(|submission| submission.name == *name));

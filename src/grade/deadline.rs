@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use super::assess::{self, Record};
 use super::{Exam, judge};
-use crate::bench::build::symptoms::Stop;
-use crate::bench::build::{self, Dossier, Prepared};
+use crate::bench::build::{self, Built};
 use crate::bench::program::Program;
 use crate::process::{Confinement, Error, interrupt};
 use crate::record::Verdict;
-use crate::results::{Note, StatedLimits, Submission};
+use crate::record::{Build, Note, Stop};
+use crate::results::{StatedLimits, Submission};
 use crate::submission::HandIn;
 
 pub fn submission(
@@ -26,14 +26,10 @@ pub fn submission(
         std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
         interrupt::request();
     });
-    let Prepared { mut dossier, program } = match build::prepare(hand_in, confinement) {
-        Err(Error::Interrupted) => Prepared {
-            dossier: Dossier::default(),
-            program: Err(Stop::not_built(
-                "build-failed",
-                "The build did not end within the time budget.",
-            )),
-        },
+    let Built { record: mut dossier, program } = match build::prepare(hand_in, confinement) {
+        Err(Error::Interrupted) => {
+            Built { record: Build::default(), program: Err(Stop::not_built(Note::BuildOutOfTime)) }
+        }
         prepared => prepared?,
     };
     let runs = match program {
@@ -62,7 +58,7 @@ pub fn submission(
             }
             let unfinished = race.records.iter().filter(|record| record.is_none()).count();
             if unfinished > 0 {
-                dossier.notes.push(Note::new("out-of-time", format!("The time budget ran out: {unfinished} slow or unreached cases count as timeouts.")));
+                dossier.notes.push(Note::OutOfTime { cases: unfinished });
             }
             Ok(race
                 .records

@@ -13,7 +13,7 @@ mod schedule;
 use std::path::PathBuf;
 
 pub use answers::Exam;
-pub use assess::{GRADER_FAULT, bundled};
+pub use assess::bundled;
 pub use schedule::{Observer, submissions};
 
 use crate::files::FileError;

@@ -9,12 +9,12 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 
 use rayon::prelude::*;
 
-use super::assess::{self, GRADER_FAULT, Record};
+use super::assess::{self, Record};
 use super::{Exam, judge};
-use crate::bench::build::symptoms::Stop;
-use crate::bench::build::{self, Dossier, Prepared};
+use crate::bench::build::{self, Built};
 use crate::bench::program::Program;
 use crate::process::{self, Confinement, interrupt};
+use crate::record::{Build, Note, Stop};
 use crate::results::Submission;
 use crate::submission::HandIn;
 
@@ -85,7 +85,7 @@ struct Board {
 /// The last worker to let go of it concludes it.
 struct Running {
     entry: Submission,
-    dossier: Dossier,
+    dossier: Build,
     program: Program,
     taken: Arc<AtomicUsize>,
     records: Mutex<Result<Vec<(usize, Record)>, process::Error>>,
@@ -157,7 +157,7 @@ impl Crew<'_> {
     /// `None` if the submission is finished, or interrupted, without any runs.
     fn build(&self, (hand_in, entry): (&HandIn, Submission)) -> Option<Running> {
         let outcome = match build::prepare(hand_in, self.confinement) {
-            Ok(Prepared { dossier, program: Ok(program) }) => {
+            Ok(Built { record: dossier, program: Ok(program) }) => {
                 return Some(Running {
                     entry,
                     dossier,
@@ -166,10 +166,10 @@ impl Crew<'_> {
                     records: Mutex::new(Ok(Vec::new())),
                 });
             }
-            Ok(Prepared { dossier, program: Err(stop) }) => {
+            Ok(Built { record: dossier, program: Err(stop) }) => {
                 self.assess(entry, dossier, Ok(Err(stop)))
             }
-            Err(error) => self.assess(entry, Dossier::default(), Err(error)),
+            Err(error) => self.assess(entry, Build::default(), Err(error)),
         };
         self.observer.cases_done(self.order.len());
         self.observer.finished(outcome?);
@@ -207,18 +207,13 @@ impl Crew<'_> {
     fn assess(
         &self,
         entry: Submission,
-        dossier: Dossier,
+        dossier: Build,
         runs: Result<Result<Vec<Record>, Stop>, process::Error>,
     ) -> Option<Submission> {
         let runs = match runs {
             Ok(runs) => runs,
             Err(process::Error::Interrupted) => return None,
-            Err(error) => Err(Stop::review(
-                GRADER_FAULT,
-                format!(
-                    "Grading failed, through no fault of the student: {error}. Then run again with --resume."
-                ),
-            )),
+            Err(error) => Err(Stop::review(Note::GraderFault { error: error.to_string() })),
         };
         Some(assess::conclude(self.exam, entry, dossier, runs, self.confinement))
     }

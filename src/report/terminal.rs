@@ -171,6 +171,9 @@ fn one_submission(results: &Results, submission: &Submission, out: &mut String) 
     }
     for note in &submission.notes {
         say!(out, "  {}", brief(&note.message, 700));
+        for line in note.cure.iter().flat_map(|cure| cure.lines()) {
+            say!(out, "  {DIM}{}{DIM:#}", brief(line, 700));
+        }
     }
     let positions = results.case_positions();
     for (number, cause) in submission.causes.iter().take(MAX_LISTED).enumerate() {

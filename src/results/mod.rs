@@ -10,7 +10,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::marks::{Scoring, Totals};
-use crate::record::{CauseId, Student, Verdict};
+pub use crate::record::Status;
+use crate::record::{CauseId, NoteId, Student, Verdict};
 
 use crate::files::{Doing, FileError};
 use crate::phase::Phase;
@@ -88,13 +89,16 @@ pub struct AnswerCounts {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Note {
-    pub id: String,
+    pub id: NoteId,
     pub message: String,
+    /// Advice for the instructor, which no student sees.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cure: Option<String>,
 }
 
 impl Note {
-    pub fn new(id: &str, message: impl AsRef<str>) -> Self {
-        Self { id: id.into(), message: crate::text::printable(message.as_ref()) }
+    pub fn new(id: NoteId, message: impl AsRef<str>) -> Self {
+        Self { id, message: crate::text::printable(message.as_ref()), cure: None }
     }
 }
 
@@ -135,24 +139,6 @@ impl Case {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    Graded,
-    NotBuilt,
-    NeedsReview,
-}
-
-impl Status {
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::Graded => "graded",
-            Self::NotBuilt => "not-built",
-            Self::NeedsReview => "needs-review",
-        }
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Submission {
     pub name: String,
@@ -182,7 +168,7 @@ impl Submission {
 
     /// Whether the student handed in no file at all.
     pub fn is_empty(&self) -> bool {
-        self.notes.iter().any(|note| note.id == "empty")
+        self.notes.iter().any(|note| note.id == NoteId::Empty)
     }
 
     /// The score scaled to an assignment, to two decimals.
@@ -201,8 +187,7 @@ impl Submission {
         let note = self.notes.first().map(|note| note.message.as_str());
         let has_output = self.status == Status::Graded && self.totals.trust > 0.0;
         let cause = self.causes.first().map(|cause| cause.message.as_str());
-        let packaging =
-            self.notes.first().is_some_and(|note| PACKAGING_FAULTS.contains(&note.id.as_str()));
+        let packaging = self.notes.first().is_some_and(|note| PACKAGING_FAULTS.contains(&note.id));
         if has_output || (self.status == Status::Graded && !packaging) {
             cause
         } else {
@@ -213,8 +198,8 @@ impl Submission {
 }
 
 /// Notes that explain a parser with no output better than any cause can.
-const PACKAGING_FAULTS: [&str; 4] =
-    ["ignores-arguments", "tree-on-stdout", "missing-program", "out-not-a-file"];
+const PACKAGING_FAULTS: [NoteId; 4] =
+    [NoteId::IgnoresArguments, NoteId::TreeOnStdout, NoteId::MissingProgram, NoteId::OutNotAFile];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cause {

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use contents::Contents;
 
 use crate::files::FileError;
-use crate::record::Student;
+use crate::record::{Obstacle, Student, Unopened};
 
 pub struct HandIn {
     /// Unique in a run.
@@ -44,6 +44,21 @@ pub enum UnpackError {
     /// The machine's fault, not the hand-in's.
     #[error(transparent)]
     File(#[from] FileError),
+}
+
+impl UnpackError {
+    /// The fact to record, unless the fault is the machine's.
+    pub fn unopened(self) -> Result<Unopened, FileError> {
+        match self {
+            Self::TooLarge(limit) => {
+                Ok(Unopened { name: None, obstacle: Obstacle::TooLarge(limit) })
+            }
+            Self::Damaged { name, reason } => {
+                Ok(Unopened { name: Some(name), obstacle: Obstacle::Damaged(reason) })
+            }
+            Self::File(error) => Err(error),
+        }
+    }
 }
 
 impl HandIn {

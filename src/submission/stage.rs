@@ -12,7 +12,7 @@ use super::contents::{self, Contents, Entry, HAND_IN, head};
 use super::layout::{self, Build, Layout, folder_of};
 use super::{HandIn, UnpackError};
 use crate::files::{self, Doing, FileError};
-use crate::results::Note;
+use crate::record::Note;
 use crate::text;
 
 const MAX_ARCHIVE_NESTING: usize = 3;
@@ -23,15 +23,14 @@ pub struct Staged {
     pub notes: Vec<Note>,
     /// Compiled files that were left out of the copy.
     pub prebuilt: Vec<PathBuf>,
-    /// Whether a script or source file has the path /tmp in it.
-    pub names_tmp: bool,
 }
 
-pub fn quoted<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    text::list(
-        paths.into_iter().map(|path| format!("`{}`", text::brief(&path.to_string_lossy(), 80))),
-        4,
-    )
+pub fn shown(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+pub fn all_shown<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
+    paths.into_iter().map(|path| shown(path)).collect()
 }
 
 /// Writes the copy to `target`. Archives are unpacked by way of `spool`.
@@ -62,48 +61,29 @@ pub fn stage(hand_in: &HandIn, spool: &Path, target: &Path) -> Result<Staged, Un
                 fixes.insert(path.strip_prefix(&wrappers).unwrap_or(&path), entry);
             }
         }
-        let files = quoted(fixes.files().map(|(path, _)| path));
-        notes.push(Note::new(
-            "instructor-fix",
-            format!("The instructor's {files} was laid over the hand-in."),
-        ));
+        notes.push(Note::InstructorFix { paths: all_shown(fixes.files().map(|(path, _)| path)) });
         contents.graft(Path::new(""), fixes.clone());
     }
     drop_escaping_links(&mut contents);
     if !contents.refused.is_empty() {
-        let names: Vec<PathBuf> = contents.refused.iter().map(PathBuf::from).collect();
-        notes.push(Note::new(
-            "unsafe-entry",
-            format!("Left out {}: a name or link must stay inside the hand-in.", quoted(&names)),
-        ));
+        notes.push(Note::UnsafeEntry { names: contents.refused.clone() });
     }
 
     let found = Layout::of(&contents);
     let home =
         found.runs.first().map(|run| wrappers.join(run)).filter(|run| run.components().count() > 1);
-    notes.extend(home.map(|run| {
-        Note::new(
-            "nested-folder",
-            format!("The scripts are in a subfolder; used {}.", quoted([&run])),
-        )
-    }));
+    notes.extend(home.map(|run| Note::NestedFolder { run: shown(&run) }));
     let mut prebuilt = Vec::new();
     if found.build.is_some() || hand_in.in_class {
         prebuilt = drop_compiled(&mut contents, &fixes, found.build.is_some())?;
         if !prebuilt.is_empty() {
-            notes.push(Note::new(
-                "prebuilt-removed",
-                format!(
-                    "Left out the prebuilt {}: the source is what is graded.",
-                    quoted(&prebuilt)
-                ),
-            ));
+            notes.push(Note::PrebuiltRemoved { paths: all_shown(&prebuilt) });
         }
     }
     let layout = unspace_home(&mut contents, found);
     HAND_IN.check(contents.bytes(), contents.entries.len())?;
-    let names_tmp = write(&contents, target)?;
-    Ok(Staged { contents, layout, notes, prebuilt, names_tmp })
+    write(&contents, target)?;
+    Ok(Staged { contents, layout, notes, prebuilt })
 }
 
 /// Puts an empty, ancient file where each prebuilt one was, for a build that insists on removing them.
@@ -227,8 +207,7 @@ fn unspace_home(contents: &mut Contents, layout: Layout) -> Layout {
     if spaced.is_empty() { layout } else { Layout::of(contents) }
 }
 
-/// Returns whether any script or source names /tmp.
-fn write(contents: &Contents, target: &Path) -> Result<bool, FileError> {
+fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
     // The files keep the order of their times, so `make` rebuilds what it would for the student.
     // All are in the past, whatever clock or time zone they came from.
     let times: BTreeSet<Duration> = contents
@@ -240,7 +219,6 @@ fn write(contents: &Contents, target: &Path) -> Result<bool, FileError> {
         .collect();
     let ages: BTreeMap<Duration, u64> = times.into_iter().rev().zip((60..).step_by(2)).collect();
     let now = SystemTime::now();
-    let mut names_tmp = false;
     fs::create_dir(target).doing("create", target)?;
     for (path, entry) in &contents.entries {
         let copy = target.join(path);
@@ -253,17 +231,13 @@ fn write(contents: &Contents, target: &Path) -> Result<bool, FileError> {
                     || layout::is_named(path, layout::SCRIPTS)
                     || (start.starts_with(b"#!") && !start.contains(&0));
                 let mut file = File::create_new(&copy).doing("create", &copy)?;
-                if is_script || files::has_ending(path, layout::SOURCE_ENDINGS) {
+                if is_script {
                     let mut bytes = fs::read(stored_at).doing("read", stored_at)?;
                     let is_from_windows = start.windows(2).any(|pair| pair == b"\r\n")
                         || encoding_rs::Encoding::for_bom(&start).is_some();
-                    if is_script && (is_from_windows || str::from_utf8(&bytes).is_ok()) {
+                    if is_from_windows || str::from_utf8(&bytes).is_ok() {
                         bytes = text::decode(bytes).into_bytes();
                     }
-                    let starts_path = |before: u8| b" \t\n\"'=<>(:".contains(&before);
-                    names_tmp |= bytes
-                        .windows(5)
-                        .any(|window| starts_path(window[0]) && &window[1..] == b"/tmp");
                     file.write_all(&bytes).doing("write", &copy)?;
                 } else {
                     std::io::copy(&mut File::open(stored_at).doing("read", stored_at)?, &mut file)
@@ -282,5 +256,5 @@ fn write(contents: &Contents, target: &Path) -> Result<bool, FileError> {
             }
         }
     }
-    Ok(names_tmp)
+    Ok(())
 }

@@ -1,29 +1,12 @@
-//! Packaging faults in plain words, and whose they are: the student's or the machine's.
+//! Packaging faults, and whose they are: the student's or the machine's.
 
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
-use super::Dossier;
 use crate::files;
-use crate::process::{Confinement, OutFile, Run, Tier};
-use crate::results::{Note, Status};
-use crate::submission::stage::quoted;
+use crate::process::{Confinement, Ending, OutFile, Run};
+use crate::record::{Build, Need, Note, Obstacle, Status, Stop};
 use crate::text;
-
-/// What is wrong with a hand-in as a whole.
-pub struct Stop {
-    pub status: Status,
-    pub note: Note,
-}
-
-impl Stop {
-    pub fn review(id: &str, message: impl AsRef<str>) -> Self {
-        Self { status: Status::NeedsReview, note: Note::new(id, message) }
-    }
-
-    pub fn not_built(id: &str, message: impl AsRef<str>) -> Self {
-        Self { status: Status::NotBuilt, note: Note::new(id, message) }
-    }
-}
 
 /// A run on a valid case that gave no tree.
 #[derive(Default)]
@@ -49,196 +32,170 @@ impl Silence {
             hidden,
         }
     }
+
+    pub(super) fn complaints(&self) -> String {
+        format!("{}\n{}", self.stderr, self.written)
+    }
 }
 
-/// The build's first errors, as a sentence to append; empty if it printed none.
-pub(super) fn first_errors(log: &str) -> String {
-    let signs = [
-        "error",
-        "undefined reference",
-        "multiple definition",
+/// Whether a line says that a file is not there.
+pub(super) fn reports_absence(line: &str) -> bool {
+    let line = line.to_lowercase();
+    [
         "no such file",
         "not found",
         "no rule to make",
-        "cannot ",
-        "***",
-    ];
+        "no makefile found",
+        "can't open",
+        "cannot open",
+        "cannot find source file",
+        "does not exist",
+        "does not appear to contain",
+        "no module named",
+        "could not find or load",
+        "unable to access",
+    ]
+    .iter()
+    .any(|sign| line.contains(sign))
+}
+
+pub(super) fn first_errors(log: &str) -> Vec<String> {
+    let signs = ["error", "undefined reference", "multiple definition", "cannot ", "***"];
     let is_error = |line: &&str| {
         let line = line.to_lowercase();
         // Compilers echo source lines, indented, and make echoes commands, without a colon.
         !line.starts_with(' ')
             && line.contains(": ")
             && !["warning:", "note:", "in function"].iter().any(|sign| line.contains(sign))
-            && signs.iter().any(|sign| line.contains(sign))
+            && (reports_absence(&line) || signs.iter().any(|sign| line.contains(sign)))
     };
-    let errors: Vec<_> =
-        log.lines().filter(is_error).take(3).map(|line| text::brief(line, 160)).collect();
-    if errors.is_empty() { String::new() } else { format!(" First errors: {}", errors.join(" | ")) }
+    log.lines().filter(is_error).take(3).map(|line| text::brief(line, 160)).collect()
 }
 
-pub(super) fn build_failed(dossier: &Dossier) -> Stop {
-    let errors = match (
-        first_errors(&dossier.log),
-        dossier.log.lines().rfind(|line| !line.trim().is_empty()),
-    ) {
-        (errors, Some(last)) if errors.is_empty() => {
-            format!(" Its last words: {}", text::brief(last, 160))
-        }
-        (errors, _) => errors,
-    };
-    Stop::not_built(
-        "build-failed",
-        format!("The build {}.{errors}", dossier.failure.as_deref().unwrap_or("failed")),
-    )
+pub(super) fn build_failed(build: &Build, ending: Ending) -> Stop {
+    let last_line = build.log.lines().rfind(|line| !line.trim().is_empty());
+    Stop::not_built(Note::BuildFailed {
+        ending,
+        errors: first_errors(&build.log),
+        last_line: last_line.map(|line| text::brief(line, 160)),
+    })
 }
 
 /// A reason that only the instructor can judge for there being nothing to run.
-pub(super) fn behind_missing_program(dossier: &Dossier, confinement: &Confinement) -> Option<Stop> {
-    let is_missed = |path: &PathBuf| {
-        dossier.log.lines().any(|line| {
-            line.contains("No such file")
-                && line.contains("cannot")
-                && line.contains(&files::name_of(path))
-        })
+pub(super) fn behind_missing_program(build: &Build, confinement: &Confinement) -> Option<Stop> {
+    let is_missed = |path: &String| {
+        let name = files::name_of(path.as_ref());
+        let mut lines = build.log.lines();
+        lines.any(|line| ["No such file", "cannot", &name].iter().all(|part| line.contains(part)))
     };
-    let only_prebuilt = !dossier.prebuilt.is_empty()
-        && (!dossier.has_source
-            || (dossier.failure.is_some()
-                && dossier.prebuilt.iter().any(is_missed)
-                && !dossier.log.contains("error")));
-    (only_prebuilt.then(|| prebuilt(dossier)))
-        .or_else(|| missing_from_machine(&dossier.log, dossier, confinement, &|_| true))
-        .or_else(|| needs_tmp(dossier, confinement))
+    let copies_prebuilt = build.failure.is_some()
+        && build.prebuilt.iter().any(is_missed)
+        && !build.log.contains("error");
+    if !build.prebuilt.is_empty() && (!build.has_source || copies_prebuilt) {
+        return Some(prebuilt(build));
+    }
+    missing_from_machine(&build.log, build, confinement, &|_| true)
+        .or_else(|| inside_archive(build, &build.log))
+}
+
+/// What was not opened may hold what is missed.
+fn inside_archive(build: &Build, log: &str) -> Option<Stop> {
+    let is_spare = |obstacle: &Obstacle| *obstacle == Obstacle::SeemedSpare;
+    let archive = build.unopened.iter().min_by_key(|archive| is_spare(&archive.obstacle))?;
+    let has_scripts = build.script.is_some() || build.build_command.is_some();
+    let has_compile_error =
+        build.log.lines().any(|line| line.contains(": error") && !reports_absence(line))
+            && !build.log.contains("ld returned");
+    let misses_something = log.lines().any(reports_absence) && !has_compile_error;
+    (!build.has_source || !has_scripts || misses_something)
+        .then(|| Stop::review(Note::CannotUnpack { archive: archive.clone() }))
 }
 
 /// Why a program gave no tree on any valid case. The status is `Graded` for the student's own faults.
 pub fn behind_silence(
-    dossier: &Dossier,
+    build: &Build,
     silence: &Silence,
     never_started: bool,
     confinement: &Confinement,
 ) -> Option<Stop> {
-    let script = dossier.script.as_deref();
+    let script = build.script.as_deref();
+    let has_build = build.build_command.is_some();
     let may_quote =
         |name: &str| !silence.hidden || script.is_some_and(|script| script.contains(name));
+    let errors = first_errors(&build.log);
+    let built_cleanly = build.failure.is_none() && errors.is_empty();
+    if !build.prebuilt.is_empty()
+        && (!has_build || (built_cleanly && wants_prebuilt(build, &silence.complaints())))
+    {
+        return Some(prebuilt(build));
+    }
+    if (!built_cleanly || !build.has_source)
+        && let Some(stop) = behind_missing_program(build, confinement)
+    {
+        return Some(stop);
+    }
+    let complaints = silence.complaints();
+    if let Some(stop) = inside_archive(build, &complaints)
+        .or_else(|| missing_from_machine(&complaints, build, confinement, &may_quote))
+    {
+        return Some(stop);
+    }
+    if let Some(ending) = build.failure {
+        return Some(build_failed(build, ending));
+    }
     let missing = silence
         .stderr
         .lines()
         .find_map(|line| subject(line, ": No such file or directory"))
         .filter(|name| name.contains('/') && may_quote(name));
-    let built_cleanly = dossier.failure.is_none() && first_errors(&dossier.log).is_empty();
-    let is_wanted = |path: &PathBuf| {
-        [": No such file", ": not found"].iter().any(|complaint| {
-            silence.stderr.contains(&format!("/{}{complaint}", files::name_of(path)))
-        })
-    };
-    if !dossier.prebuilt.is_empty()
-        && (!dossier.has_build || (built_cleanly && dossier.prebuilt.iter().any(is_wanted)))
-    {
-        return Some(prebuilt(dossier));
-    }
-    let stop = (!built_cleanly || !dossier.has_source)
-        .then(|| behind_missing_program(dossier, confinement))
-        .flatten();
-    if let Some(stop) = stop.or_else(|| {
-        missing_from_machine(
-            &format!("{}\n{}", silence.stderr, silence.written),
-            dossier,
-            confinement,
-            &may_quote,
-        )
-    }) {
-        return Some(stop);
-    }
-    if dossier.failure.is_some() {
-        return Some(build_failed(dossier));
-    }
-    if missing.is_some_and(|name| name.starts_with("/tmp/")) && dossier.has_build {
-        return Some(Stop::review(
-            "needs-tmp",
-            "It builds its parser in /tmp or $HOME, which each run gets empty. Move it into the hand-in's folder with --fixes.",
-        ));
+    if missing.is_some_and(|name| name.starts_with("/tmp/")) && has_build {
+        return Some(Stop::review(Note::BuiltInTmp));
     }
     if never_started && silence.stderr.is_empty() && built_cleanly {
-        return Some(Stop::review(
-            "missing-tool",
-            "run.sh cannot start a command, and hides the message. Run it by hand to see whether this machine lacks one.",
-        ));
+        return Some(Stop::review(Note::MissingTool { need: Need::Muted }));
     }
-    let uses = |forms: &[&str]| {
-        script.is_none_or(|script| {
-            script
-                .lines()
-                .filter(|line| !line.trim_start().starts_with('#'))
-                .any(|line| forms.iter().any(|form| line.contains(form)))
-        })
-    };
     let note = if let Some(name) = missing.filter(|name| never_started || name.starts_with("./")) {
-        let when = if dossier.has_build {
-            " after the build"
-        } else {
-            ", and there is no compile.sh or Makefile"
-        };
-        Note::new(
-            "missing-program",
-            format!(
-                "{} does not exist{when}.{}",
-                text::brief(name, 80),
-                first_errors(&dossier.log)
-            ),
-        )
-    } else if !uses(&["$1", "${1", "$2", "${2", "$@", "${@", "$*"]) {
-        Note::new(
-            "ignores-arguments",
-            "run.sh ignores its arguments: it must read the file $1 and write the file $2.",
-        )
+        Note::MissingProgram { name: name.into(), has_build, errors }
+    } else if script.is_some_and(|script| !uses_arguments(script)) {
+        Note::IgnoresArguments
     } else if silence.tree_on_stdout {
-        Note::new(
-            "tree-on-stdout",
-            "The tree went to stdout, not to OUT, the file named by the second argument.",
-        )
+        Note::TreeOnStdout
     } else if silence.out_is_irregular {
-        Note::new(
-            "out-not-a-file",
-            "OUT was a link, a pipe or a folder, which counts as no output.",
-        )
+        Note::OutNotAFile
     } else if never_started {
-        let said = silence
-            .stderr
-            .lines()
-            .next()
-            .filter(|_| !silence.hidden)
-            .map(|line| format!(" It said: {}", text::brief(line, 160)));
-        Note::new(
-            "missing-program",
-            format!("run.sh could not start the parser.{}", said.unwrap_or_default()),
-        )
+        let said = silence.stderr.lines().next().filter(|_| !silence.hidden);
+        Note::CannotStart { said: said.map(|line| text::brief(line, 160)) }
     } else {
         return None;
     };
     Some(Stop { status: if never_started { Status::NotBuilt } else { Status::Graded }, note })
 }
 
-/// Without namespaces /tmp is closed, so a failure may be the sandbox's doing.
-pub fn needs_tmp(dossier: &Dossier, confinement: &Confinement) -> Option<Stop> {
-    let cure = "Grade it where namespaces work, or replace /tmp by $TMPDIR with --fixes.";
-    (dossier.names_tmp && confinement.tier == Tier::Landlock).then(|| {
-        Stop::review(
-            "needs-tmp",
-            format!("It fails and uses /tmp, which this machine's sandbox cannot offer. {cure}"),
-        )
+/// A script's lines that are neither blank nor comments.
+pub(super) fn commands(script: &str) -> impl Iterator<Item = &str> {
+    script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn uses_arguments(script: &str) -> bool {
+    let forms = ["$1", "${1", "$2", "${2", "$@", "${@", "$*"];
+    commands(script).any(|line| forms.iter().any(|form| line.contains(form)))
+}
+
+fn wants_prebuilt(build: &Build, complaints: &str) -> bool {
+    build.prebuilt.iter().map(Path::new).any(|path| {
+        if files::has_ending(path, &["class", "jar"]) {
+            return ["Unable to access jarfile", "Could not find or load main class"]
+                .iter()
+                .any(|complaint| complaints.contains(complaint));
+        }
+        [": No such file", ": not found"]
+            .iter()
+            .any(|complaint| complaints.contains(&format!("/{}{complaint}", files::name_of(path))))
     })
 }
 
-fn prebuilt(dossier: &Dossier) -> Stop {
-    let cure = "Ask for the source or, to accept it, lay the binary over the hand-in with --fixes.";
-    Stop::review(
-        "prebuilt-only",
-        format!(
-            "It runs only the prebuilt {}, which could be anyone's. {cure}",
-            quoted(&dossier.prebuilt)
-        ),
-    )
+fn prebuilt(build: &Build) -> Stop {
+    Stop::review(Note::PrebuiltOnly { paths: build.prebuilt.clone() })
 }
 
 /// The name before a complaint, as in `run.sh: line 2: NAME: command not found`.
@@ -247,71 +204,90 @@ fn subject<'a>(line: &'a str, complaint: &str) -> Option<&'a str> {
     (!name.is_empty() && !name.contains(' ')).then_some(name)
 }
 
-fn word_after<'a>(line: &'a str, mark: &str) -> Option<&'a str> {
+pub(super) fn word_after<'a>(line: &'a str, mark: &str) -> Option<&'a str> {
     line.split_once(mark)?.1.split([' ', ':', '\'', '>']).find(|word| !word.is_empty())
+}
+
+/// The command that a shell, make or env could not find on the PATH.
+pub(super) fn unknown_command(line: &str) -> Option<&str> {
+    let launchers = ["make: ", "make[", "/usr/bin/env: ", "env: "];
+    let from_launcher = launchers.iter().any(|launcher| line.starts_with(launcher));
+    [": command not found", ": Command not found", ": not found"]
+        .iter()
+        .find_map(|complaint| subject(line, complaint))
+        .or(subject(line, ": No such file or directory").filter(|_| from_launcher))
+        .filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains('/'))
 }
 
 fn missing_from_machine(
     log: &str,
-    dossier: &Dossier,
+    build: &Build,
     confinement: &Confinement,
     may_quote: &dyn Fn(&str) -> bool,
 ) -> Option<Stop> {
-    let is_own = |name: &str| {
-        dossier.file_names.iter().any(|file| file == name || file.strip_suffix(".py") == Some(name))
-    };
-    let lines: Vec<&str> = log.lines().collect();
-    let (name, message) = lines.iter().enumerate().find_map(|(number, line)| {
-        let from_launcher = ["make: ", "make[", "/usr/bin/env: ", "env: "].iter().any(|launcher| line.starts_with(launcher));
-        let absent = subject(line, ": No such file or directory");
-        let command = [": command not found", ": Command not found", ": not found"].iter().find_map(|complaint| subject(line, complaint));
-        let is_command = |name: &&str| name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains('/') && !is_own(name);
-        if let Some(name) = command.or(absent.filter(|_| from_launcher)).filter(is_command).filter(|name| !confinement.has_command(name)) {
-            let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).map(|folder| folder.join(name)).find(|path| path.is_file());
-            return Some((name, on_path.map_or_else(|| format!("It needs `{name}`, which this machine lacks: install it"), |path| outside(name, &path))));
-        }
-        if let Some(name) = absent.filter(|name| name.starts_with('/') && line.contains(": line ")) {
-            let real = std::fs::canonicalize(name).ok().filter(|real| !confinement.shows(real))?;
-            return real.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0 && file.is_file()).then(|| (name, outside(name, &real)));
-        }
-        if let Some(name) = word_after(line, "cannot find -l") {
-            let package = match name {
-                "y" => "libbison-dev",
-                "fl" | "l" => "libfl-dev",
-                _ => "that library",
-            };
-            return Some((name, format!("It needs -l{name}: install {package}")));
-        }
-        if let Some(name) = absent.filter(|name| line.contains("fatal error") && !is_own(&files::name_of(name.as_ref())) && lines.get(number + 1).is_some_and(|next| next.contains(&format!("<{name}>")))) {
-            return Some((name, format!("It needs the header <{name}>: install {}", if name == "FlexLexer.h" { "libfl-dev" } else { "its package" })));
-        }
-        let package = word_after(line, "error: package ").filter(|name| line.ends_with("does not exist") && !name.starts_with("java.") && !name.split('.').any(is_own));
-        if let Some(name) = package.filter(|_| lines.get(number + 1).is_some_and(|next| next.trim_start().starts_with("import"))) {
-            return Some((name, format!("It needs the Java package `{name}`: install it")));
-        }
-        if let Some(name) = word_after(line, "No module named ").filter(|name| !is_own(name)) {
-            return Some((name, format!("It needs the Python module `{name}`: install it for the system's python3, or show another Python with --toolchain")));
-        }
-        let name = word_after(line, "error while loading shared libraries: ").filter(|name| !is_own(name))?;
-        Some((name, format!("It needs the library {name}: install it")))
-    })?;
-    let message = if may_quote(name) {
-        text::brief(&message, 400)
-    } else {
-        "It needs a program or library that this machine lacks; run it by hand to see which".into()
-    };
-    Some(Stop::review("missing-tool", format!("{message}, then grade again with --resume.")))
+    let following = log.lines().skip(1).chain([""]);
+    let (name, need) =
+        log.lines().zip(following).find_map(|(line, next)| need(line, next, build, confinement))?;
+    let need = if may_quote(name) { need } else { Need::Withheld };
+    Some(Stop::review(Note::MissingTool { need }))
 }
 
-fn outside(name: &str, path: &Path) -> String {
+/// What a line of a log asks of the machine, with its name. A compiler quotes the source in `next`.
+fn need<'a>(
+    line: &'a str,
+    next: &str,
+    build: &Build,
+    confinement: &Confinement,
+) -> Option<(&'a str, Need)> {
+    let is_own = |name: &str| {
+        build.file_names.iter().any(|file| file == name || file.strip_suffix(".py") == Some(name))
+    };
+    let absent = subject(line, ": No such file or directory");
+    if let Some(name) = unknown_command(line)
+        && !is_own(name)
+        && !confinement.has_command(name)
+    {
+        let our_path = std::env::var_os("PATH").unwrap_or_default();
+        let mut ours = std::env::split_paths(&our_path).map(|folder| folder.join(name));
+        let found = ours.find(|path| path.is_file());
+        return Some((name, found.map_or(Need::Command(name.into()), |path| outside(name, &path))));
+    }
+    if let Some(name) = absent.filter(|name| name.starts_with('/') && line.contains(": line ")) {
+        let real = std::fs::canonicalize(name).ok().filter(|real| !confinement.shows(real))?;
+        let runs = real.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0);
+        return runs.then(|| (name, outside(name, &real)));
+    }
+    if let Some(name) = word_after(line, "cannot find -l") {
+        return Some((name, Need::Library(name.into())));
+    }
+    if let Some(name) = absent
+        && line.contains("fatal error")
+        && next.contains(&format!("<{name}>"))
+        && !is_own(&files::name_of(name.as_ref()))
+    {
+        return Some((name, Need::Header(name.into())));
+    }
+    if let Some(name) = word_after(line, "error: package ")
+        && line.ends_with("does not exist")
+        && next.trim_start().starts_with("import")
+        && !name.starts_with("java.")
+        && !name.split('.').any(is_own)
+    {
+        return Some((name, Need::JavaPackage(name.into())));
+    }
+    if let Some(name) = word_after(line, "No module named ").filter(|name| !is_own(name)) {
+        return Some((name, Need::PythonModule(name.into())));
+    }
+    let name = word_after(line, "error while loading shared libraries: ")?;
+    (!is_own(name)).then(|| (name, Need::SharedLibrary(name.into())))
+}
+
+fn outside(command: &str, path: &Path) -> Need {
     let folder = path.parent().unwrap_or(path);
-    let folder = folder
+    let toolchain = folder
         .parent()
         .filter(|_| folder.ends_with("bin") || folder.ends_with("shims"))
         .filter(|parent| Some(*parent) != std::env::home_dir().as_deref())
         .unwrap_or(folder);
-    format!(
-        "It needs `{name}`, which exists only outside the sandbox: add --toolchain {}",
-        folder.display()
-    )
+    Need::OutsideSandbox { command: command.into(), toolchain: toolchain.display().to_string() }
 }

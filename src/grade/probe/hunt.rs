@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use super::trial::{Bench, Trial};
 use super::{Plan, Probed, merge};
-use crate::bench::build::Dossier;
 use crate::bench::build::symptoms::{self, Silence};
 use crate::bench::program;
 use crate::cminus::profile::{Measure, Sizes, Trait};
@@ -13,6 +12,7 @@ use crate::explain::Finding;
 use crate::generate::{Program, Programs, shrink};
 use crate::grade::Error;
 use crate::process::Confinement;
+use crate::record::Build;
 use crate::record::Verdict;
 
 /// Of the budget; the rest is for shrinking.
@@ -22,7 +22,7 @@ const MAX_BUGS: usize = 20;
 
 pub fn run(
     parser: &program::Program,
-    dossier: &Dossier,
+    dossier: &Build,
     plan: &Plan,
     confinement: &Confinement,
 ) -> Result<Probed, Error> {
@@ -44,7 +44,8 @@ pub fn run(
             trial.verdict == Verdict::NotRun,
             confinement,
         );
-        probed.stopped = stop.filter(|_| !trial.verdict.gave_output()).map(|stop| stop.note);
+        probed.stopped =
+            stop.filter(|_| !trial.verdict.gave_output()).map(|stop| (&stop.note).into());
     }
     let mut spent_on_failures = hunt.since.elapsed();
     for program in programs.filter(|_| probed.stopped.is_none()) {

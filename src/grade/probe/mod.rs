@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::Error;
 use super::reference::Reference;
-use crate::bench::build::{self, Prepared};
+use crate::bench::build::{self, Built};
 use crate::phase::Phase;
 use crate::process::Confinement;
 use crate::record::Verdict;
@@ -61,10 +61,10 @@ pub fn submission(
     plan: &Plan,
     confinement: &Confinement,
 ) -> Result<Probed, Error> {
-    let Prepared { dossier, program } = build::prepare(hand_in, confinement)?;
+    let Built { record: dossier, program } = build::prepare(hand_in, confinement)?;
     let probed = match program {
         Ok(program) => hunt::run(&program, &dossier, plan, confinement)?,
-        Err(stop) => Probed { stopped: Some(stop.note), ..Probed::default() },
+        Err(stop) => Probed { stopped: Some((&stop.note).into()), ..Probed::default() },
     };
     Ok(Probed { name: hand_in.name.clone(), ..probed })
 }

@@ -1,5 +1,6 @@
 //! What was found in reading a class.
 
+use crate::record::NoteId;
 use crate::record::{ClassNote, Lms};
 use crate::results::Note;
 use crate::text;
@@ -8,23 +9,26 @@ pub fn note(fact: &ClassNote) -> Note {
     match fact {
         ClassNote::Layout { lms, hand_ins } => {
             let hand_ins = text::count(*hand_ins, "submission");
-            Note::new("class-layout", format!("The class is {}, with {hand_ins}.", layout(*lms)))
+            Note::new(
+                NoteId::ClassLayout,
+                format!("The class is {}, with {hand_ins}.", layout(*lms)),
+            )
         }
         ClassNote::Unclaimed { file } => {
             let file = text::brief(file, 200);
             let message = format!("`{file}` belongs to no submission and was not graded.");
-            Note::new("unclaimed-file", message)
+            Note::new(NoteId::UnclaimedFile, message)
         }
         ClassNote::Superseded { earlier, later } => {
             let message = format!("`{earlier}` was passed over for the later `{later}`.");
-            Note::new("earlier-attempt", message)
+            Note::new(NoteId::EarlierAttempt, message)
         }
         ClassNote::Attempts { student, attempts, counted, later_without_code } => {
             let counted = counted.strftime("%Y-%m-%d %H:%M");
             let why = if *later_without_code > 0 { ", as no later one holds code" } else { "" };
             let message =
                 format!("{student} made {attempts} attempts; the one of {counted} counts{why}.");
-            Note::new("earlier-attempt", message)
+            Note::new(NoteId::EarlierAttempt, message)
         }
     }
 }

@@ -1,3 +1,4 @@
 //! The sentences for typed facts.
 
 pub mod class;
+pub mod notes;

@@ -1,0 +1,94 @@
+//! Keeping a built program from one run of the grader to the next.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::program::Program;
+use crate::files::Doing;
+use crate::process::{self, Confinement, folders};
+
+const FILES: &str = "files";
+/// Written last, so a folder that has it is whole.
+const MANIFEST: &str = "program";
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    built_in: OsString,
+    start_in: OsString,
+    through_bash: Vec<OsString>,
+    direct: Option<OsString>,
+    needs_relative_paths: bool,
+}
+
+impl Program {
+    /// Copies the program into `folder`, which must be empty or not exist.
+    pub fn keep(&self, folder: &Path) -> io::Result<()> {
+        let built_in = Self::folder_in(&self.home);
+        fs::create_dir_all(folder.join(FILES))?;
+        folders::copy(&built_in, &folder.join(FILES))?;
+        let manifest = Manifest {
+            built_in: built_in.into(),
+            start_in: self.start_in.clone().into(),
+            through_bash: self.through_bash.clone(),
+            direct: self.direct.clone(),
+            needs_relative_paths: self.needs_relative_paths,
+        };
+        fs::write(folder.join(MANIFEST), postcard::to_stdvec(&manifest).map_err(io::Error::other)?)
+    }
+
+    /// The program that was kept in `folder`, under the same tier. After an error, build it again.
+    pub fn restore(folder: &Path, confinement: &Confinement) -> Result<Self, process::Error> {
+        let home = confinement.scratch()?;
+        let target = Self::folder_in(&home);
+        let copy = || -> io::Result<Manifest> {
+            let manifest: Manifest = postcard::from_bytes(&fs::read(folder.join(MANIFEST))?)
+                .map_err(io::Error::other)?;
+            fs::create_dir(&target)?;
+            folders::copy(&folder.join(FILES), &target)?;
+            relocate(&target, manifest.built_in.as_bytes())?;
+            Ok(manifest)
+        };
+        let Manifest { start_in, through_bash, direct, needs_relative_paths, .. } =
+            copy().doing("restore", folder)?;
+        let (home, start_in) = (home.into(), start_in.into());
+        Ok(Self { home, start_in, through_bash, direct, needs_relative_paths })
+    }
+}
+
+/// Without mounts a build sees its real folder, and may write that path into a script, a link or
+/// an executable. Scratch paths are equally long, so the new one fits in its place.
+fn relocate(folder: &Path, old: &[u8]) -> io::Result<()> {
+    let new = folder.as_os_str().as_bytes();
+    let moved = |mut bytes: Vec<u8>| {
+        let places: Vec<usize> = memchr::memmem::find_iter(&bytes, old).collect();
+        if !places.is_empty() && old.len() != new.len() {
+            return Err(io::Error::other("it was built under another temporary folder"));
+        }
+        for &at in &places {
+            bytes[at..at + new.len()].copy_from_slice(new);
+        }
+        Ok((!places.is_empty()).then_some(bytes))
+    };
+    for (path, metadata) in folders::entries(folder).collect::<io::Result<Vec<_>>>()? {
+        let path = folder.join(path);
+        if metadata.is_symlink() {
+            if let Some(target) = moved(fs::read_link(&path)?.into_os_string().into_vec())? {
+                fs::remove_file(&path)?;
+                symlink(OsString::from_vec(target), &path)?;
+            }
+        } else if metadata.is_file()
+            && let Some(bytes) = moved(fs::read(&path)?)?
+        {
+            let mut file = File::create(&path)?;
+            file.write_all(&bytes)?;
+            file.set_modified(metadata.modified()?)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,236 @@
+//! What there is to say about a hand-in as a whole. report/words/notes.rs has the sentences.
+//! Paths are text here, relative to the hand-in, since they are only ever shown.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Remedy, Repair};
+use crate::process::Ending;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Status {
+    Graded,
+    NotBuilt,
+    NeedsReview,
+}
+
+impl Status {
+    pub fn id(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// What is wrong with a hand-in as a whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stop {
+    pub status: Status,
+    pub note: Note,
+}
+
+impl Stop {
+    pub fn review(note: Note) -> Self {
+        Self { status: Status::NeedsReview, note }
+    }
+
+    pub fn not_built(note: Note) -> Self {
+        Self { status: Status::NotBuilt, note }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Note {
+    // What was done so that it could be graded.
+    NestedFolder { run: String },
+    SeveralRunScripts { used: String },
+    Makefile { path: String },
+    CmakeLists { path: String },
+    RanExecutable { path: String },
+    PrebuiltRemoved { paths: Vec<String> },
+    BuildErrors { ending: Ending },
+    UnsafeEntry { names: Vec<String> },
+    InstructorFix { paths: Vec<String> },
+    Remedied { remedies: Vec<Remedy> },
+    ArchiveIgnored { archive: Unopened },
+
+    // Why the score is low.
+    Empty,
+    BuildFailed { ending: Ending, errors: Vec<String>, last_line: Option<String> },
+    BuildOutOfTime,
+    NoScripts,
+    NoExecutable { errors: Vec<String> },
+    MissingProgram { name: String, has_build: bool, errors: Vec<String> },
+    CannotStart { said: Option<String> },
+    IgnoresArguments,
+    TreeOnStdout,
+    OutNotAFile,
+    WouldScore { score: Percent, repair: Repair },
+    Trust { share: Percent },
+    OutOfTime { cases: usize },
+
+    // Why only the instructor can decide.
+    TiedScripts { paths: Vec<String> },
+    MisnamedScript { paths: Vec<String> },
+    TypedText,
+    SeveralExecutables { paths: Vec<String> },
+    MissingTool { need: Need },
+    PrebuiltOnly { paths: Vec<String> },
+    CannotUnpack { archive: Unopened },
+    NoSubdir { subdir: String, ties: Vec<String> },
+    BuiltInTmp,
+    GraderFault { error: String },
+}
+
+/// From 0 to 100, to two decimals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Percent {
+    hundredths: u16,
+}
+
+impl Percent {
+    pub fn new(percent: f64) -> Self {
+        Self { hundredths: (percent * 100.0).round() as u16 }
+    }
+
+    pub fn value(self) -> f64 {
+        f64::from(self.hundredths) / 100.0
+    }
+}
+
+/// An archive, or with no name the whole hand-in, that was not opened.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unopened {
+    pub name: Option<String>,
+    pub obstacle: Obstacle,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Obstacle {
+    /// The limit, with its unit.
+    TooLarge(String),
+    /// What the archive's reader said.
+    Damaged(String),
+    /// The hand-in has scripts and source beside it.
+    SeemedSpare,
+}
+
+/// Something that a hand-in uses and its sandbox lacks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Need {
+    Command(String),
+    OutsideSandbox {
+        command: String,
+        toolchain: String,
+    },
+    /// As named after `-l`.
+    Library(String),
+    SharedLibrary(String),
+    Header(String),
+    JavaPackage(String),
+    PythonModule(String),
+    /// Only a hidden case's log names it.
+    Withheld,
+    /// run.sh throws the shell's complaint away.
+    Muted,
+}
+
+/// A note's kind, as results.json has it.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::EnumIter,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum NoteId {
+    // About a run.
+    ClassLayout,
+    UnclaimedFile,
+    EarlierAttempt,
+    OrphanAnswer,
+    BundledDisagrees,
+
+    // About a hand-in.
+    NestedFolder,
+    SeveralRunScripts,
+    Makefile,
+    Cmake,
+    NoRunScript,
+    PrebuiltRemoved,
+    BuildErrors,
+    UnsafeEntry,
+    InstructorFix,
+    Remedied,
+    ArchiveIgnored,
+    Empty,
+    BuildFailed,
+    MissingProgram,
+    IgnoresArguments,
+    TreeOnStdout,
+    OutNotAFile,
+    WouldScore,
+    Trust,
+    OutOfTime,
+    TiedScripts,
+    MisnamedScript,
+    TypedText,
+    SeveralExecutables,
+    MissingTool,
+    PrebuiltOnly,
+    CannotUnpack,
+    NoSubdir,
+    NeedsTmp,
+    GraderFault,
+}
+
+impl Note {
+    pub fn id(&self) -> NoteId {
+        match self {
+            Self::NestedFolder { .. } => NoteId::NestedFolder,
+            Self::SeveralRunScripts { .. } => NoteId::SeveralRunScripts,
+            Self::Makefile { .. } => NoteId::Makefile,
+            Self::CmakeLists { .. } => NoteId::Cmake,
+            Self::RanExecutable { .. } | Self::NoScripts | Self::NoExecutable { .. } => {
+                NoteId::NoRunScript
+            }
+            Self::PrebuiltRemoved { .. } => NoteId::PrebuiltRemoved,
+            Self::BuildErrors { .. } => NoteId::BuildErrors,
+            Self::UnsafeEntry { .. } => NoteId::UnsafeEntry,
+            Self::InstructorFix { .. } => NoteId::InstructorFix,
+            Self::Remedied { .. } => NoteId::Remedied,
+            Self::ArchiveIgnored { .. } => NoteId::ArchiveIgnored,
+            Self::Empty => NoteId::Empty,
+            Self::BuildFailed { .. } | Self::BuildOutOfTime => NoteId::BuildFailed,
+            Self::MissingProgram { .. } | Self::CannotStart { .. } => NoteId::MissingProgram,
+            Self::IgnoresArguments => NoteId::IgnoresArguments,
+            Self::TreeOnStdout => NoteId::TreeOnStdout,
+            Self::OutNotAFile => NoteId::OutNotAFile,
+            Self::WouldScore { .. } => NoteId::WouldScore,
+            Self::Trust { .. } => NoteId::Trust,
+            Self::OutOfTime { .. } => NoteId::OutOfTime,
+            Self::TiedScripts { .. } => NoteId::TiedScripts,
+            Self::MisnamedScript { .. } => NoteId::MisnamedScript,
+            Self::TypedText => NoteId::TypedText,
+            Self::SeveralExecutables { .. } => NoteId::SeveralExecutables,
+            Self::MissingTool { .. } => NoteId::MissingTool,
+            Self::PrebuiltOnly { .. } => NoteId::PrebuiltOnly,
+            Self::CannotUnpack { .. } => NoteId::CannotUnpack,
+            Self::NoSubdir { .. } => NoteId::NoSubdir,
+            Self::BuiltInTmp => NoteId::NeedsTmp,
+            Self::GraderFault { .. } => NoteId::GraderFault,
+        }
+    }
+}

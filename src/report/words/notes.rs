@@ -1,0 +1,342 @@
+//! Notes about a hand-in, in words.
+
+use crate::process::{Ending, Limit, Limits};
+use crate::record::{Breach, Need, Note, NoteId, Obstacle, Remedy, Unopened};
+use crate::results;
+use crate::text;
+
+pub struct Worded {
+    /// Fit for the student.
+    pub message: String,
+    /// What the instructor can do, for the instructor only.
+    pub cure: Option<String>,
+}
+
+impl From<&Note> for results::Note {
+    fn from(fact: &Note) -> Self {
+        let Worded { message, cure } = note(fact);
+        Self { id: fact.id(), message, cure }
+    }
+}
+
+pub fn note(note: &Note) -> Worded {
+    Worded {
+        message: text::printable(&message(note)),
+        cure: cure(note).map(|cure| text::printable(&cure)),
+    }
+}
+
+/// A few words for a table, or for the heading of a group.
+pub fn title(id: NoteId) -> &'static str {
+    match id {
+        NoteId::ClassLayout => "layout of the class",
+        NoteId::UnclaimedFile => "file of no student",
+        NoteId::EarlierAttempt => "earlier attempt",
+        NoteId::OrphanAnswer => "answer with no case",
+        NoteId::BundledDisagrees => "bundled parser disagrees",
+        NoteId::NestedFolder => "scripts in a subfolder",
+        NoteId::SeveralRunScripts => "several run.sh files",
+        NoteId::Makefile => "built with make",
+        NoteId::Cmake => "built with CMake",
+        NoteId::NoRunScript => "no run.sh",
+        NoteId::PrebuiltRemoved => "prebuilt files left out",
+        NoteId::BuildErrors => "build had errors",
+        NoteId::UnsafeEntry => "outside files left out",
+        NoteId::InstructorFix => "fixed by the instructor",
+        NoteId::Remedied => "adapted to this machine",
+        NoteId::ArchiveIgnored => "spare archive not opened",
+        NoteId::Empty => "no files",
+        NoteId::BuildFailed => "does not build",
+        NoteId::MissingProgram => "parser does not start",
+        NoteId::IgnoresArguments => "ignores its arguments",
+        NoteId::TreeOnStdout => "writes to stdout",
+        NoteId::OutNotAFile => "OUT is not a file",
+        NoteId::WouldScore => "would score more",
+        NoteId::Trust => "few answers",
+        NoteId::OutOfTime => "out of time",
+        NoteId::TiedScripts => "several projects",
+        NoteId::MisnamedScript => "misnamed run.sh",
+        NoteId::TypedText => "link or text only",
+        NoteId::SeveralExecutables => "several executables",
+        NoteId::MissingTool => "needs a missing tool",
+        NoteId::PrebuiltOnly => "prebuilt program only",
+        NoteId::CannotUnpack => "archive not opened",
+        NoteId::NoSubdir => "folder not found",
+        NoteId::NeedsTmp => "needs /tmp",
+        NoteId::GraderFault => "grading failed",
+    }
+}
+
+fn message(note: &Note) -> String {
+    match note {
+        Note::NestedFolder { run } => {
+            format!("The scripts are in a subfolder; used {}.", code(run))
+        }
+        Note::SeveralRunScripts { used } => {
+            format!("There are several run.sh files; used the shallowest, {}.", code(used))
+        }
+        Note::Makefile { path } | Note::CmakeLists { path } => {
+            format!("There is no compile.sh; built with {}.", code(path))
+        }
+        Note::RanExecutable { path } => format!("There is no run.sh; ran {}.", code(path)),
+        Note::PrebuiltRemoved { paths } => {
+            format!("Left out the prebuilt {}: the source is what is graded.", codes(paths))
+        }
+        Note::BuildErrors { ending } => {
+            format!("The build {}, but left a parser that runs, which was graded.", ended(*ending))
+        }
+        Note::UnsafeEntry { names } => {
+            format!("Left out {}: a name or link must stay inside the hand-in.", codes(names))
+        }
+        Note::InstructorFix { paths } => {
+            format!("The instructor laid {} over the hand-in.", codes(paths))
+        }
+        Note::Remedied { remedies } => format!(
+            "As handed in, it does not work on the grading machine. It was graded, at no cost, \
+             with {}.",
+            text::list(remedies.iter().map(remedy), 8)
+        ),
+        Note::ArchiveIgnored { archive } => format!("{} The rest was used.", unopened(archive)),
+        Note::Empty => "The hand-in holds no files.".into(),
+        Note::BuildFailed { ending, errors, last_line } => {
+            let evidence = match last_line {
+                Some(line) if errors.is_empty() => format!(" Its last words: {line}"),
+                _ => first_errors(errors),
+            };
+            format!("The build {}.{evidence}", ended(*ending))
+        }
+        Note::BuildOutOfTime => "The build did not end within the time budget.".into(),
+        Note::NoScripts => "There is no run.sh, compile.sh, Makefile or CMakeLists.txt.".into(),
+        Note::NoExecutable { errors } => {
+            format!("There is no run.sh, and the build made no executable.{}", first_errors(errors))
+        }
+        Note::MissingProgram { name, has_build, errors } => {
+            let when = match has_build {
+                true => " after the build",
+                false => ", and there is no compile.sh or Makefile",
+            };
+            format!("{} does not exist{when}.{}", text::brief(name, 80), first_errors(errors))
+        }
+        Note::CannotStart { said: None } => "run.sh could not start the parser.".into(),
+        Note::CannotStart { said: Some(line) } => {
+            format!("run.sh could not start the parser. It said: {line}")
+        }
+        Note::IgnoresArguments => {
+            "run.sh ignores its arguments: it must read the file $1 and write the file $2.".into()
+        }
+        Note::TreeOnStdout => {
+            "The tree went to stdout, not to OUT, the file named by the second argument.".into()
+        }
+        Note::OutNotAFile => {
+            "OUT was a link, a pipe or a folder, which counts as no output.".into()
+        }
+        Note::WouldScore { score, repair } => format!(
+            "It would score {:.2} if {}.",
+            score.value(),
+            text::list(repair.breaches.iter().map(mended), 4)
+        ),
+        Note::Trust { share } => format!(
+            "It gives output for fewer than half of the valid programs, so its rejections count \
+             for {:.0}% of their weight.",
+            share.value()
+        ),
+        Note::OutOfTime { cases } => {
+            format!("The time budget ran out: {cases} slow or unreached cases count as timeouts.")
+        }
+        Note::TiedScripts { paths } => format!("{} are equally near the top.", codes(paths)),
+        Note::MisnamedScript { paths } => {
+            format!("There is no run.sh, but there is {}.", codes(paths))
+        }
+        Note::TypedText => "A link or a text was handed in instead of files.".into(),
+        Note::SeveralExecutables { paths } => {
+            format!("There is no run.sh to choose between {}.", codes(paths))
+        }
+        Note::MissingTool { need: Need::Muted } => {
+            "run.sh cannot start a command, and hides the message.".into()
+        }
+        Note::MissingTool { need } => {
+            format!("It needs {}, which the grading machine does not offer.", needed(need))
+        }
+        Note::PrebuiltOnly { paths } => {
+            format!("It runs only the prebuilt {}, which it does not build.", codes(paths))
+        }
+        Note::CannotUnpack { archive } => unopened(archive),
+        Note::NoSubdir { subdir, ties } if ties.is_empty() => {
+            format!("The hand-in has no folder {}.", code(subdir))
+        }
+        Note::NoSubdir { ties, .. } => format!("{} could each be the one to grade.", codes(ties)),
+        Note::BuiltInTmp => {
+            "It builds its parser in /tmp or $HOME, which each run gets empty.".into()
+        }
+        Note::GraderFault { .. } => "Grading failed, through no fault of the student.".into(),
+    }
+}
+
+fn cure(note: &Note) -> Option<String> {
+    let cure = match note {
+        Note::Empty => "Ask whether the upload failed, and add a new one with --submission.",
+        Note::BuildFailed { .. } | Note::BuildOutOfTime => {
+            "Read the build log. To forgive a slip, lay the corrected file over the hand-in with \
+             --fixes."
+        }
+        Note::NoScripts => {
+            "To grade it anyway, lay a compile.sh and a run.sh over it with --fixes."
+        }
+        Note::NoExecutable { .. }
+        | Note::MissingProgram { .. }
+        | Note::CannotStart { .. }
+        | Note::IgnoresArguments
+        | Note::TreeOnStdout
+        | Note::OutNotAFile => {
+            "To forgive this, lay working scripts over the hand-in with --fixes."
+        }
+        Note::WouldScore { repair, .. } => {
+            return Some(format!(
+                "To give that score, save this as {} in the student's folder for --fixes:\n{}",
+                code(&repair.path),
+                repair.script
+            ));
+        }
+        Note::Trust { .. } => "See its causes: one slip may hide a parser that otherwise works.",
+        Note::OutOfTime { .. } => "Raise the time budget, or lower the limit for each case.",
+        Note::TiedScripts { .. } => {
+            "Choose by laying a run.sh and a compile.sh over the top folder, with --fixes."
+        }
+        Note::MisnamedScript { .. } => {
+            "Lay it over the hand-in under the right name, with --fixes."
+        }
+        Note::TypedText => "Read it in the download, and put any code in a folder for --fixes.",
+        Note::SeveralExecutables { .. } => "Lay a run.sh over the hand-in with --fixes.",
+        Note::MissingTool { need } => return Some(format!("{}, then grade again.", supply(need))),
+        Note::PrebuiltOnly { .. } => {
+            "It could be anyone's. Ask for the source or, to accept it, lay the binary over the \
+             hand-in with --fixes."
+        }
+        Note::CannotUnpack { .. } => {
+            "Ask for another, or unpack it yourself into a folder for --fixes."
+        }
+        Note::NoSubdir { .. } => {
+            "Find the code in the hand-in, and put it in a folder for --fixes."
+        }
+        Note::BuiltInTmp => "Move the parser into the hand-in's folder with --fixes.",
+        Note::GraderFault { error } => {
+            return Some(format!("Mend this, then grade again with --resume: {error}."));
+        }
+        Note::NestedFolder { .. }
+        | Note::SeveralRunScripts { .. }
+        | Note::Makefile { .. }
+        | Note::CmakeLists { .. }
+        | Note::RanExecutable { .. }
+        | Note::PrebuiltRemoved { .. }
+        | Note::BuildErrors { .. }
+        | Note::UnsafeEntry { .. }
+        | Note::InstructorFix { .. }
+        | Note::Remedied { .. }
+        | Note::ArchiveIgnored { .. } => return None,
+    };
+    Some(cure.into())
+}
+
+fn code(name: &str) -> String {
+    format!("`{}`", text::brief(name, 80))
+}
+
+fn codes(names: &[String]) -> String {
+    text::list(names.iter().map(|name| code(name)), 4)
+}
+
+fn first_errors(errors: &[String]) -> String {
+    if errors.is_empty() { String::new() } else { format!(" First errors: {}", errors.join(" | ")) }
+}
+
+fn ended(ending: Ending) -> String {
+    let limits = Limits::BUILD;
+    match ending {
+        Ending::Exited(status) => format!("ended with status {status}"),
+        Ending::Signalled(signal) => format!("was killed by signal {signal}"),
+        Ending::Exceeded(Limit::Cpu | Limit::Idle) => {
+            format!("ran past its limit of {} s", limits.cpu_seconds)
+        }
+        Ending::Exceeded(Limit::Memory) => {
+            format!("used more than {} MiB of memory", limits.memory_mib)
+        }
+        Ending::Exceeded(Limit::Processes) => format!("started {} processes", limits.processes),
+        Ending::Exceeded(Limit::Output) => format!("wrote a file of over {} MiB", limits.file_mib),
+        Ending::Exceeded(Limit::Disk) => format!("wrote more than {} MiB", limits.disk_mib),
+    }
+}
+
+fn unopened(archive: &Unopened) -> String {
+    let name = archive.name.as_deref().map_or("The hand-in".into(), code);
+    match &archive.obstacle {
+        Obstacle::TooLarge(limit) => format!("{name} holds more than the limit of {limit}."),
+        Obstacle::Damaged(reason) => format!("{name} cannot be unpacked: {reason}."),
+        Obstacle::SeemedSpare => format!("A file is missing, which may be inside {name}."),
+    }
+}
+
+fn remedy(remedy: &Remedy) -> String {
+    let place =
+        |folder: &str| if folder.is_empty() { "the top folder".into() } else { code(folder) };
+    match remedy {
+        Remedy::Flag(flag) => format!("the compiler flag {}", code(flag)),
+        Remedy::Include(header) => format!("`#include <{header}>` added"),
+        Remedy::LibrariesLast => "the libraries linked after the objects".into(),
+        Remedy::JavacWarnings => "javac's `-Werror` left out".into(),
+        Remedy::Recode { path, .. } => format!("{} saved as plain UTF-8", code(path)),
+        Remedy::Link { path, target, .. } => {
+            format!("{} standing for {}", code(path), code(target))
+        }
+        Remedy::StandIn { name: asked, command }
+        | Remedy::Relocate { path: asked, command, .. } => {
+            format!("{} in place of {}", code(command), code(asked))
+        }
+        Remedy::SkipInstalls => "`sudo` and the installing of packages skipped".into(),
+        Remedy::Tolerate { command, flag } => format!("`{command} {flag}` in place of `{command}`"),
+        Remedy::FreshCmake { folder, .. } => {
+            format!("another machine's CMake cache cleared from {}", place(folder))
+        }
+        Remedy::CmakeVersion { path } => format!("{} asking for an older CMake", code(path)),
+        Remedy::BuildFrom(folder) => format!("the build started in {}", place(folder)),
+        Remedy::RunFrom(folder) => format!("run.sh started in {}", place(folder)),
+    }
+}
+
+fn mended(breach: &Breach) -> String {
+    match breach {
+        Breach::DropsArguments => "run.sh passed `$1` and `$2` to the parser".into(),
+        Breach::ReadsStdin => "it read the file `$1` instead of stdin".into(),
+        Breach::ReadsFile(name) => format!("it read the file `$1` instead of {}", code(name)),
+        Breach::WritesStdout => "it wrote to the file `$2` instead of stdout".into(),
+        Breach::WritesFile(name) => format!("it wrote to the file `$2` instead of {}", code(name)),
+        Breach::MessagesInOut => "it kept its messages out of its answer".into(),
+    }
+}
+
+fn needed(need: &Need) -> String {
+    match need {
+        Need::Command(command) | Need::OutsideSandbox { command, .. } => code(command),
+        Need::Library(name) => code(&format!("-l{name}")),
+        Need::SharedLibrary(name) => format!("the library {}", code(name)),
+        Need::Header(name) => format!("the header {}", code(&format!("<{name}>"))),
+        Need::JavaPackage(name) => format!("the Java package {}", code(name)),
+        Need::PythonModule(name) => format!("the Python module {}", code(name)),
+        Need::Withheld | Need::Muted => "a program or library".into(),
+    }
+}
+
+fn supply(need: &Need) -> String {
+    match need {
+        Need::OutsideSandbox { toolchain, .. } => {
+            format!("It exists only outside the sandbox: add --toolchain {toolchain}")
+        }
+        Need::Library(name) if name == "y" => "Install libbison-dev".into(),
+        Need::Library(name) if name == "l" || name == "fl" => "Install libfl-dev".into(),
+        Need::Header(name) if name == "FlexLexer.h" => "Install libfl-dev".into(),
+        Need::PythonModule(_) => {
+            "Install it for the system's python3, or show another Python with --toolchain".into()
+        }
+        Need::Withheld | Need::Muted => "Run it by hand to see what to install".into(),
+        _ => "Install it".into(),
+    }
+}
