@@ -4,11 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::process::folders::Scratch;
-use crate::process::{self, Confinement, Ending, Limits, Purpose, Run, Sandbox};
 use crate::submission::layout::folder_of;
-
-/// After this many second runs, starting the parser directly has stopped paying.
-const MAX_SECOND_RUNS: u32 = 8;
 
 pub struct Program {
     pub(super) home: Scratch,
@@ -59,10 +55,6 @@ impl Program {
         };
         crate::record::Command { folder: self.start_in.display().to_string(), line }
     }
-
-    pub fn runner<'a>(&'a self, confinement: &'a Confinement, limits: Limits) -> Runner<'a> {
-        Runner { program: self, confinement, limits, sandbox: None, second_runs: 0 }
-    }
 }
 
 /// The parser's path, if a script is the handout's `./parser $1 $2` and nothing else.
@@ -101,61 +93,6 @@ pub(super) fn with_crash_reports(script: &str) -> Option<String> {
     hides_crashes.then(|| {
         format!(r#"trap 'case " ${{PIPESTATUS[*]-}} " in {reports}esac' DEBUG EXIT; {script}"#)
     })
-}
-
-/// One worker's sandbox for one program.
-pub struct Runner<'a> {
-    program: &'a Program,
-    confinement: &'a Confinement,
-    limits: Limits,
-    sandbox: Option<Sandbox<'a>>,
-    second_runs: u32,
-}
-
-impl Runner<'_> {
-    pub fn run(&mut self, input: &str) -> Result<Run, process::Error> {
-        match self.attempt(input) {
-            // A job can leave its folders in a state that cannot be undone. A new sandbox has new ones.
-            Err(process::Error::Supervisor(_)) => self.attempt(input),
-            outcome => outcome,
-        }
-    }
-
-    fn attempt(&mut self, input: &str) -> Result<Run, process::Error> {
-        let Program { home, start_in, through_bash, direct, needs_relative_paths } = self.program;
-        let mut sandbox = match self.sandbox.take() {
-            Some(sandbox) => sandbox,
-            None => self.confinement.start(
-                &Program::folder_in(home),
-                start_in,
-                Purpose::Cases,
-                self.limits,
-            )?,
-        };
-        sandbox.relative_paths = *needs_relative_paths;
-        // Skipping bash halves the time. Where bash would have had something to say, the case is
-        // run again through it, so the verdict and the log are always those that it gives.
-        let direct = direct.as_ref().filter(|_| self.second_runs < MAX_SECOND_RUNS);
-        let run = match direct
-            .map(|parser| sandbox.run(std::slice::from_ref(parser), Some(input)))
-            .transpose()?
-        {
-            Some(run)
-                if !matches!(run.ending, Ending::Signalled(_) | Ending::Exited(126 | 127)) =>
-            {
-                run
-            }
-            first => {
-                self.second_runs += u32::from(first.is_some());
-                let second = sandbox.run(through_bash, Some(input))?;
-                // A crash that does not come again has still happened.
-                let is_not_repeated = |first: &Run| matches!(first.ending, Ending::Signalled(signal) if second.ending != Ending::Exited(128 + signal));
-                first.filter(is_not_repeated).unwrap_or(second)
-            }
-        };
-        self.sandbox = Some(sandbox);
-        Ok(run)
-    }
 }
 
 #[cfg(test)]

@@ -89,7 +89,7 @@ impl Failure {
             } else {
                 String::new()
             },
-            stderr: text::cut(judge::steady_log(&self.signs.stderr).as_bytes(), room),
+            stderr: text::cut(self.signs.stderr.as_bytes(), room),
             difference: self.difference,
         }
     }

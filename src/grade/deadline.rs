@@ -99,7 +99,7 @@ impl Race<'_> {
             }
             let record = Record::of_run(
                 subject,
-                &hasty.as_mut().unwrap_or(&mut patient).run(&subject.case.source)?,
+                &hasty.as_mut().unwrap_or(&mut patient).run(&subject.case.source, None)?,
                 limits,
             );
             match record.verdict {
@@ -115,7 +115,7 @@ impl Race<'_> {
         for index in postponed.into_iter().take_while(|_| Instant::now() < until) {
             let subject = &self.exam.subjects[index];
             self.records[index] =
-                Some(Record::of_run(subject, &patient.run(&subject.case.source)?, limits));
+                Some(Record::of_run(subject, &patient.run(&subject.case.source, None)?, limits));
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::{Error, judge};
 use crate::cminus::{self};
 use crate::files::Doing;
 use crate::phase::Phase;
-use crate::process::{Confinement, Ending, Limits, Purpose, Run, Sandbox};
+use crate::process::{Confinement, Ending, Job, Limits, Purpose, Run, Sandbox};
 use crate::record::Verdict;
 use crate::results::StatedLimits;
 use crate::suite::Settings;
@@ -43,7 +43,8 @@ impl Reference {
         }
         if path.join("compile.sh").is_file() {
             let limits = Limits { cpu_seconds: 3600.0, file_mib: UNLIMITED, ..Limits::BUILD };
-            let run = reference.start(limits)?.run(&["bash".into(), "compile.sh".into()], None)?;
+            let run =
+                reference.start(limits)?.run(&Job::bare(&["bash".into(), "compile.sh".into()]))?;
             if run.ending != Ending::Exited(0) {
                 let last_lines: Vec<_> = run.stdout.lines().rev().take(12).collect();
                 return Err(reference.broken(format!(
@@ -127,7 +128,7 @@ impl Session<'_> {
     }
 
     fn run(&mut self, source: &str) -> Result<Run, Error> {
-        Ok(self.sandbox.run(&self.reference.command, Some(source))?)
+        Ok(self.sandbox.run(&Job::case(&self.reference.command, source))?)
     }
 
     fn reply(&self, run: &Run) -> Result<Reply, Error> {

@@ -181,8 +181,9 @@ impl Crew<'_> {
         let mut runner = running.program.runner(self.confinement, judge::process_limits(limits));
         while let Some(&index) = self.order.get(running.taken.fetch_add(1, Ordering::Relaxed)) {
             let subject = &self.exam.subjects[index];
-            let record =
-                runner.run(&subject.case.source).map(|run| Record::of_run(subject, &run, limits));
+            let record = runner
+                .run(&subject.case.source, None)
+                .map(|run| Record::of_run(subject, &run, limits));
             self.observer.cases_done(1);
             match (&mut *lock(&running.records), record) {
                 (Ok(records), Ok(record)) => records.push((index, record)),

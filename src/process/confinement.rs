@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::folders::Scratch;
 use super::protocol::Setup;
 use super::sandbox::{Retired, Sandbox};
-use super::{Ending, Error, Limits, Purpose, Tier};
+use super::{Ending, Error, Job, Limits, Purpose, Tier};
 use crate::files::Doing;
 
 const SYSTEM_FOLDERS: [&str; 10] =
@@ -102,10 +102,10 @@ impl Confinement {
         fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).doing("write", &script)?;
         let mut sandbox =
             self.start(&folder, Path::new(""), Purpose::Cases, Limits::for_cases(10.0, 1024, 1))?;
-        let run = sandbox.run(
+        let run = sandbox.run(&Job::case(
             &["bash", "-c", "./trial.sh \"$@\"", "trial"].map(OsString::from),
-            Some("works"),
-        )?;
+            "works",
+        ))?;
         if run.output() != b"works" {
             let advice = "is bash installed, and may programs run from $TMPDIR?";
             return Err(Error::Supervisor(format!(
@@ -118,7 +118,7 @@ impl Confinement {
             let test = "test -r \"$0\" || test -w \"$0\" || test -x \"$0\"";
             let secret = std::path::absolute(secret).doing("find", secret)?;
             let command = ["bash".into(), "-c".into(), test.into(), secret.clone().into()];
-            if sandbox.run(&command, None)?.ending != Ending::Exited(1) {
+            if sandbox.run(&Job::bare(&command))?.ending != Ending::Exited(1) {
                 return Err(Error::Supervisor(format!(
                     "other users can open {}; run chmod 700 on it",
                     secret.display()

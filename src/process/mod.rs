@@ -7,6 +7,7 @@
 mod confinement;
 pub mod folders;
 pub mod interrupt;
+mod job;
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod linux;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 use serde::{Deserialize, Serialize};
 
 pub use confinement::{Confinement, Policy};
+pub use job::{Form, Job, Patience};
 pub use sandbox::Sandbox;
 
 use crate::files::FileError;
@@ -38,6 +40,26 @@ pub fn loaded_libraries() -> Vec<std::path::PathBuf> {
     return linux::libraries::loaded();
     #[cfg(not(target_os = "linux"))]
     Vec::new()
+}
+
+/// A fatal signal as bash names it.
+pub fn signal_name(signal: i32) -> Option<&'static str> {
+    Some(match signal {
+        1 => "Hangup",
+        3 => "Quit",
+        4 => "Illegal instruction",
+        5 => "Trace/breakpoint trap",
+        6 => "Aborted",
+        7 => "Bus error",
+        8 => "Floating point exception",
+        9 => "Killed",
+        11 => "Segmentation fault",
+        14 => "Alarm clock",
+        15 => "Terminated",
+        25 => "File size limit exceeded",
+        31 => "Bad system call",
+        _ => return None,
+    })
 }
 
 /// Strongest first.
@@ -115,7 +137,8 @@ impl Limits {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Limit {
     Cpu,
     Idle,
@@ -148,9 +171,25 @@ pub struct Run {
     pub out_file: OutFile,
     pub stdout: String,
     pub stderr: String,
+    /// Of all its processes together.
+    pub cpu_seconds: f64,
+    /// For a run that was stopped at its CPU limit, a fingerprint of the code that it was busy in.
+    pub stopped_at: Option<u64>,
 }
 
 impl Run {
+    /// A run that wrote nothing and took no time.
+    pub fn ended(ending: Ending) -> Self {
+        Self {
+            ending,
+            out_file: OutFile::Missing,
+            stdout: String::new(),
+            stderr: String::new(),
+            cpu_seconds: 0.0,
+            stopped_at: None,
+        }
+    }
+
     pub fn output(&self) -> &[u8] {
         match &self.out_file {
             OutFile::Written(bytes) => bytes,

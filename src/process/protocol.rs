@@ -25,15 +25,7 @@ pub struct Setup {
     pub search_path: OsString,
 }
 
-/// Every later message. The reply is `Reply<Run>`.
-#[derive(Serialize, Deserialize)]
-pub struct Job<'a> {
-    pub command: Vec<OsString>,
-    /// If given, it is put in a file, and the paths IN and OUT are added to the command.
-    pub input: Option<&'a str>,
-    pub relative_paths: bool,
-}
-
+/// Every later message is a [`super::Job`], and its reply a `Reply<Run>`.
 pub type Reply<T> = Result<T, String>;
 
 pub fn send(channel: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -14,8 +14,8 @@ use std::time::Duration;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::folders::Scratch;
-use super::protocol::{self, Job, Reply, Setup};
-use super::{Error, Purpose, Run, SUPERVISOR_ARGUMENT, interrupt};
+use super::protocol::{self, Reply, Setup};
+use super::{Error, Job, Purpose, Run, SUPERVISOR_ARGUMENT, interrupt};
 
 pub struct Sandbox<'c> {
     channel: BufReader<Channel>,
@@ -23,8 +23,6 @@ pub struct Sandbox<'c> {
     retired: &'c Retired,
     /// The guarantees that this sandbox could not set up.
     pub(super) lacks: Vec<String>,
-    /// Whether IN and OUT are named from the folder where the job starts.
-    pub relative_paths: bool,
 }
 
 impl<'c> Sandbox<'c> {
@@ -44,20 +42,14 @@ impl<'c> Sandbox<'c> {
         command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let supervisor = Some((command.spawn().map_err(failure)?, scratch));
         drop(command);
-        let mut sandbox = Self {
-            channel: BufReader::new(Channel(ours)),
-            supervisor,
-            retired,
-            lacks: Vec::new(),
-            relative_paths: false,
-        };
+        let mut sandbox =
+            Self { channel: BufReader::new(Channel(ours)), supervisor, retired, lacks: Vec::new() };
         sandbox.lacks = sandbox.ask(setup)?;
         Ok(sandbox)
     }
 
-    /// Runs `command`, or with an input, `command IN OUT`.
-    pub fn run(&mut self, command: &[OsString], input: Option<&str>) -> Result<Run, Error> {
-        self.ask(&Job { command: command.to_vec(), input, relative_paths: self.relative_paths })
+    pub fn run(&mut self, job: &Job) -> Result<Run, Error> {
+        self.ask(job)
     }
 
     fn ask<T: DeserializeOwned>(&mut self, message: &impl Serialize) -> Result<T, Error> {

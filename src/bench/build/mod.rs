@@ -104,7 +104,7 @@ fn run_build(
     };
     let run = confinement
         .start(folder, folder_of(path), Purpose::Build, Limits::BUILD)?
-        .run(&command, None)?;
+        .run(&crate::process::Job::bare(&command))?;
     dossier.log = text::printable(&run.stdout.replace("\r\n", "\n"));
     dossier.failure = Some(run.ending).filter(|ending| *ending != Ending::Exited(0));
     let line = command.join(" ".as_ref()).to_string_lossy().into_owned();

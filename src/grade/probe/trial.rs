@@ -3,7 +3,8 @@
 use std::time::Instant;
 
 use super::Plan;
-use crate::bench::program::{self, Runner};
+use crate::bench::program;
+use crate::bench::runner::Runner;
 use crate::cminus;
 use crate::explain::{self, Finding, Observation, Subject};
 use crate::generate::Program;
@@ -61,7 +62,7 @@ impl<'a> Bench<'a> {
     pub fn calibrate(&mut self, trivial: &Program) -> Result<(Trial, Run), Error> {
         const SHORTEST_LIMIT: f64 = 0.04;
         let start = Instant::now();
-        let run = self.patient.run(&trivial.source())?;
+        let run = self.patient.run(&trivial.source(), None)?;
         let trial = self.judge(trivial, &run, self.plan.limits);
         let usual =
             if trial.verdict == Verdict::Timeout { 0.0 } else { start.elapsed().as_secs_f64() };
@@ -95,13 +96,13 @@ impl<'a> Bench<'a> {
                 return Ok(None);
             }
         }
-        let run = self.hasty.run(&source)?;
+        let run = self.hasty.run(&source, None)?;
         Ok(Some(self.judge(program, &run, self.hasty_limits)))
     }
 
     /// Runs it again as grading would.
     pub fn confirm(&mut self, trial: &Trial) -> Result<Trial, Error> {
-        let run = self.patient.run(&trial.subject.case.source)?;
+        let run = self.patient.run(&trial.subject.case.source, None)?;
         let confirmed = self.judge(&trial.program, &run, self.plan.limits);
         if trial.verdict == Verdict::Timeout && confirmed.verdict.ended_normally() {
             self.set_short_limit(3.0 * self.hasty_limits.cpu_seconds);

@@ -15,23 +15,24 @@ mod watch;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::protocol::{self, Job, Reply, Setup};
-use super::{Ending, Limit, OutFile, Purpose, Run, Tier};
+use super::protocol::{self, Reply, Setup};
+use super::{Ending, Form, Job, Limit, OutFile, Purpose, Run, Tier};
 use mounts::Mounts;
 use private_copy::PrivateCopy;
 use spawn::Launcher;
-use watch::Watcher;
+use watch::{Streams, Watcher};
 
 /// The same for every case, since a case's name can give its answer away.
 const IN_NAME: &str = "main.c";
 const OUT_NAME: &str = "main.ast";
+const STDIN_NAME: &str = "stdin";
 /// The most files and folders that a job may make.
 const MAX_ENTRIES: u64 = 50_000;
 
@@ -147,33 +148,44 @@ seccomp::guard_metadata(space.places())?;
             self.space.reset().step("cleaning up after a run")?;
         }
         let Places { case, folder, .. } = self.space.places();
-        let (input, output) = (case.join(IN_NAME), case.join(OUT_NAME));
-        let mut command = job.command;
-        if let Some(text) = job.input {
-            fs::write(&input, text).step("writing the input")?;
+        let output = case.join(OUT_NAME);
+        let create = |name: &str, text: &str| {
+            let mut file = File::create_new(case.join(name))?;
+            file.write_all(text.as_bytes())?;
             if let Some(user) = self.launcher.user {
-                std::os::unix::fs::chown(&input, Some(user), Some(user))?;
+                std::os::unix::fs::fchown(&file, Some(user), Some(user))?;
             }
-            // In every tier the two folders are siblings.
-            let up: PathBuf = Path::new(&self.setup.start_in)
-                .iter()
-                .map(|_| "..")
-                .chain(["..", "case"])
-                .collect();
-            let named_from = if job.relative_paths { &up } else { case };
-            command.extend([IN_NAME, OUT_NAME].map(|name| OsString::from(named_from.join(name))));
-        }
-        let one_log = job.input.is_none();
+            io::Result::Ok(file)
+        };
+        // In every tier the two folders are siblings.
+        let up: PathBuf =
+            Path::new(&self.setup.start_in).iter().map(|_| "..").chain(["..", "case"]).collect();
+        let named_from = if job.relative_paths { &up } else { case };
+        let argument = |name| OsString::from(named_from.join(name));
+        let mut command = job.command;
+        let streams = match job.form {
+            Form::Bare => Streams::OneLog,
+            Form::Case { input } => {
+                create(IN_NAME, input).step("writing the input")?;
+                command.extend([IN_NAME, OUT_NAME].map(argument));
+                Streams::TwoLogs
+            }
+            Form::Filter { input, stdin } => {
+                create(IN_NAME, input).and(create(STDIN_NAME, stdin)).step("writing the input")?;
+                command.push(argument(IN_NAME));
+                Streams::Files(File::open(case.join(STDIN_NAME))?, create(OUT_NAME, "")?)
+            }
+        };
         let mut run = self.watcher.run(
             &mut self.launcher,
             &command,
-            one_log,
+            (streams, job.patience),
             self.space.as_ref(),
             channel,
         )?;
 
         let limit = self.setup.limits.file_mib << 20;
-        if job.input.is_some() {
+        if job.form != Form::Bare {
             run.out_file = read_output(&output, limit, self.launcher.user)?;
         }
         if run.output().len() as u64 > limit {

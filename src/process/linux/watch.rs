@@ -1,6 +1,7 @@
 //! Watching one job: its logs, its limits, and the end of everything that it started.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -13,12 +14,20 @@ use super::log::Log;
 use super::namespaces::Namespace;
 use super::spawn::{Launch, Launcher};
 use super::{Space, Step, census};
-use crate::process::{Ending, Limit, Limits, OutFile, Run};
+use crate::process::{Ending, Limit, Limits, Patience, Run};
 
 const TICK: Duration = Duration::from_millis(10);
 /// How much CPU time background processes get after the script has ended. Without any, the
 /// verdict for `./parser $1 $2 &` would be a race.
 const GRACE_SECONDS: f64 = 0.2;
+
+/// Where a job's standard streams lead.
+pub enum Streams {
+    OneLog,
+    TwoLogs,
+    /// Its input and its output. Standard error is logged.
+    Files(File, File),
+}
 
 pub struct Watcher {
     limits: Limits,
@@ -30,6 +39,7 @@ pub struct Watcher {
 /// What is known of a job so far.
 struct Progress {
     leader: Pid,
+    patience: Patience,
     started: Instant,
     ending: Option<Ending>,
     all_gone: bool,
@@ -56,20 +66,29 @@ impl Watcher {
         Ok(Self { limits, namespace, child_signals: unsafe { OwnedFd::from_raw_fd(descriptor) } })
     }
 
-    /// With `one_log`, standard error goes to standard output, in the order that it was written.
     pub fn run(
         &self,
         launcher: &mut Launcher,
         command: &[OsString],
-        one_log: bool,
+        (streams, patience): (Streams, Option<Patience>),
         space: &dyn Space,
         grader: &UnixStream,
     ) -> io::Result<Run> {
         let ((stdout, to_stdout), (stderr, to_stderr)) =
             (Log::new(launcher.user)?, Log::new(launcher.user)?);
+        let one_log = matches!(streams, Streams::OneLog);
         rustix::stdio::dup2_stdout(&to_stdout)?;
         rustix::stdio::dup2_stderr(if one_log { &to_stdout } else { &to_stderr })?;
-        let leader = match launcher.launch(command).step("starting a program")? {
+        if let Streams::Files(input, output) = &streams {
+            rustix::stdio::dup2_stdin(input)?;
+            rustix::stdio::dup2_stdout(output)?;
+        }
+        let launch = launcher.launch(command);
+        if let Streams::Files(..) = streams {
+            rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
+            rustix::stdio::dup2_stdout(&to_stdout)?;
+        }
+        let leader = match launch.step("starting a program")? {
             Launch::Started(pid) => pid,
             Launch::Refused(error) => {
                 let ending =
@@ -83,11 +102,19 @@ impl Watcher {
                 let message = format!("{}: {complaint}\n", command[0].display());
                 let (stdout, stderr) =
                     if one_log { (message, String::new()) } else { (String::new(), message) };
-                return Ok(Run { ending, out_file: OutFile::Missing, stdout, stderr });
+                return Ok(Run { stdout, stderr, ..Run::ended(ending) });
             }
         };
         let mut job = Progress {
             leader,
+            patience: Patience {
+                cpu_seconds: patience
+                    .map_or(f64::MAX, |own| own.cpu_seconds)
+                    .min(self.limits.cpu_seconds),
+                idle_seconds: patience
+                    .map_or(f64::MAX, |own| own.idle_seconds)
+                    .min(self.limits.idle_seconds()),
+            },
             started: Instant::now(),
             ending: None,
             all_gone: false,
@@ -100,7 +127,7 @@ impl Watcher {
         let ending = self.watch(&mut job, &mut logs, space, grader);
         self.kill_the_rest(&mut job);
         let [stdout, stderr] = logs.map(Log::finish);
-        Ok(Run { ending: ending?, out_file: OutFile::Missing, stdout, stderr })
+        Ok(Run { stdout, stderr, cpu_seconds: job.cpu_seconds, ..Run::ended(ending?) })
     }
 
     fn watch(
@@ -137,7 +164,7 @@ impl Watcher {
                 if let Some(ending) = job.ending.filter(|_| job.all_gone) {
                     // Checked again at the end, so that no verdict depends on when a look fell.
                     return Ok(self
-                        .exceeded(job.cpu_seconds, job.peak_bytes)
+                        .exceeded(job, job.cpu_seconds, job.peak_bytes)
                         .map_or(ending, Ending::Exceeded));
                 }
             }
@@ -153,11 +180,11 @@ impl Watcher {
         }
     }
 
-    fn exceeded(&self, cpu_seconds: f64, bytes: u64) -> Option<Limit> {
+    fn exceeded(&self, job: &Progress, cpu_seconds: f64, bytes: u64) -> Option<Limit> {
         if bytes >> 20 >= self.limits.memory_mib {
             return Some(Limit::Memory);
         }
-        (cpu_seconds > self.limits.cpu_seconds).then_some(Limit::Cpu)
+        (cpu_seconds > job.patience.cpu_seconds).then_some(Limit::Cpu)
     }
 
     fn look(
@@ -173,9 +200,9 @@ impl Watcher {
         }
         // Children that nobody waits for take their CPU time with them, so the clock has a say too.
         let overdue = job.started.elapsed().as_secs_f64() > 60.0 + 40.0 * self.limits.cpu_seconds;
-        let limit = match self.exceeded(cpu_seconds, census.resident_bytes) {
+        let limit = match self.exceeded(job, cpu_seconds, census.resident_bytes) {
             None if census.threads >= self.limits.processes => Some(Limit::Processes),
-            None if job.idle.as_secs_f64() > self.limits.idle_seconds() || overdue => {
+            None if job.idle.as_secs_f64() > job.patience.idle_seconds || overdue => {
                 Some(Limit::Idle)
             }
             None if space.is_full()? => Some(Limit::Disk),

@@ -1,0 +1,110 @@
+//! Running a built submission on one input after another.
+
+use std::ffi::OsString;
+
+use super::program::Program;
+use crate::process::{
+    self, Confinement, Ending, Job, Limits, Patience, Purpose, Run, Sandbox, signal_name,
+};
+
+/// One worker's sandbox for one program.
+pub struct Runner<'a> {
+    program: &'a Program,
+    confinement: &'a Confinement,
+    limits: Limits,
+    sandbox: Option<Sandbox<'a>>,
+}
+
+impl Program {
+    pub fn runner<'a>(&'a self, confinement: &'a Confinement, limits: Limits) -> Runner<'a> {
+        Runner { program: self, confinement, limits, sandbox: None }
+    }
+}
+
+impl Runner<'_> {
+    /// Runs the program on an input. Without `patience` it gets the full limits.
+    pub fn run(&mut self, input: &str, patience: Option<Patience>) -> Result<Run, process::Error> {
+        let Program { through_bash, direct, needs_relative_paths, .. } = self.program;
+        let job = |command: &[OsString]| Job {
+            patience,
+            relative_paths: *needs_relative_paths,
+            ..Job::case(command, input)
+        };
+        // Skipping bash halves the time, but only bash can start a script with no `#!` line.
+        if let Some(parser) = direct {
+            let run = self.submit(&job(std::slice::from_ref(parser)))?;
+            if !matches!(run.ending, Ending::Exited(126 | 127)) {
+                return Ok(run);
+            }
+        }
+        self.submit(&job(through_bash))
+    }
+
+    /// Runs `command IN` in the program's sandbox. What it prints is the run's output.
+    pub fn filter(
+        &mut self,
+        command: &[OsString],
+        input: &str,
+        stdin: &str,
+        patience: Option<Patience>,
+    ) -> Result<Run, process::Error> {
+        self.submit(&Job { patience, ..Job::filter(command, input, stdin) })
+    }
+
+    fn submit(&mut self, job: &Job) -> Result<Run, process::Error> {
+        let mut run = match self.attempt(job) {
+            // A job can leave its folders past repair. A new sandbox has new ones.
+            Err(process::Error::Supervisor(_)) => self.attempt(job),
+            outcome => outcome,
+        }?;
+        run.stderr = steady_log(&run.stderr);
+        Ok(run)
+    }
+
+    fn attempt(&mut self, job: &Job) -> Result<Run, process::Error> {
+        let Program { home, start_in, .. } = self.program;
+        let mut sandbox = match self.sandbox.take() {
+            Some(sandbox) => sandbox,
+            None => self.confinement.start(
+                &Program::folder_in(home),
+                start_in,
+                Purpose::Cases,
+                self.limits,
+            )?,
+        };
+        let run = sandbox.run(job)?;
+        self.sandbox = Some(sandbox);
+        Ok(run)
+    }
+}
+
+/// Splits `run.sh: line 2:  41 Aborted  ./parser` around the process id. For the later commands
+/// of a pipeline, bash leaves the start blank.
+fn around_pid(line: &str) -> Option<(&str, &str)> {
+    let start = match line.rfind(": line ") {
+        Some(at) => at + 7 + line[at + 7..].find(": ")? + 2,
+        None if line.starts_with(' ') => 0,
+        None => return None,
+    };
+    let (pid, rest) = line[start..].trim_start().split_once(' ')?;
+    pid.parse::<u32>().ok().map(|_| (&line[..start], rest))
+}
+
+pub(super) fn reported_signal(line: &str) -> Option<i32> {
+    // Other shells print only the name, as bash does for SIGTERM. A parser may well print "Aborted" itself.
+    let bare = (matches!(line, "Segmentation fault" | "Terminated")
+        || line.ends_with(" (core dumped)"))
+    .then_some(line);
+    let steady = line.rsplit_once(": line ").and_then(|(_, rest)| Some(rest.split_once(": ")?.1));
+    let report = around_pid(line).map(|(_, report)| report).or(steady).or(bare)?;
+    (1..32).find(|&signal| signal_name(signal).is_some_and(|name| report.starts_with(name)))
+}
+
+/// The log without the process ids in bash's reports, which differ from run to run.
+fn steady_log(log: &str) -> String {
+    let steady = |line: &str| match around_pid(line).filter(|_| reported_signal(line).is_some()) {
+        Some((start, report)) => format!("{start}{report}"),
+        None => line.to_owned(),
+    };
+    log.split_inclusive('\n').map(steady).collect()
+}

@@ -1,0 +1,28 @@
+use serde::{Deserialize, Serialize};
+
+use super::Verdict;
+use crate::process::Limit;
+
+/// How a run ended, if not normally.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Death {
+    Signal(i32),
+    /// A runtime fault that nothing caught, by the name of its class.
+    Exception(String),
+    Exceeded(Limit),
+    /// With the status, 126 or 127.
+    NotStarted(i32),
+}
+
+impl Death {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Signal(_) | Self::Exception(_) => Verdict::Crash,
+            Self::Exceeded(Limit::Cpu | Limit::Idle) => Verdict::Timeout,
+            Self::Exceeded(Limit::Memory | Limit::Processes) => Verdict::MemoryLimit,
+            Self::Exceeded(Limit::Output | Limit::Disk) => Verdict::OutputLimit,
+            Self::NotStarted(_) => Verdict::NotRun,
+        }
+    }
+}
