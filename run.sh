@@ -9,4 +9,4 @@ here=$(dirname "${BASH_SOURCE[0]}")
 binary=$here/target/release/cminus-grade
 # Status 1 means a rejected program, so a failed build must not end with it.
 [ -x "$binary" ] || bash "$here/compile.sh" >&2 || exit 2
-exec "$binary" parse -- "$1" "$2"
+exec "$binary" parse --format brackets -- "$1" "$2"

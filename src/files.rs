@@ -37,26 +37,30 @@ impl<T, E: Into<io::Error>> Doing<T> for Result<T, E> {
 /// The largest source, answer or sheet that is read.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 
+pub fn too_large(path: &Path) -> FileError {
+    let message = format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    FileError { action: "read", path: path.to_owned(), source: io::Error::other(message) }
+}
+
+/// Opens a file, or standard input for `-`, and gives its size as far as that is known.
+pub fn open(path: &Path) -> Result<(Box<dyn Read>, u64), FileError> {
+    if is_standard_stream(path) {
+        return Ok((Box::new(io::stdin()), 0));
+    }
+    let file = File::open(path).doing("read", path)?;
+    let size = file.metadata().doing("read", path)?.len();
+    Ok((Box::new(file), size))
+}
+
 /// Reads a file, or standard input for `-`, and refuses one past [`MAX_FILE_BYTES`].
 pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
-    let too_large = || {
-        let message = format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
-        Err(io::Error::other(message)).doing("read", path)
-    };
-    let mut bytes = Vec::new();
-    let reader: Box<dyn Read> = if is_standard_stream(path) {
-        Box::new(io::stdin())
-    } else {
-        let file = File::open(path).doing("read", path)?;
-        let size = file.metadata().doing("read", path)?.len();
-        if size > MAX_FILE_BYTES {
-            return too_large();
-        }
-        bytes.reserve(size as usize + 1);
-        Box::new(file)
-    };
+    let (reader, size) = open(path)?;
+    if size > MAX_FILE_BYTES {
+        return Err(too_large(path));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
     reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).doing("read", path)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES { too_large() } else { Ok(bytes) }
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large(path)) } else { Ok(bytes) }
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {

@@ -1,11 +1,14 @@
 //! `cminus-grade diff`
 
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use super::{Error, Status};
+use crate::files::{self, Doing};
 use crate::report::terminal;
+use crate::text;
 use crate::tree::diff;
-use crate::{files, text};
+use crate::tree::stream::{self, Stream};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -17,20 +20,54 @@ pub struct Args {
     actual: PathBuf,
 }
 
-/// Bytes that are not text stay as they are: decoded, different ones would look equal.
-fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    let bytes = files::read(path)?;
-    let decoded = text::decode(bytes.clone());
-    Ok(if decoded.contains(char::REPLACEMENT_CHARACTER) { bytes } else { decoded.into_bytes() })
+/// An output, or the start of one that is too large to hold.
+struct Output<'a> {
+    path: &'a Path,
+    start: Vec<u8>,
+    rest: Option<Box<dyn Read>>,
+}
+
+impl<'a> Output<'a> {
+    fn read(path: &'a Path) -> Result<Self, Error> {
+        let (mut reader, size) = files::open(path)?;
+        let wanted = if size > files::MAX_FILE_BYTES { 1 << 16 } else { files::MAX_FILE_BYTES + 1 };
+        let mut start = Vec::new();
+        reader.by_ref().take(wanted).read_to_end(&mut start).doing("read", path)?;
+        if (start.len() as u64) < wanted {
+            // Bytes that are not text stay as they are: decoded, different ones would look equal.
+            let decoded = text::decode(start.clone());
+            if !decoded.contains(char::REPLACEMENT_CHARACTER) {
+                start = decoded.into_bytes();
+            }
+            return Ok(Self { path, start, rest: None });
+        }
+        // Only UTF-8 text is compared in chunks.
+        if start.contains(&0) {
+            return Err(files::too_large(path).into());
+        }
+        if start.starts_with("\u{feff}".as_bytes()) {
+            start.drain(..3);
+        }
+        Ok(Self { path, start, rest: Some(reader) })
+    }
+
+    fn into_stream(self) -> Stream<'a> {
+        let rest = self.rest.unwrap_or_else(|| Box::new(std::io::empty()));
+        Stream::new(self.path, Cursor::new(self.start).chain(rest))
+    }
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
     if files::is_standard_stream(&args.expected) && files::is_standard_stream(&args.actual) {
         return Err(Error::Usage("only one of the two files can be standard input".into()));
     }
-    let Some(difference) = diff::difference(&read(&args.expected)?, &read(&args.actual)?) else {
-        return Ok(Status::Passed);
+    let (expected, actual) = (Output::read(&args.expected)?, Output::read(&args.actual)?);
+    let difference = if expected.rest.is_none() && actual.rest.is_none() {
+        diff::difference(&expected.start, &actual.start)
+    } else {
+        stream::difference([expected, actual].map(Output::into_stream))?
     };
+    let Some(difference) = difference else { return Ok(Status::Passed) };
     super::print(&terminal::difference(&difference, ["expected", "actual"]));
     Ok(Status::Failed)
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::options::{Overrides, seed_or_random};
 use super::{Error, Status};
-use crate::cminus::{self};
-use crate::generate::Programs;
+use crate::cminus;
+use crate::generate::{Programs, Size};
 use crate::grade::reference::Reference;
 use crate::phase::Phase;
 use crate::suite::{self, Settings, settings};
@@ -25,6 +25,9 @@ pub struct Args {
     /// The same seed gives the same cases [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// How large the programs get
+    #[arg(long, default_value = "small")]
+    size: Size,
     #[command(flatten)]
     overrides: Overrides,
 }
@@ -36,7 +39,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let mut session = reference.as_ref().map(Reference::session).transpose()?;
 
     let (mut cases, mut dropped, mut room) = (Vec::new(), 0, [count / 2, count.div_ceil(2)]);
-    for program in Programs::new(seed, phase) {
+    for program in Programs::new(seed, phase).of_size(args.size) {
         let (source, valid) = (program.source(), usize::from(program.edit.is_none()));
         if room[valid] == 0 {
             continue;

@@ -5,9 +5,12 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use clap::ValueEnum;
+
 use super::{Error, Status};
 use crate::cminus::derivation::Derivation;
 use crate::cminus::fault::{Fault, Problem};
+use crate::cminus::parser::{self, Unit};
 use crate::cminus::pieces::Pieces;
 use crate::cminus::{self, semantics, typed};
 use crate::files::{self, Doing};
@@ -18,7 +21,8 @@ use crate::tree::formats::{self, Format};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cminus-grade parse main.c main.ast
-  cminus-grade parse main.c --view parse-tree --format svg > main.svg")]
+  cminus-grade parse main.c main.svg --view parse-tree
+  echo 'a - b - c' | cminus-grade parse - --as expression")]
 pub struct Args {
     /// The C- source, or - for standard input
     #[arg(value_name = "IN")]
@@ -32,12 +36,21 @@ pub struct Args {
     /// Which tree to show
     #[arg(long, default_value = "ast")]
     view: View,
-    /// How to write the tree
-    #[arg(long, default_value = "brackets")]
-    format: Format,
+    /// How to write the tree [default: by OUT's ending, else brackets]
+    #[arg(long)]
+    format: Option<Format>,
+    /// What IN holds
+    #[arg(long = "as", value_name = "WHAT", default_value = "program")]
+    unit: Unit,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+impl Args {
+    fn format(&self) -> Format {
+        self.format.unwrap_or_else(|| Format::of_file(&self.output))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum View {
     /// The handout's abstract syntax tree
     Ast,
@@ -48,10 +61,17 @@ enum View {
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
-    if args.phase == Phase::Lex && (args.view, args.format) != (View::Ast, Format::Brackets) {
+    let names_format = args.format.is_some_and(|format| format != Format::Brackets);
+    if args.phase == Phase::Lex && (args.view != View::Ast || names_format) {
         return Err(Error::Usage(
             "phase lex writes tokens, not a tree: leave out --view and --format".into(),
         ));
+    }
+    if args.unit != Unit::Program && (args.phase != Phase::Parse || args.view == View::Typed) {
+        return Err(Error::Usage(format!(
+            "a lone {} can only be parsed: leave out --phase and --view typed",
+            args.unit
+        )));
     }
     protect_sources(&args.input, &args.output)?;
     let source = text::read(&args.input);
@@ -68,7 +88,18 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let written = write(args, &source, &mut out).and_then(|fault| out.flush().and(Ok(fault)));
     let Some(fault) = written.doing("write", &args.output)? else { return Ok(Status::Passed) };
     super::complain(&fault.render(&source, &args.input.to_string_lossy()));
+    if let Some(unit) = other_reading(&source, args.unit, &fault) {
+        super::complain(&format!("It parses as {}: use --as {unit}.", unit.with_article()));
+    }
     Ok(if fault.problem == Problem::TooDeep { Status::NotDone } else { Status::Failed })
+}
+
+fn other_reading(source: &str, tried: Unit, fault: &Fault) -> Option<Unit> {
+    if !matches!(fault.problem, Problem::Unexpected { .. }) {
+        return None;
+    }
+    let mut others = Unit::value_variants().iter().copied().filter(|&unit| unit != tried);
+    others.find(|&unit| parser::parse_as(unit, source, &mut ()).is_ok())
 }
 
 fn open(output: &Path) -> Result<Box<dyn Write>, Error> {
@@ -80,8 +111,8 @@ fn open(output: &Path) -> Result<Box<dyn Write>, Error> {
 
 /// The fast way for a large program. After `false`, opening OUT again leaves it empty.
 fn write_in_pieces(args: &Args, source: &str) -> Result<bool, Error> {
-    let is_plain =
-        (args.phase, args.view, args.format) == (Phase::Parse, View::Ast, Format::Brackets);
+    let is_plain = (args.phase, args.view, args.format(), args.unit)
+        == (Phase::Parse, View::Ast, Format::Brackets, Unit::Program);
     let Some(pieces) = Pieces::cut(source).filter(|_| is_plain) else { return Ok(false) };
     // What has gone into a pipe cannot be taken back, so there the pieces are tried first.
     let can_take_back = !files::is_standard_stream(&args.output)
@@ -115,20 +146,27 @@ fn write(args: &Args, source: &str, out: &mut impl Write) -> io::Result<Option<F
     if args.phase == Phase::Lex {
         return cminus::write_tokens(source, out);
     }
-    let ast = match cminus::analyse(source, args.phase) {
+    let parsed = match args.unit {
+        Unit::Program => cminus::analyse(source, args.phase),
+        unit => parser::parse_as(unit, source, &mut ()),
+    };
+    let ast = match parsed {
         Ok(ast) => ast,
         Err(fault) => return Ok(Some(fault)),
     };
     let tree = match args.view {
-        View::Ast if args.format == Format::Brackets => {
+        View::Ast if args.format() == Format::Brackets => {
             return cminus::write_brackets(&ast, out).and(Ok(None));
         }
         View::Ast => Ok(ast.to_tree()),
-        View::ParseTree => Derivation::of(source).map(|derivation| derivation.to_tree(source)),
+        View::ParseTree => {
+            let mut derivation = Derivation::default();
+            parser::parse_as(args.unit, source, &mut derivation).map(|_| derivation.to_tree(source))
+        }
         View::Typed => semantics::check(&ast).map(|types| typed::view(&ast, &types)),
     };
     match tree {
-        Ok(tree) => formats::write(&tree, args.format, out).and(Ok(None)),
+        Ok(tree) => formats::write(&tree, args.format(), out).and(Ok(None)),
         Err(fault) => Ok(Some(fault)),
     }
 }

@@ -52,8 +52,14 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// The fault at the token where the scanner or the parser stopped.
-    pub(super) fn new(source: &str, token: Token, problem: Problem) -> Self {
+    /// The fault at the token where the scanner or the parser stopped. `expected` replaces what
+    /// the site would say.
+    pub(super) fn new(
+        source: &str,
+        token: Token,
+        problem: Problem,
+        expected: Option<String>,
+    ) -> Self {
         let shown = match token.span.of(source) {
             text if text.is_ascii() => format!("`{}`", text::brief(text, 30)),
             text => format!(
@@ -66,7 +72,7 @@ impl Fault {
         let (problem, message) = match problem {
             Problem::Unexpected { site, .. } => {
                 let habit = habit::recognise(source, token, site);
-                let expected = format!("expected {} {}", site.expected(), site.place());
+                let expected = expected.unwrap_or(format!("{} {}", site.expected(), site.place()));
                 let unexpected = Problem::Unexpected { site, habit };
                 match token.kind {
                     Kind::UnclosedComment => {
@@ -76,9 +82,9 @@ impl Fault {
                     Kind::End => {
                         let end = source.trim_end_matches([' ', '\t', '\n']).len();
                         span = Span::new(end, end);
-                        (unexpected, format!("{expected}, found the end of the file"))
+                        (unexpected, format!("expected {expected}, found the end of the file"))
                     }
-                    _ => (unexpected, format!("{expected}, found {shown}")),
+                    _ => (unexpected, format!("expected {expected}, found {shown}")),
                 }
             }
             Problem::TooDeep => {

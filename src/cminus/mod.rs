@@ -70,7 +70,7 @@ pub fn write_tokens(source: &str, out: &mut impl Write) -> io::Result<Option<Fau
         writeln!(out, "({line},{},\"{}\")", token.kind.class(), token.span.of(source))?;
         if token.kind.is_error() {
             let problem = Problem::Unexpected { site: Site::InBlock, habit: None };
-            return Ok(Some(Fault::new(source, token, problem)));
+            return Ok(Some(Fault::new(source, token, problem, None)));
         }
     }
     Ok(None)

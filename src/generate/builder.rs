@@ -14,7 +14,7 @@ use crate::cminus::token::{Binding, Kind};
 const MAX_DEPTH: u32 = 4;
 
 /// How often each trait has been made.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Coverage(BTreeMap<Trait, u32>);
 
 impl Coverage {

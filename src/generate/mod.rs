@@ -21,7 +21,7 @@ use layout::Style;
 
 use crate::cminus::ast::Shape;
 use crate::cminus::corner::Corner;
-use crate::cminus::profile::Measure;
+use crate::cminus::profile::{Measure, Profile};
 use crate::cminus::{self, Stage};
 use crate::text::Span;
 
@@ -67,11 +67,30 @@ impl Program {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Size {
+    /// No longer or deeper than a short program written by hand
+    Small,
+    /// Also long names, long lists and deep nesting, which overflow fixed buffers
+    Large,
+}
+
+impl Size {
+    fn admits(self, program: &Program) -> bool {
+        let is_usual = |source: &str| {
+            let sizes = Profile::of(source).sizes;
+            Measure::ALL.iter().all(|&measure| sizes.get(measure) <= measure.usual())
+        };
+        self == Self::Large || is_usual(&program.base)
+    }
+}
+
 /// An endless stream of different fair programs, valid and invalid in turn. The order depends on
 /// the seed alone, and what is not yet covered comes first.
 pub struct Programs {
     dice: Dice,
     stage: Stage,
+    size: Size,
     coverage: Coverage,
     damager: Damager,
     made: usize,
@@ -84,12 +103,17 @@ impl Programs {
         Self {
             dice: Dice::new(seed),
             stage,
+            size: Size::Large,
             coverage: Coverage::default(),
             damager: Damager::default(),
             made: 0,
             sized: 0,
             seen: HashSet::new(),
         }
+    }
+
+    pub fn of_size(self, size: Size) -> Self {
+        Self { size, ..self }
     }
 
     fn built(&mut self, size: u32, odd_words: bool, style: Style) -> String {
@@ -101,7 +125,7 @@ impl Programs {
         let turn = self.made / 2;
         // Each size is tried at its bound early on, since a slow parser gets few runs.
         let sizes_every = if self.sized < Measure::ALL.len() { 4 } else { 16 };
-        if turn % sizes_every == 3 {
+        if self.size == Size::Large && turn % sizes_every == 3 {
             let measure = Measure::ALL[self.sized % Measure::ALL.len()];
             let size = if self.sized < Measure::ALL.len() {
                 measure.bound()
@@ -141,17 +165,23 @@ impl Iterator for Programs {
 
     fn next(&mut self) -> Option<Program> {
         loop {
+            // A construct in a program that is dropped has not been covered.
+            let coverage = (self.size == Size::Small).then(|| self.coverage.clone());
             let program = match self.made {
                 0 => Some(Program::valid("void main(void) {\n}\n".into(), "structure")),
                 made if made % 2 == 0 => Some(self.valid()),
                 _ => self.invalid(),
             };
             if let Some(program) = program.filter(|program| {
-                program.is_fair(self.stage)
+                self.size.admits(program)
+                    && program.is_fair(self.stage)
                     && self.seen.insert(blake3::hash(program.source().as_bytes()))
             }) {
                 self.made += 1;
                 return Some(program);
+            }
+            if let Some(before) = coverage {
+                self.coverage = before;
             }
         }
     }
@@ -222,7 +252,7 @@ pub fn slug(phrase: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cminus::profile::{Profile, Trait};
+    use crate::cminus::profile::Trait;
 
     #[test]
     fn a_seed_gives_the_same_programs_everywhere() {

@@ -1,5 +1,6 @@
 //! A folder of cases, as it is on disk. It runs nothing.
 
+mod misnamed;
 pub mod settings;
 
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobMatcher};
+use itertools::Itertools;
 use walkdir::WalkDir;
 
 pub use settings::Settings;
@@ -56,6 +58,8 @@ pub enum Error {
     SameName { name: String, first: PathBuf, second: PathBuf },
     #[error("{} and {} give different answers to one case; remove one", .0.display(), .1.display())]
     TwoAnswers(PathBuf, PathBuf),
+    #[error("these files would be ignored; rename them, or move them out of the suite:\n  {}", .0.iter().join("\n  "))]
+    Misnamed(Vec<misnamed::Misnamed>),
     #[error("bad setting in {}: {reason}", path.display())]
     Setting { path: PathBuf, reason: String },
     #[error("--filter: {0}")]
@@ -72,8 +76,12 @@ impl Suite {
         }
         let real = fs::canonicalize(folder).doing("find", folder)?;
         let not_cases = not_cases.iter().copied().chain(settings.reference.as_deref());
-        let Found { sources, mut answers, links } =
-            find(folder, &not_cases.flat_map(fs::canonicalize).collect::<Vec<_>>())?;
+        let found = find(folder, &not_cases.flat_map(fs::canonicalize).collect::<Vec<_>>())?;
+        let misnamed = misnamed::find(folder, &found);
+        if !misnamed.is_empty() {
+            return Err(Error::Misnamed(misnamed));
+        }
+        let Found { sources, mut answers, links, .. } = found;
         // Folders above the suite count as far as they lie below the working folder.
         let here = std::env::current_dir().unwrap_or_default();
         let own_names = [folder, &real].map(|path| PathBuf::from(files::name_of(path)));
@@ -156,17 +164,23 @@ fn has_hidden(folders: &Path) -> bool {
 struct Found {
     sources: BTreeMap<String, PathBuf>,
     answers: BTreeMap<String, Vec<PathBuf>>,
+    /// The files that are neither.
+    others: Vec<PathBuf>,
     links: Vec<PathBuf>,
+}
+
+fn has_leading_dot(path: &Path) -> bool {
+    files::name_of(path).starts_with('.')
 }
 
 fn find(folder: &Path, not_cases: &[PathBuf]) -> Result<Found, Error> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_other = || {
-            entry.file_type().is_dir()
-                && fs::canonicalize(entry.path()).is_ok_and(|path| not_cases.contains(&path))
+            name.starts_with('.')
+                || fs::canonicalize(entry.path()).is_ok_and(|path| not_cases.contains(&path))
         };
-        entry.depth() == 0 || !(name.starts_with('.') || files::is_litter(&name) || is_other())
+        entry.depth() == 0 || !(files::is_litter(&name) || entry.file_type().is_dir() && is_other())
     };
     let mut found = Found::default();
     for entry in WalkDir::new(folder)
@@ -177,6 +191,10 @@ fn find(folder: &Path, not_cases: &[PathBuf]) -> Result<Found, Error> {
     {
         let entry = match entry {
             Ok(entry) => entry,
+            // Emacs locks a file with a link to nowhere.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(has_leading_dot) => {
+                continue;
+            }
             Err(error) => {
                 return Err(FileError {
                     action: "read",
@@ -187,18 +205,19 @@ fn find(folder: &Path, not_cases: &[PathBuf]) -> Result<Found, Error> {
             }
         };
         let path = entry.path().to_owned();
-        if entry.path_is_symlink() {
+        if entry.path_is_symlink() && (entry.depth() == 0 || !has_leading_dot(&path)) {
             found.links.push(path.clone());
         }
         if !entry.file_type().is_file() {
             continue;
         }
         let name = entry.relative_path().with_extension("").to_string_lossy().into_owned();
-        if files::has_ending(&path, &ANSWER_ENDINGS) {
+        let is_named = |endings| !has_leading_dot(&path) && files::has_ending(&path, endings);
+        if is_named(&ANSWER_ENDINGS) {
             found.answers.entry(name).or_default().push(path);
-        } else if files::has_ending(&path, &SOURCE_ENDINGS)
-            && let Some(first) = found.sources.insert(name.clone(), path.clone())
-        {
+        } else if !is_named(&SOURCE_ENDINGS) {
+            found.others.push(path);
+        } else if let Some(first) = found.sources.insert(name.clone(), path.clone()) {
             return Err(Error::SameName { name, first, second: path });
         }
     }
@@ -225,14 +244,24 @@ fn choose_answer(mut paths: Vec<PathBuf>, phase: Phase) -> Result<Option<Stored>
 }
 
 /// A glob that matches at least one case, by its name, its file or one of its folders.
-struct Pattern(GlobMatcher);
+struct Pattern {
+    glob: GlobMatcher,
+    /// A glob without `/` matches the name of a file or folder at any depth.
+    at_any_depth: bool,
+    /// It may leave out such a file's ending, unless it matches other cases as it stands.
+    without_ending: bool,
+}
 
 impl Pattern {
     fn new(glob: &str, inputs: &[Input]) -> Result<Self, String> {
         let plain = glob.trim_start_matches("./").trim_end_matches('/');
-        let pattern = Self(Glob::new(plain).map_err(|error| error.to_string())?.compile_matcher());
-        if inputs.iter().any(|input| pattern.matches(input)) {
-            return Ok(pattern);
+        let matcher = Glob::new(plain).map_err(|error| error.to_string())?.compile_matcher();
+        let at_any_depth = !glob.trim_end_matches('/').contains('/');
+        for without_ending in [false, true] {
+            let pattern = Self { glob: matcher.clone(), at_any_depth, without_ending };
+            if inputs.iter().any(|input| pattern.matches(input)) {
+                return Ok(pattern);
+            }
         }
         Err(format!(
             "`{glob}` matches no case; names look like `{}`",
@@ -244,7 +273,10 @@ impl Pattern {
         let file =
             format!("{}.{}", input.name, input.path.extension().unwrap_or_default().display());
         let names = Path::new(&input.name).ancestors().filter(|name| !name.as_os_str().is_empty());
-        names.chain([file.as_ref()]).any(|name| self.0.is_match(name))
+        let stem = Path::new(&input.name).file_name().filter(|_| self.without_ending);
+        let mut parts = Path::new(&file).iter().chain(stem);
+        names.chain([file.as_ref()]).any(|name| self.glob.is_match(name))
+            || (self.at_any_depth && parts.any(|part| self.glob.is_match(part)))
     }
 }
 

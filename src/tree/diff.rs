@@ -45,7 +45,7 @@ pub fn difference(expected: &[u8], actual: &[u8]) -> Option<Difference> {
                 (Err(error), Ok(_)) => format!("the expected output is no tree: {error}"),
                 _ => "neither output is a tree".to_owned(),
             };
-            between_tokens(heading, &tokens(expected), &tokens(actual))
+            between_tokens(heading, expected, actual)
         }
     })
 }
@@ -106,29 +106,31 @@ fn between_trees(expected: &Tree, actual: &Tree) -> Difference {
     let (path, focus) = comparison.first_difference([expected.root(), actual.root()]);
     comparison.show_pair(focus, 0);
     let [expected, actual] = comparison.excerpts;
-    Difference { level: Level::Trees, heading: describe_path(&path), expected, actual }
+    let heading = describe_path(path.len(), |level| describe_step(path[level]));
+    Difference { level: Level::Trees, heading, expected, actual }
 }
 
 /// A parent and its child.
 type Step<'t> = (Node<'t>, Node<'t>);
 
 /// A node with namesakes among its siblings gets its number among them.
-fn describe_path(path: &[Step]) -> String {
-    let describe = |&(parent, node): &Step| {
-        let namesakes = || parent.children().filter(|sibling| sibling.label() == node.label());
-        let label = text::brief(node.label(), 30);
-        match namesakes().position(|sibling| sibling.index == node.index) {
-            Some(position) if namesakes().count() > 1 => format!("{label} #{}", position + 1),
-            _ => label,
-        }
-    };
+fn describe_step((parent, node): Step) -> String {
+    let namesakes = || parent.children().filter(|sibling| sibling.label() == node.label());
+    let label = text::brief(node.label(), 30);
+    match namesakes().position(|sibling| sibling.index == node.index) {
+        Some(position) if namesakes().count() > 1 => format!("{label} #{}", position + 1),
+        _ => label,
+    }
+}
+
+pub(super) fn describe_path(levels: usize, step: impl Fn(usize) -> String) -> String {
     let mut steps: Vec<String> = Vec::new();
-    if path.len() > MAX_PATH_STEPS {
-        steps.extend(path[..4].iter().map(describe));
-        steps.push(format!("({} more levels)", path.len() - 8));
-        steps.extend(path[path.len() - 4..].iter().map(describe));
+    if levels > MAX_PATH_STEPS {
+        steps.extend((0..4).map(&step));
+        steps.push(format!("({} more levels)", levels - 8));
+        steps.extend((levels - 4..levels).map(&step));
     } else {
-        steps.extend(path.iter().map(describe));
+        steps.extend((0..levels).map(step));
     }
     format!("at {}", steps.join(" › "))
 }
@@ -258,9 +260,10 @@ fn tokens(mut bytes: &[u8]) -> Vec<&[u8]> {
     tokens
 }
 
-fn between_tokens(heading: String, expected: &[&[u8]], actual: &[&[u8]]) -> Difference {
+pub(super) fn between_tokens(heading: String, expected: &[u8], actual: &[u8]) -> Difference {
     const CONTEXT: usize = 12;
     const WINDOW: usize = 48;
+    let (expected, actual) = (&tokens(expected), &tokens(actual));
     // Only a window at the first difference is shown, so only that is aligned.
     let common = expected.iter().zip(actual).take_while(|(left, right)| left == right).count();
     let start = common.saturating_sub(CONTEXT);

@@ -1,10 +1,12 @@
 //! A tree as brackets, an outline, JSON, DOT or SVG.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use askama::filters::{Html, escape};
 
 use super::{Tree, brackets};
+use crate::files::has_ending;
 use crate::text::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -19,6 +21,20 @@ pub enum Format {
     Dot,
     /// A drawing
     Svg,
+}
+
+impl Format {
+    /// The format that a file's ending names; brackets for any other.
+    pub fn of_file(path: &Path) -> Self {
+        let named = [
+            (&["outline"][..], Self::Outline),
+            (&["json"], Self::Json),
+            (&["dot", "gv"], Self::Dot),
+            (&["svg"], Self::Svg),
+        ];
+        let named = named.into_iter().find(|(endings, _)| has_ending(path, endings));
+        named.map_or(Self::Brackets, |(_, format)| format)
+    }
 }
 
 pub fn write(tree: &Tree, format: Format, out: &mut impl Write) -> io::Result<()> {

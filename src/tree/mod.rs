@@ -5,6 +5,7 @@ pub mod diff;
 pub mod excerpt;
 pub mod formats;
 mod read;
+pub mod stream;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 

@@ -234,3 +234,53 @@ fn diff_ignores_layout_and_falls_back_to_tokens() {
         .says("\\u{1b}");
     dir.run("diff a missing").exits(2).says("missing");
 }
+
+#[test]
+fn diff_reads_a_tree_past_the_limit_on_sources() {
+    let dir = Dir::new();
+    // Deep in a block, nearly all of the tree is indentation.
+    let statements = format!("{}{}7;{}", "{".repeat(28), ";".repeat(1_100_000), "}".repeat(28));
+    dir.write("a.c", body(&statements)).run("parse a.c a.ast").exits(0);
+    assert!(dir.path("a.ast").metadata().unwrap().len() > 64 << 20);
+    dir.sh("$GRADER parse a.c | $GRADER diff - a.ast");
+    dir.write("small.ast", dir.read("a.ast").replace([' ', '\n'], "").replace("[7]", "[8]"));
+    dir.run("diff a.ast small.ast").exits(1).says("at program › fun-declaration").says("+ 8");
+    std::fs::File::create(dir.path("zeros")).unwrap().set_len(65 << 20).unwrap();
+    dir.run("diff zeros a.ast").exits(2).says("limit of 64 MiB");
+}
+
+#[test]
+fn the_format_follows_the_ending_unless_it_is_named() {
+    let dir = Dir::new();
+    dir.write("a.c", MAIN);
+    for (arguments, start) in [
+        ("a.json", "{\"label\""),
+        ("a.SVG", "<svg"),
+        ("a.dot", "digraph"),
+        ("a.ast", "[program"),
+        ("a.txt", "[program"),
+        ("a.json --format brackets", "[program"),
+        ("a.json --phase lex", "(1,KEY"),
+    ] {
+        dir.run(&format!("parse a.c {arguments}")).exits(0);
+        assert!(dir.read(arguments.split(' ').next().unwrap()).starts_with(start), "{arguments}");
+    }
+}
+
+#[test]
+fn a_lone_expression_or_statement_is_parsed_when_asked() {
+    let dir = Dir::new();
+    dir.write("a.c", "1 - 2 - 3").run("parse a.c").exits(1).says("use --as expression");
+    assert_eq!(dir.run("parse a.c --as expression").exits(0).text, "[- [- [1] [2]] [3]]\n");
+    dir.run("parse a.c --as expression --view parse-tree").exits(0).says("[addop [-]]");
+    dir.run("parse a.c --as expression --phase check").exits(2);
+    dir.write("a.c", "if (1) ;").run("parse a.c").exits(1).says("use --as statement");
+    assert_eq!(dir.run("parse a.c --as statement").exits(0).text, "[selection-stmt [1] [;]]\n");
+    for (source, words) in [
+        ("", "expected an expression, found the end"),
+        ("1;", "expected the end of the expression, found `;`"),
+        ("1 < 2 < 3", "do not chain"),
+    ] {
+        dir.write("a.c", source).run("parse a.c --as expression").exits(1).says(words);
+    }
+}

@@ -182,9 +182,15 @@ fn the_bison_parser_is_right_and_each_witness_shows_its_bug() {
     }
     let results = dir.grade("witnesses --class class --time-limit 0.1");
     results.expect_full_marks("base", "");
-    for Planted { name, .. } in &planted {
+    for Planted { name, bugs } in &planted {
         let cases = column(&results.of(name)["cases"], "name");
         let own = cases.iter().position(|case| case == name).unwrap();
-        assert_ne!(results.verdicts(name)[own], "pass", "{name}");
+        let fitting: &[&str] = match bugs[0].cause.as_str() {
+            "rejects" => &["rejected-valid"],
+            "accepts" | "error-text" => &["accepted-invalid"],
+            "dies" => &["crash", "timeout"],
+            _ => &["wrong-output"],
+        };
+        assert!(fitting.contains(&results.verdicts(name)[own]), "{name}");
     }
 }

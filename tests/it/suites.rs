@@ -169,3 +169,112 @@ fn our_suite_passes_phase_check_and_has_no_gap() {
         audit.text
     );
 }
+
+#[test]
+fn every_misnamed_file_is_named_at_once() {
+    const HIDES: &str = "hidden = ['valid']";
+    let dir = Dir::with_suite();
+    let mut misnamed = vec![
+        ("Cminus-Grade.toml", HIDES, "the settings"),
+        ("cminus-grade.toml.txt", HIDES, "the settings"),
+        ("cminus-grade.toml.toml", "hidden = [", "the settings"),
+        ("cminus_grade.toml", HIDES, "the settings"),
+        (".cminus-grade.toml", HIDES, "the settings"),
+        ("cminus-grade.txt", HIDES, "the settings"),
+        ("cminus-grade.yml", "hidden: [valid]", "the settings"),
+        ("settings.toml", HIDES, "the settings"),
+        ("Lost.in.txt", MAIN, "a case; name it Lost.in"),
+        ("Lost.ans", "", "an answer; name it Lost.out"),
+        ("sub/lost.input", MAIN, "a case; name it lost.in"),
+        ("sub/plain.txt", MAIN, "a case; name it plain.in"),
+        ("valid.expected", "[other]", "an answer; name it valid.out"),
+    ];
+    dir.write("suite/sub/plain.out", MAIN_TREE);
+    let answers = [
+        "a.expected",
+        "b.ans",
+        "c.out.txt",
+        "d.exp",
+        "e.answer",
+        "f.output",
+        "g.txt",
+        "h.in.out",
+        "i.out.out",
+        "J.out",
+        "k_expected.txt",
+        "l.tre",
+        "m.OUT.TXT",
+    ];
+    for answer in answers {
+        dir.write(&format!("suite/{}.in", answer[..1].to_lowercase()), MAIN);
+        misnamed.push((answer, MAIN_TREE, "an answer"));
+    }
+    for (name, content, _) in &misnamed {
+        dir.write(&format!("suite/{name}"), content);
+    }
+    dir.write("suite/sub/cminus-grade.toml", "[weights]\nplain = 2");
+    let mut ran = dir.run("suite").exits(2).says("suite/sub/cminus-grade.toml hides or weighs");
+    for (name, _, kind) in &misnamed {
+        ran = ran.says(&format!("suite/{name} looks like {kind}"));
+    }
+    assert_eq!(ran.text.lines().count(), misnamed.len() + 2, "{}", ran.text);
+}
+
+#[test]
+fn innocent_files_are_left_alone() {
+    let dir = Dir::with_suite();
+    for (name, content) in [
+        ("cminus-grade.toml", "time-limit = 1"),
+        ("cminus-grade.toml~", "time-limit = 3"),
+        ("cminus-grade.toml.bak", "time-limit = 3"),
+        ("cminus-grade.toml:Zone.Identifier", "[ZoneTransfer]"),
+        ("cminus-grade.md", "# How we grade"),
+        ("pyproject.toml", "[tool.ruff]"),
+        ("generated/cminus-grade.toml", "phase = 'check'"),
+        ("README.txt", "Cases for the second project."),
+        ("Makefile.am", ""),
+        (".gitignore", "reports"),
+        ("valid.txt", "[what a parser wrote]"),
+        ("valid.output", "[what a parser wrote]"),
+        ("valid.in.bak", MAIN),
+        ("open.in", MAIN),
+        ("open.txt", "This case has no stored answer."),
+        ("open.md", "[A link](open.in)"),
+        ("open.stdin", "1"),
+    ] {
+        dir.write(&format!("suite/{name}"), content);
+    }
+    dir.sh("ln -s nobody@nowhere 'suite/.#valid.in'");
+    dir.run("suite").exits(0).says("3/3 passed");
+}
+
+#[test]
+fn a_glob_matches_a_file_or_folder_name_at_any_depth() {
+    let dir = Dir::with_suite();
+    dir.write("suite/week/exam/gcd.in", MAIN).write("suite/week/valid.in", MAIN);
+    for (glob, cases) in [
+        ("gcd.in", &["week/exam/gcd"][..]),
+        ("gcd", &["week/exam/gcd"]),
+        ("g*", &["week/exam/gcd"]),
+        ("exam", &["week/exam/gcd"]),
+        ("valid", &["valid"]),
+        ("valid.in", &["valid", "week/valid"]),
+        ("./valid.in", &["valid"]),
+    ] {
+        let results = dir.grade(&format!("suite --filter {glob} --out reports"));
+        assert_eq!(column(&results.of("bundled")["cases"], "name"), cases, "{glob}");
+    }
+}
+
+#[test]
+fn generate_makes_large_programs_only_when_asked() {
+    let dir = Dir::new();
+    let longest = |options: &str| {
+        let script =
+            format!("rm -rf s; $GRADER generate s --seed 1 {options} > /dev/null; wc -c s/*/*.in");
+        let sizes = dir.sh(&script).text;
+        let cases = sizes.lines().filter(|line| line.ends_with(".in"));
+        cases.map(|line| line.split_whitespace().next().unwrap().parse::<u32>().unwrap()).max()
+    };
+    assert!(longest("") < Some(800) && longest("--size large") > Some(5000));
+}

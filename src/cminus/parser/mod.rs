@@ -22,11 +22,34 @@ pub trait Listener {
 
 impl Listener for () {}
 
+/// What a whole text is meant to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Unit {
+    Program,
+    Statement,
+    Expression,
+}
+
+impl Unit {
+    pub fn with_article(self) -> String {
+        format!("{} {self}", if self == Self::Expression { "an" } else { "a" })
+    }
+}
+
 pub fn parse(source: &str) -> Result<Ast<'_>, Fault> {
     parse_with(source, &mut ())
 }
 
 pub fn parse_with<'s>(source: &'s str, listener: &mut impl Listener) -> Result<Ast<'s>, Fault> {
+    parse_as(Unit::Program, source, listener)
+}
+
+pub fn parse_as<'s>(
+    unit: Unit,
+    source: &'s str,
+    listener: &mut impl Listener,
+) -> Result<Ast<'s>, Fault> {
     let mut lexer = Lexer::new(source);
     let mut parser = Parser {
         token: lexer.token(),
@@ -38,10 +61,26 @@ pub fn parse_with<'s>(source: &'s str, listener: &mut impl Listener) -> Result<A
         listener,
         problem: Problem::TooDeep,
     };
-    match parser.program() {
-        Ok(()) => Ok(Ast { source, entries: parser.entries }),
-        Err(Stopped) => Err(Fault::new(source, parser.token, parser.problem)),
-    }
+    let parsed = match unit {
+        Unit::Program => parser.program(),
+        Unit::Statement => parser.statement(Site::ThenBranch),
+        Unit::Expression => parser.expression(Site::InParentheses),
+    };
+    // No site describes the two ends of a lone statement or expression.
+    let expected = match parsed {
+        Ok(()) if parser.at(Kind::End) => return Ok(Ast { source, entries: parser.entries }),
+        Ok(()) => {
+            let site =
+                if unit == Unit::Statement { Site::ThenBranch } else { Site::AfterExpression };
+            parser.problem = Problem::Unexpected { site, habit: None };
+            Some(format!("the end of the {unit}"))
+        }
+        Err(Stopped) if unit != Unit::Program && parser.previous_end == 0 => {
+            Some(unit.with_article())
+        }
+        Err(Stopped) => None,
+    };
+    Err(Fault::new(source, parser.token, parser.problem, expected))
 }
 
 /// The parser has stopped at its current token. The reason is in the parser, which keeps every

@@ -18,7 +18,7 @@ impl<L: Listener> Parser<'_, '_, L> {
     }
 
     // statement → expression-stmt | compound-stmt | selection-stmt | iteration-stmt | return-stmt
-    fn statement(&mut self, site: Site) -> Parsed {
+    pub(super) fn statement(&mut self, site: Site) -> Parsed {
         let rule = match self.token.kind {
             Kind::OpenBrace => self.nested(Self::compound_stmt).and(Ok(Rule::BlockStatement)),
             Kind::If => self.nested(Self::selection_stmt).and(Ok(Rule::IfStatement)),

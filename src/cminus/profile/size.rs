@@ -45,6 +45,25 @@ impl Measure {
         self.describe().replace('N', &number.to_string())
     }
 
+    /// The most that a short program written by hand has, and any sensible buffer holds.
+    pub fn usual(self) -> u64 {
+        match self {
+            Self::NameLength => 15,
+            Self::NumberValue => i32::MAX as u64,
+            Self::ArraySize => 1_000,
+            Self::CommentLength | Self::LineLength => 79,
+            Self::Params | Self::Arguments | Self::Terms | Self::Factors => 5,
+            Self::Locals | Self::Functions => 5,
+            Self::Statements | Self::Declarations | Self::Depth => 9,
+            Self::Parentheses | Self::Calls | Self::Indexes | Self::Blocks | Self::Controls => 3,
+            Self::Assignments | Self::ElseIfs => 3,
+            Self::Names => 12,
+            Self::Lines => 50,
+            Self::Tokens => 80,
+            Self::Bytes => 750,
+        }
+    }
+
     /// The size that a reasonable student parser should handle.
     pub fn bound(self) -> u64 {
         match self {
