@@ -59,7 +59,7 @@ pub struct Entrants {
     /// One hand-in: a folder, an executable or an archive (repeatable)
     #[arg(long, value_name = "PATH")]
     pub submission: Vec<PathBuf>,
-    /// A folder of hand-ins, or a download from Canvas, Moodle, Blackboard or Gradescope
+    /// A folder of hand-ins, or a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope
     #[arg(long, value_name = "PATH")]
     pub class: Option<PathBuf>,
     /// Lay the files in DIR/NAME/ over the copy of NAME's hand-in

@@ -39,16 +39,61 @@ fn canvas() {
     );
     assert_eq!(results.names(), ["doejo (12)", "doejo (13)", "mixed", "oneilzoë", "typist"]);
     results.names()[..4].iter().for_each(|name| results.expect_full_marks(name, ""));
-    results.expect("typist", "needs-review", None, "a link or a text");
+    results.expect("typist", "needs-review", None, "link or a text");
     assert_eq!(
         results.of("doejo (12)")["student"],
-        serde_json::json!({"lms": "canvas", "id": "12", "name": "doejo", "late": true, "members": []})
+        serde_json::json!({"lms": "canvas", "id": "12", "name": "doejo", "late": true, "members": [],
+            "uploads": ["doejo_LATE_12_502_run-1.sh", "doejo_LATE_12_503_go-2.sh"]})
     );
     assert!(
         ["`stray.txt` belongs to no submission", "`doejo_13_600_run.sh` was passed over"]
             .iter()
             .all(|words| notes(&results).contains(words))
     );
+}
+
+#[test]
+fn canvas_keeps_a_numbered_name_that_is_the_students_own() {
+    let results = grade(
+        &[
+            ("named_1_10_run.sh", "bash go.sh $1 $2".into()),
+            ("named_1_11_go.sh", "bash phase-2.sh $1 $2".into()),
+            ("named_1_12_phase-2.sh", RIGHT.into()),
+            ("both_2_13_run.sh", "cat part*.txt | bash -s $1 $2".into()),
+            ("both_2_14_part-1.txt", RIGHT[..10].into()),
+            ("both_2_15_part-2.txt", RIGHT[10..].into()),
+            ("twice_3_16_run-3.sh", "bash phase-2.sh $1 $2".into()),
+            ("twice_3_17_phase-2-1.sh", RIGHT.into()),
+        ],
+        "a Canvas download",
+    );
+    ["named", "both", "twice"].iter().for_each(|name| results.expect_full_marks(name, ""));
+}
+
+#[test]
+fn brightspace_takes_the_latest_attempt_by_the_clock() {
+    let results = grade(
+        &[
+            ("1-55 - Jo Doe - Mar 3, 2026 905 AM/run.sh", WRONG.into()),
+            ("1-55 - Jo Doe - Mar 3, 2026 1105 AM/run.sh", RIGHT.into()),
+            ("1-55 - Jo Doe - Mar 3, 2026 1205 AM/run.sh", WRONG.into()),
+            ("2-55 - Al - Ash - Mar 31, 2026 11_05 PM - run.sh", WRONG.into()),
+            ("2-55 - Al - Ash - Apr 1, 2026 1_05 AM - run.sh", "bash 'a - b.sh' $1 $2".into()),
+            ("2-55 - Al - Ash - Apr 1, 2026 1_05 AM - a - b.sh", RIGHT.into()),
+            ("2-55 - Al - Ash - Apr 2, 2026 1_05 AM - report.pdf", "%PDF".into()),
+            ("index.html", "".into()),
+        ],
+        "a Brightspace download",
+    );
+    assert_eq!(results.names(), ["Al - Ash", "Jo Doe"]);
+    results.names().iter().for_each(|name| results.expect_full_marks(name, ""));
+    assert_eq!(results.of("Jo Doe")["student"]["submitted"]["local"], "2026-03-03T11:05:00");
+    assert!(!notes(&results).contains("index.html"));
+
+    let dir = Dir::with_suite();
+    dir.write("class/1-55 - Jo - 3 mrt 2026 0905/run.sh", RIGHT).grade("suite --class class");
+    dir.write("class/1-55 - Jo - 3 mei 2026 0905/run.sh", RIGHT);
+    dir.run("suite --class class").exits(2).says("which attempt of Jo");
 }
 
 #[test]
@@ -69,7 +114,7 @@ fn moodle_in_all_three_versions() {
 }
 
 #[test]
-fn blackboard_takes_the_latest_attempt() {
+fn blackboard_takes_the_latest_attempt_with_code() {
     let results = grade(
         &[
             ("Part 2_j_doe_attempt_2026-03-01-10-00-00.txt", "Name: Jo Doe (j_doe)\n".into()),
@@ -77,6 +122,8 @@ fn blackboard_takes_the_latest_attempt() {
             ("Part 2_j_doe_attempt_2026-03-02-09-00-00.txt", "Name: Jo Doe (j_doe)\n".into()),
             ("Part 2_j_doe_attempt_2026-03-02-09-00-00_p.zip", zip(&[("run.sh", RIGHT)])),
             ("Part 2_kai_attempt_2026-03-01-11-00-00.txt", "Naam: Kai Korn (kai)\r\n\r\nBestanden:\r\n\tOorspronkelijke bestandsnaam: run.sh\r\n\tBestandsnaam: 8f3a.sh\r\n".into()),
+            ("Part 2_j_doe_attempt_2026-03-03-09-00-00_report.zip", zip(&[("r.pdf", "%PDF")])),
+            ("Part 2_j_doe_attempt_2026-03-04-09-00-00.txt", "Name: Jo Doe (j_doe)\n".into()),
             ("8f3a.sh", RIGHT.into()),
         ],
         "a Blackboard download",
@@ -84,6 +131,7 @@ fn blackboard_takes_the_latest_attempt() {
     assert_eq!(results.names(), ["Jo Doe", "Kai Korn"]);
     results.names().iter().for_each(|name| results.expect_full_marks(name, ""));
     assert_eq!(results.of("Jo Doe")["student"]["id"], "j_doe");
+    assert_eq!(results.of("Jo Doe")["student"]["submitted"]["local"], "2026-03-02T09:00:00");
 }
 
 pub const GRADESCOPE_METADATA: &str = "---
@@ -107,6 +155,8 @@ fn gradescope_names_every_member() {
     ];
     let results = grade(&entries, "a Gradescope export");
     results.expect_full_marks("Ada Amsel + Ben Birk", "");
+    let submitted = &results.of("Ada Amsel + Ben Birk")["student"]["submitted"];
+    assert_eq!(submitted["exact"], "2026-03-01T06:58:05.746365Z");
     assert_eq!(
         column(&results.of("Ada Amsel + Ben Birk")["student"]["members"], "id"),
         ["0101", "102"]

@@ -2,12 +2,12 @@
 //! under the same stem.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::civil::DateTime;
 
-use super::{Claim, Error, Item, gather, student};
-use crate::record::{ClassNote, Lms, Student, Submitted};
+use super::{Claim, Error, Item, attempts, gather, student};
+use crate::record::{ClassNote, Lms};
 use crate::text;
 
 const STAMP: &str = "0000-00-00-00-00-00";
@@ -39,6 +39,7 @@ struct Attempt {
 
 pub(super) fn claim(
     items: &mut Vec<Item>,
+    spool: &Path,
     notes: &mut Vec<ClassNote>,
 ) -> Result<Vec<Claim>, Error> {
     let mut owners: BTreeMap<String, BTreeMap<DateTime, Attempt>> = BTreeMap::new();
@@ -56,30 +57,18 @@ pub(super) fn claim(
     }
     let assignment = assignment_prefix(&owners);
     let mut claims = Vec::new();
-    for (owner, attempts) in &mut owners {
-        for attempt in attempts.values_mut() {
-            take_renamed_uploads(attempt, items);
+    for (owner, by_time) in owners {
+        let from_file = owner.strip_prefix(&assignment).unwrap_or(&owner);
+        let mut named = by_time.values().rev().filter_map(|attempt| identity(&attempt.receipt));
+        let (name, user) =
+            named.find(|(_, user)| owner.ends_with(user)).unwrap_or((from_file, from_file));
+        let student = student(Lms::Blackboard, user, name);
+        let mut dated = BTreeMap::new();
+        for (time, mut attempt) in by_time {
+            take_renamed_uploads(&mut attempt, items);
+            dated.insert(time, Claim { student: student.clone(), source: gather(attempt.files) });
         }
-        let Some((stamp, latest)) = attempts.pop_last() else { continue };
-        let from_file = owner.strip_prefix(&assignment).unwrap_or(owner);
-        let (name, user) = identity(&latest.receipt)
-            .filter(|(_, user)| owner.ends_with(user))
-            .unwrap_or((from_file, from_file));
-        if !attempts.is_empty() {
-            notes.push(ClassNote::Attempts {
-                student: name.into(),
-                attempts: attempts.len() + 1,
-                counted: stamp,
-                later_without_code: 0,
-            });
-        }
-        claims.push(Claim {
-            student: Student {
-                submitted: Some(Submitted::Local(stamp)),
-                ..student(Lms::Blackboard, user, name)
-            },
-            source: gather(latest.files),
-        });
+        claims.extend(attempts::choose(dated, spool, notes)?);
     }
     Ok(claims)
 }

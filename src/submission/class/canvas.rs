@@ -1,66 +1,21 @@
-//! Canvas: a flat list of `NAME[_LATE]_USER_ATTACHMENT_FILE`.
+//! Canvas: a flat list of files, whose names say whose they are.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
+use super::canvas_names::{Download, Reading, readings};
 use super::{Claim, Item, gather, is_number, student};
 use crate::record::{ClassNote, Lms, Student};
 use crate::submission::{archive, layout};
 use crate::text;
 
-struct Upload {
-    student: Student,
-    attachment: u64,
-    file: String,
-}
-
-fn parse(name: &str) -> Option<Upload> {
-    let fields: Vec<&str> = name.split('_').collect();
-    let is_late = |field: &&str| field.eq_ignore_ascii_case("late");
-    if let [late @ .., "anon"] =
-        &fields[..fields.iter().position(|field| *field == "anon").map_or(0, |at| at + 1)]
-        && late.iter().all(is_late)
-        && let [id, attachment, file @ ..] = &fields[late.len() + 1..]
-        && !file.is_empty()
-    {
-        let student =
-            Student { late: !late.is_empty(), ..student(Lms::Canvas, id, &format!("anon_{id}")) };
-        return Some(Upload {
-            student,
-            attachment: attachment.parse().ok()?,
-            file: file.join("_"),
-        });
-    }
-    let is_typed = |rest: &[&str]| matches!(rest, ["text.html" | "link.html"]);
-    let at = (1..fields.len()).find(|&at| {
-        is_number(fields[at])
-            && (is_typed(&fields[at + 1..]) || (at + 2 < fields.len() && is_number(fields[at + 1])))
-    })?;
-    // In `team_1_111_920_p.zip` the short number ends the name.
-    let ends_name = fields[at].len() <= 2
-        && at + 3 < fields.len()
-        && fields[at + 1].len() > 2
-        && is_number(fields[at + 2]);
-    let at = at + usize::from(ends_name);
-    let late = at > 1 && is_late(&fields[at - 1]);
-    let student = Student {
-        late,
-        ..student(Lms::Canvas, fields[at], &fields[..at - usize::from(late)].join("_"))
-    };
-    // Canvas lowers the name and strips its punctuation, which tells it from `Ada_2026_10_p.zip`.
-    if student.name.is_empty()
-        || student.name.contains(|c: char| c.is_ascii_uppercase() || " -.".contains(c))
-    {
-        return None;
-    }
-    Some(match &fields[at + 1..] {
-        [typed] => Upload { student, attachment: 0, file: (*typed).to_owned() },
-        rest => Upload { student, attachment: rest[0].parse().ok()?, file: rest[1..].join("_") },
-    })
-}
+/// A larger file is not searched for the names of the others.
+const MAX_SOURCE_BYTES: u64 = 4 << 20;
 
 pub(super) fn recognises(item: &Item) -> bool {
-    parse(&item.name).is_some()
+    !readings(&item.name).is_empty()
 }
 
 /// `run-1.sh` as `run.sh`: Canvas numbers a name that the student has used before, in any
@@ -78,18 +33,22 @@ fn without_suffix(file: &str) -> Option<String> {
 }
 
 pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<ClassNote>) -> Vec<Claim> {
-    let mut uploads: BTreeMap<String, Vec<(Upload, Item)>> = BTreeMap::new();
+    let download = Download::of(items.iter().map(|item| item.name.as_str()));
+    let mut users: BTreeMap<String, Vec<(Reading, Item)>> = BTreeMap::new();
     for item in items.extract_if(.., |item| recognises(item)) {
-        if let Some(upload) = parse(&item.name) {
-            uploads.entry(upload.student.id.clone()).or_default().push((upload, item));
+        if let Some(reading) = download.likely(&item.name).into_iter().next() {
+            users.entry(reading.user.clone()).or_default().push((reading, item));
         }
     }
     let mut claims = Vec::new();
-    for mut uploads in uploads.into_values() {
+    for mut uploads in users.into_values() {
         // Attachment ids grow, so the later upload of a name replaces the earlier.
-        uploads.sort_by_key(|(upload, _)| upload.attachment);
-        let Some(student) = uploads.last().map(|(upload, _)| upload.student.clone()) else {
-            continue;
+        uploads.sort_by_key(|(reading, _)| reading.attachment);
+        let Some((last, _)) = uploads.last() else { continue };
+        let student = Student {
+            late: last.late,
+            uploads: uploads.iter().map(|(_, item)| item.name.clone()).collect(),
+            ..student(Lms::Canvas, &last.user, &last.name)
         };
         // A folder is an archive that the instructor has already unpacked.
         if let Some(at) = uploads.iter().rposition(|(_, item)| item.stored_at.is_none()) {
@@ -97,29 +56,10 @@ pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<ClassNote>) -> Vec<Cl
             items.extend(uploads.into_iter().map(|(_, item)| item));
             continue;
         }
-        let names: Vec<String> = uploads.iter().map(|(upload, _)| upload.file.clone()).collect();
-        let is_script = |file: &str| {
-            layout::is_named(
-                without_suffix(file).as_deref().unwrap_or(file).as_ref(),
-                layout::SCRIPTS,
-            )
-        };
-        let scripts = uploads.iter().filter(|(upload, _)| is_script(&upload.file));
-        let scripts: String =
-            scripts.filter_map(|(_, item)| text::read(item.stored_at.as_ref()?).ok()).collect();
-        let scripts: String = scripts.lines().filter_map(|line| line.split('#').next()).collect();
         let mut files: BTreeMap<String, PathBuf> = BTreeMap::new();
         let mut chosen: BTreeMap<String, String> = BTreeMap::new();
-        for (upload, item) in uploads {
-            let stored_at = item.stored_at.unwrap_or_default();
-            let is_entry = archive::stem(&upload.file).is_some() || is_script(&upload.file);
-            // `util-2.c` is the student's own name if a script uses it, or a plain `util.c` is beside it.
-            let is_renamed = |plain: &String| {
-                !scripts.contains(&upload.file) && (is_entry || !names.contains(plain))
-            };
-            let name =
-                without_suffix(&upload.file).filter(is_renamed).unwrap_or(upload.file.clone());
-            files.insert(name.clone(), stored_at);
+        for (name, (_, item)) in own_names(&uploads).into_iter().zip(uploads) {
+            files.insert(name.clone(), item.stored_at.unwrap_or_default());
             if let Some(earlier) = chosen.insert(name, item.name.clone()) {
                 notes.push(ClassNote::Superseded { earlier, later: item.name });
             }
@@ -129,27 +69,53 @@ pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<ClassNote>) -> Vec<Cl
     claims
 }
 
+/// What the student called each file. `phase-2.h` may be Canvas's name for `phase.h` or the
+/// student's own, and the student's files tell which.
+fn own_names(uploads: &[(Reading, Item)]) -> Vec<String> {
+    let plain = |file: &str| without_suffix(file).unwrap_or(file.to_owned());
+    let is_script = |file: &str| layout::is_named(plain(file).as_ref(), layout::SCRIPTS);
+    let (mut scripts, mut sources) = (String::new(), String::new());
+    for (Reading { file, .. }, item) in uploads {
+        let is_small =
+            |path: &&PathBuf| path.metadata().is_ok_and(|it| it.len() < MAX_SOURCE_BYTES);
+        let path = item.stored_at.as_ref().filter(is_small);
+        let Some(Ok(content)) = path.map(|path| text::read(path)) else { continue };
+        if is_script(file) {
+            scripts += &content.lines().filter_map(|line| line.split('#').next()).join("\n");
+            scripts.push('\n');
+        } else if !content.contains('\0') {
+            sources += &content;
+            sources.push('\n');
+        }
+    }
+    let is_used = |name: &str| mentions(&scripts, name) || mentions(&sources, name);
+    let is_own = |file: &str| {
+        if is_script(file) || archive::stem(file).is_some() {
+            return mentions(&scripts, file);
+        }
+        let alike = || uploads.iter().filter(|(other, _)| plain(&other.file) == plain(file));
+        if is_used(file) || alike().any(|(other, _)| other.file == plain(file)) {
+            return true;
+        }
+        // A Makefile may name only `phase-2.o`, or take `phase-1.c` and `phase-2.c` with a `*`.
+        let stem = file.split('.').next().unwrap_or(file);
+        !is_used(&plain(file)) && (mentions(&scripts, stem) || alike().count() > 1)
+    };
+    let files = uploads.iter().map(|(reading, _)| &reading.file);
+    files.map(|file| if is_own(file) { file.clone() } else { plain(file) }).collect()
+}
+
+/// Whether the name is in the text, and not only as a part of a longer one.
+fn mentions(text: &str, name: &str) -> bool {
+    let is_inner = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(name).any(|(at, _)| {
+        !text[..at].ends_with(is_inner) && !text[at + name.len()..].starts_with(is_inner)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn names_give_the_student_and_the_file() {
-        for (entry, expected) in [
-            (
-                "oneilzoë_1001_55_my_parser_2_3_x.zip",
-                ("oneilzoë", "1001", false, "my_parser_2_3_x.zip"),
-            ),
-            ("team_1_111_920_p.zip", ("team_1", "111", false, "p.zip")),
-            ("team_a_LATE_7_8_run.sh", ("team_a", "7", true, "run.sh")),
-            ("LATE_anon_x9Kq_8_p.zip", ("anon_x9Kq", "x9Kq", true, "p.zip")),
-            ("doejane_12_text.html", ("doejane", "12", false, "text.html")),
-        ] {
-            let Upload { student, file, .. } = parse(entry).unwrap();
-            assert_eq!((&*student.name, &*student.id, student.late, &*file), expected);
-        }
-        assert!(parse("Ada_2026_10_p.zip").is_none() && parse("ada_1_2").is_none());
-    }
 
     #[test]
     fn the_suffix_stands_before_all_endings() {

@@ -1,7 +1,10 @@
 //! Who is in a class: a plain folder, or the bulk download of an LMS.
 
+mod attempts;
 mod blackboard;
+pub mod brightspace;
 mod canvas;
+pub mod canvas_names;
 mod gradescope;
 mod moodle;
 
@@ -37,6 +40,11 @@ pub enum Error {
     Download { path: PathBuf, source: UnpackError },
     #[error("cannot read the list of submitters {name}: {reason}; export the submissions again")]
     Metadata { name: String, reason: String },
+    #[error(
+        "cannot tell which attempt of {student} is the latest, from the time `{time}`; download \
+         with Brightspace set to English, or keep only the attempts that count"
+    )]
+    Undated { student: String, time: String },
     #[error("{what} names no submission; the names are {known}")]
     NoSuchName { what: String, known: String },
     #[error(transparent)]
@@ -89,9 +97,10 @@ impl Class {
         let claims = match lms {
             Some(Lms::Canvas) => canvas::claim(&mut items, &mut class.notes),
             Some(Lms::Moodle) => moodle::claim(&mut items),
-            Some(Lms::Blackboard) => blackboard::claim(&mut items, &mut class.notes)?,
+            Some(Lms::Blackboard) => blackboard::claim(&mut items, spool, &mut class.notes)?,
+            Some(Lms::Brightspace) => brightspace::claim(&mut items, spool, &mut class.notes)?,
             Some(Lms::Gradescope) => gradescope::claim(&mut items)?,
-            Some(Lms::Brightspace) | None => {
+            None => {
                 class.hand_ins.extend(
                     items
                         .extract_if(.., |item| item.is_hand_in())
@@ -256,6 +265,8 @@ fn layout_of(items: &[Item]) -> Option<Lms> {
         Some(Lms::Moodle)
     } else if count(blackboard::recognises) > 0 {
         Some(Lms::Blackboard)
+    } else if count(brightspace::recognises) > 0 {
+        Some(Lms::Brightspace)
     } else {
         // Canvas's names have no word of their own, so most of the hand-ins must look like them.
         (count(canvas::recognises) > count(|item| item.is_hand_in() && !canvas::recognises(item)))
