@@ -14,15 +14,25 @@
 {%- let why = self::line(submission.headline()) %}
 <testcase classname="{{ student }}" name="(submission)"><error type="needs-review" message="{{ why }}">{{ why }}</error></testcase>
 {%- endif %}
+{%- if detail == Detail::Totals %}
+{%- if !submission.cases.is_empty() %}
+{%- let failed = self::failures(submission) %}
+<testcase classname="{{ student }}" name="(all cases)">
+{%- if failed > 0 %}{% let why = self::line(submission.headline()) %}<failure message="{{ failed }} failed: {{ why }}">{{ failed }} failed: {{ why }}</failure>{% endif -%}
+</testcase>
+{%- endif %}
+{%- else %}
 {%- for dispute in results.disputes %}
 <testcase classname="{{ student }}" name="{{ self::line(dispute.case) }}"><skipped message="disputed: {{ self::line(dispute.reason) }}"/></testcase>
 {%- endfor %}
 {%- for case in submission.cases %}
 <testcase classname="{{ student }}" name="{{ self::line(case.name) }}"
 {%- if case.verdict == Verdict::Pass %}/>
+{%- else if detail == Detail::Verdicts %}><failure message="{{ case.verdict.id() }}">{{ case.verdict.id() }}</failure></testcase>
 {%- else %}{% let why = self::reason(submission, case) %}><failure type="{{ case.verdict.id() }}" message="{{ why }}">{{ why }}</failure></testcase>
 {%- endif %}
 {%- endfor %}
+{%- endif %}
 </testsuite>
 {%- endfor %}
 </testsuites>
