@@ -1,19 +1,23 @@
-//! A CSV file as spreadsheets save it. Single cells can be replaced while every other byte stays.
+//! A CSV file as spreadsheets save it. It can be written back with some cells replaced.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
-use encoding_rs::{UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::files::{self, Doing, FileError};
 use crate::text;
 
+const BOM: &[u8] = b"\xef\xbb\xbf";
+
 pub struct Sheet {
     pub path: PathBuf,
     bytes: Vec<u8>,
     delimiter: u8,
+    encoding: &'static Encoding,
     pub rows: Vec<Row>,
 }
 
@@ -53,8 +57,8 @@ impl Sheet {
             return Err(std::io::Error::other("it is a workbook; save it as CSV"))
                 .doing("read", path);
         }
-        // An LMS reads no UTF-16. Any other encoding keeps its bytes, since only digits are written.
-        if encoding_rs::Encoding::for_bom(&bytes).is_some_and(|(encoding, _)| encoding != UTF_8) {
+        // An LMS reads no UTF-16. Any other encoding keeps its bytes.
+        if Encoding::for_bom(&bytes).is_some_and(|(encoding, _)| encoding != UTF_8) {
             bytes = text::decode(bytes).into_bytes();
         }
         // The right delimiter is the one that makes the top rows a table.
@@ -69,7 +73,8 @@ impl Sheet {
         let readings = [b'\t', b',', b';'].map(|delimiter| (delimiter, split(&bytes, delimiter)));
         let (delimiter, rows) =
             readings.into_iter().max_by_key(|(_, rows)| width(rows)).unwrap_or_default();
-        Ok(Self { path: path.to_owned(), bytes, delimiter, rows })
+        let encoding = encoding_of(&bytes);
+        Ok(Self { path: path.to_owned(), bytes, delimiter, encoding, rows })
     }
 
     /// A number with two decimals, and the decimal mark that the sheet has.
@@ -82,41 +87,55 @@ impl Sheet {
         move |value| format!("{value:.2}").replace('.', &mark)
     }
 
-    /// The file with new text in one column of these rows, which are in order.
-    pub fn with_cells(&self, column: usize, cells: &[(usize, String)]) -> Vec<u8> {
-        let (mut out, mut copied) = (Vec::new(), 0);
-        for (row, text) in cells {
-            let present = &self.rows[*row].cells;
+    /// The file again, with only these rows and columns, and new text in some cells, which are
+    /// given by row and column. The other cells keep their bytes.
+    pub fn rewritten(
+        &self,
+        rows: impl Iterator<Item = usize>,
+        keeps_column: impl Fn(usize) -> bool,
+        changes: &HashMap<(usize, usize), String>,
+    ) -> Vec<u8> {
+        let mut out = if self.bytes.starts_with(BOM) { BOM.to_vec() } else { Vec::new() };
+        let widest = changes.keys().map(|(_, column)| column + 1).max().unwrap_or(0);
+        for row in rows {
+            let present = &self.rows[row].cells;
             // A row may stop before its empty cells.
-            let end = present.last().map_or(copied, |(_, range)| range.end);
-            let range = present.get(column).map_or(end..end, |(_, range)| range.clone());
-            out.extend(&self.bytes[copied..range.start]);
-            out.extend(std::iter::repeat_n(
-                self.delimiter,
-                (column + 1).saturating_sub(present.len()),
-            ));
-            out.extend(
-                if text.as_bytes().contains(&self.delimiter) {
-                    format!("\"{text}\"")
-                } else {
-                    text.clone()
-                }
-                .bytes(),
-            );
-            copied = range.end;
+            let changed = (0..widest).rfind(|&column| changes.contains_key(&(row, column)));
+            let width = present.len().max(changed.map_or(0, |column| column + 1));
+            let cell = |column: usize| match (changes.get(&(row, column)), present.get(column)) {
+                (Some(text), _) => self.encoded(text),
+                (None, Some((_, range))) => self.bytes[range.clone()].to_vec(),
+                (None, None) => Vec::new(),
+            };
+            let cells: Vec<_> = (0..width).filter(|&at| keeps_column(at)).map(cell).collect();
+            out.extend(cells.join(&self.delimiter));
+            let end = present.last().map_or(0, |(_, range)| range.end);
+            out.extend(self.bytes[end..].iter().take_while(|byte| b"\r\n".contains(byte)));
         }
-        out.extend(&self.bytes[copied..]);
         out
     }
+
+    fn encoded(&self, text: &str) -> Vec<u8> {
+        let mut text = text.to_owned();
+        if text.contains([self.delimiter.into(), '"', '\r', '\n']) {
+            text = format!("\"{}\"", text.replace('"', "\"\""));
+        }
+        self.encoding.encode(&text).0.into_owned()
+    }
+}
+
+/// Excel writes a Windows code page, unless it is asked for UTF-8.
+fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }
 }
 
 fn split(bytes: &[u8], delimiter: u8) -> Vec<Row> {
     let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
     let (mut rows, mut row, mut text) = (Vec::new(), Row::default(), vec![0; bytes.len() + 1]);
-    let (mut start, mut position, mut length) = (0, 0, 0);
+    let first = if bytes.starts_with(BOM) { BOM.len() } else { 0 };
+    let (mut start, mut position, mut length) = (first, first, 0);
     let (mut line, mut counted) = (1, 0);
-    // What Excel writes, unless it is asked for UTF-8.
-    let encoding = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let encoding = encoding_of(bytes);
     loop {
         let (result, read, written) = reader.read_field(&bytes[position..], &mut text[length..]);
         (position, length) = (position + read, length + written);
@@ -132,7 +151,7 @@ fn split(bytes: &[u8], delimiter: u8) -> Vec<Row> {
                     (row.line, counted) = (line, start);
                 }
                 let cell = encoding.decode_without_bom_handling(&text[..length]).0;
-                row.cells.push((cell.trim().nfc().collect(), start..end));
+                row.cells.push((cell.trim().replace('\u{a0}', " ").nfc().collect(), start..end));
                 (start, length) = (position, 0);
                 rows.extend(record_end.then(|| std::mem::take(&mut row)));
             }

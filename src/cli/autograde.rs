@@ -1,10 +1,10 @@
 //! `cminus-grade autograde`: what run_autograder starts on Gradescope.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::{Error, Status};
-use crate::export::feedback;
+use crate::export::gradescope;
 use crate::files;
 use crate::grade::{Exam, deadline};
 use crate::process::{Confinement, Policy, Tier};
@@ -29,14 +29,32 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let deadline = Instant::now() + budget - (budget / 10).min(Duration::from_secs(5));
     let [source, results_folder] = ["source", "results"].map(|name| args.root.join(name));
     let suite = source.join("suite");
-    let exam = Exam::set(&Suite::load(&suite, Settings::load(&suite)?, &[])?, &|| {})?;
     let mut class = Class::default();
     class.add(&args.root.join("submission"), true, &[])?;
     // Landlock comes last: it has no /tmp, and here no instructor is at hand to review that.
     let tiers = vec![Tier::Namespaces, Tier::SeparateUser, Tier::Landlock];
     let secrets = vec![source, results_folder.clone(), args.root.join("submission_metadata.json")];
-    let confinement = Confinement::establish(&Policy { tiers, secrets, ..Policy::default() })?;
+    let policy = Policy { tiers, secrets, ..Policy::default() };
 
+    let results = grade_alone(&suite, &class, &policy, deadline)?;
+    let feedback = gradescope::render(&results, &results.submissions[0], args.points);
+    files::replace(&results_folder.join("results.json"), |out| {
+        Ok(serde_json::to_writer_pretty(out, &feedback)?)
+    })?;
+    // Only staff see this, so it may speak of hidden cases.
+    super::print(&terminal::summary(&results));
+    Ok(Status::Passed)
+}
+
+/// Grades a class of one on an exported suite.
+pub(super) fn grade_alone(
+    suite: &Path,
+    class: &Class,
+    policy: &Policy,
+    deadline: Instant,
+) -> Result<Results, Error> {
+    let exam = Exam::set(&Suite::load(suite, Settings::load(suite)?, &[])?, &|| {})?;
+    let confinement = Confinement::establish(policy)?;
     let submission = deadline::submission(&exam, &class.hand_ins[0], &confinement, deadline)?;
     let mut results = Results {
         sandbox: Some(SandboxUsed::of(&confinement)),
@@ -44,11 +62,5 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         ..exam.blank
     };
     results.settle();
-    let feedback = feedback::render(&results, &results.submissions[0], args.points);
-    files::replace(&results_folder.join("results.json"), |out| {
-        Ok(serde_json::to_writer_pretty(out, &feedback)?)
-    })?;
-    // Only staff see this, so it may speak of hidden cases.
-    super::print(&terminal::summary(&results));
-    Ok(Status::Passed)
+    Ok(results)
 }

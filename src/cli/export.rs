@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use super::options::Overrides;
 use super::{Error, Status, progress};
 use crate::export::gradebook::{Gradebook, Options};
-use crate::export::{self, autograder, canvas, moodle};
+use crate::export::{self, ZipEntry, brightspace, bundle, canvas, moodle, pages};
 use crate::files::{self, Doing};
-use crate::record::Lms;
 use crate::report::folder::RESULTS;
 use crate::results::Results;
 use crate::sheet::{self, Sheet};
@@ -17,7 +16,7 @@ use crate::text;
 
 #[derive(clap::Subcommand)]
 pub enum Target {
-    /// Fill in a gradebook exported from Canvas
+    /// Fill in a gradebook exported from Canvas, and write the feedback zip beside it
     #[command(
         after_help = "Example:\n  cminus-grade export canvas reports --sheet gradebook.csv --out upload.csv --column Parser"
     )]
@@ -27,11 +26,19 @@ pub enum Target {
         after_help = "Example:\n  cminus-grade export moodle reports --sheet worksheet.csv --out upload.csv"
     )]
     Moodle(SheetArgs),
+    /// Fill in grades exported from Brightspace, and write the feedback zip beside them
+    #[command(
+        after_help = "Example:\n  cminus-grade export brightspace reports --sheet grades.csv --out upload.csv"
+    )]
+    Brightspace(SheetArgs),
     /// Write a Gradescope autograder
     #[command(
         after_help = "Example:\n  cminus-grade export gradescope suite --out autograder.zip --points 50"
     )]
-    Gradescope(BundleArgs),
+    Gradescope(AutograderArgs),
+    /// Write a zip with which students check their parser on the visible cases
+    #[command(after_help = "Example:\n  cminus-grade export kit suite --out kit.zip")]
+    Kit(BundleArgs),
 }
 
 #[derive(clap::Args)]
@@ -51,9 +58,15 @@ pub struct SheetArgs {
     /// What a score of 100 is worth [default: as the sheet says]
     #[arg(long, value_name = "N", value_parser = points)]
     points: Option<f64>,
-    /// Also replace grades, and EX, that are already in the sheet
+    /// Also replace grades and comments that are already in the sheet, but never EX
     #[arg(long)]
     overwrite: bool,
+    /// Also grade Moodle drafts, which were uploaded but never submitted
+    #[arg(long)]
+    drafts: bool,
+    /// Export only this submission or student (repeatable)
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
     /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses
     #[arg(long, value_name = "FILE")]
     teams: Option<PathBuf>,
@@ -63,17 +76,23 @@ pub struct SheetArgs {
 pub struct BundleArgs {
     /// A folder of cases
     suite: PathBuf,
-    /// The zip to upload
+    /// The zip to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+#[derive(clap::Args)]
+pub struct AutograderArgs {
+    #[command(flatten)]
+    bundle: BundleArgs,
     /// What a score of 100 is worth
     #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = points)]
     points: f64,
     /// The most time to spend on a submission; keep it below the autograder's timeout
     #[arg(long, value_name = "SECONDS", default_value_t = 540, value_parser = clap::value_parser!(u32).range(1..))]
     budget: u32,
-    #[command(flatten)]
-    overrides: Overrides,
 }
 
 pub fn points(text: &str) -> Result<f64, &'static str> {
@@ -84,57 +103,77 @@ pub fn run(target: &Target) -> Result<Status, Error> {
     match target {
         Target::Canvas(args) => fill(args, canvas::read),
         Target::Moodle(args) => fill(args, moodle::read),
-        Target::Gradescope(args) => bundle(args),
+        Target::Brightspace(args) => fill(args, brightspace::read),
+        Target::Gradescope(args) => autograder(args),
+        Target::Kit(args) => kit(args),
     }
+}
+
+fn results_path(reports: &Path) -> PathBuf {
+    if reports.is_file() { reports.to_owned() } else { reports.join(RESULTS) }
+}
+
+/// Every export of a run's results reads them here.
+fn read_results(reports: &Path) -> Result<Results, Error> {
+    Ok(Results::read(&results_path(reports))?)
 }
 
 fn fill(
     args: &SheetArgs,
     read: fn(&Sheet, Option<&str>) -> Result<Gradebook, export::Error>,
 ) -> Result<Status, Error> {
-    let results_path =
-        if args.reports.is_file() { args.reports.clone() } else { args.reports.join(RESULTS) };
-    let is_out = |input: &&PathBuf| {
-        std::fs::canonicalize(input)
-            .is_ok_and(|input| std::fs::canonicalize(&args.out).is_ok_and(|out| out == input))
-    };
-    if [&args.sheet, &results_path].into_iter().chain(&args.teams).any(|input| is_out(&input)) {
-        return Err(Error::WouldOverwrite { path: args.out.clone(), what: "an input" });
+    if let Ok(out) = std::fs::canonicalize(&args.out) {
+        let results = results_path(&args.reports);
+        let inputs = [&args.sheet, &results].into_iter().chain(&args.teams);
+        if inputs.flat_map(std::fs::canonicalize).any(|input| input == out) {
+            return Err(Error::WouldOverwrite { path: args.out.clone(), what: "an input" });
+        }
     }
-    let (results, sheet) = (Results::read(&results_path)?, Sheet::read(&args.sheet)?);
+    let (results, sheet) = (read_results(&args.reports)?, Sheet::read(&args.sheet)?);
     let teams = args.teams.as_deref().map(Sheet::read).transpose()?;
     let book = read(&sheet, args.column.as_deref())?;
-    let filled = book.fill(
-        &sheet,
-        &results,
-        &Options { points: args.points, overwrite: args.overwrite, teams: teams.as_ref() },
-    )?;
+    let options = Options {
+        points: args.points,
+        overwrite: args.overwrite,
+        drafts: args.drafts,
+        teams: teams.as_ref(),
+        only: &args.only,
+    };
+    let mut filled = book.fill(&sheet, &results, &options)?;
+    let zip = match args.out.file_stem().filter(|_| !is_stream(&args.out)) {
+        Some(stem) => args.out.with_file_name(format!("{}-feedback.zip", stem.display())),
+        None => format!("{:?}-feedback.zip", book.lms).to_lowercase().into(),
+    };
+    let pages = pages::of(&book, &results, &mut filled).doing("write", &zip)?;
 
-    let to_stdout = files::is_standard_stream(&args.out);
-    let mut report = String::new();
-    for (remark, names) in &filled.remarks {
-        report += &format!("{remark}:\n");
-        names.iter().for_each(|name| report += &format!("  {}\n", text::brief(name, 300)));
-    }
     write_output(&args.out, &filled.bytes)?;
-    report += &format!(
-        "Wrote {} for `{}` to {}.",
-        text::count(filled.graded.len(), "grade"),
-        book.title,
-        args.out.display()
-    );
-    if book.lms == Lms::Moodle {
-        let stem = args.out.file_stem().filter(|_| !to_stdout).unwrap_or("moodle".as_ref());
-        let zip = args.out.with_file_name(format!("{}-feedback.zip", stem.display()));
-        files::replace(&zip, |out| export::write_zip(out, moodle::feedback(&results, &filled)))?;
-        report += &format!("\nWrote their feedback pages to {}.", zip.display());
+    let (grades, out) = (text::count(filled.written, "grade"), args.out.display());
+    let mut report = format!("{}Wrote {grades} for `{}` to {out}.", filled.remarks, book.title);
+    if filled.unchanged > 0 {
+        report += &format!(" The sheet had {} already.", text::count(filled.unchanged, "grade"));
     }
-    if to_stdout {
-        super::complain(&text::printable(&report))
-    } else {
-        super::print(&text::printable(&(report + "\n")))
+    // An earlier export's zip must not pass for this one's.
+    if !pages.is_empty() || zip.exists() {
+        let count = text::count(pages.len(), "feedback page");
+        files::replace(&zip, |out| export::write_zip(out, pages))?;
+        report += &format!("\nWrote {count} to {}.", zip.display());
     }
+    tell(&report, &args.out);
     Ok(Status::Passed)
+}
+
+fn is_stream(path: &Path) -> bool {
+    files::is_standard_stream(path) || path.parent() == Some(Path::new("/dev"))
+}
+
+/// Prints a report, but never into the output itself.
+fn tell(report: &str, out: &Path) {
+    let report = text::printable(report);
+    if files::is_standard_stream(out) || out == Path::new("/dev/stdout") {
+        super::complain(&report)
+    } else {
+        super::print(&(report + "\n"))
+    }
 }
 
 fn write_output(path: &Path, bytes: &[u8]) -> Result<(), Error> {
@@ -150,34 +189,53 @@ fn write_output(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     }?)
 }
 
-fn bundle(args: &BundleArgs) -> Result<Status, Error> {
-    let suite = Suite::load(&args.suite, args.overrides.apply(Settings::load(&args.suite)?)?, &[])?;
+fn autograder(args: &AutograderArgs) -> Result<Status, Error> {
+    let mut settings = Settings::load(&args.bundle.suite)?;
+    if settings.memory_limit == Settings::default().memory_limit {
+        settings.memory_limit = bundle::GRADESCOPE_MEMORY_MIB;
+    }
+    write_bundle(&args.bundle, settings, |exam, settings| {
+        let entries = bundle::autograder(&exam.cases, settings, args.points, args.budget)?;
+        let (cases, memory) = (crate::report::suite_line(exam), settings.memory_limit);
+        let mut what = format!("{cases}, worth {} points, with {memory} MiB a run.", args.points);
+        if memory > bundle::GRADESCOPE_MEMORY_MIB {
+            what += " Raise the autograder's memory on Gradescope, which is 768 MB in all.";
+        }
+        Ok((entries, what))
+    })
+}
+
+fn kit(args: &BundleArgs) -> Result<Status, Error> {
+    write_bundle(args, Settings::load(&args.suite)?, |exam, settings| {
+        let hidden = exam.cases.iter().filter(|case| case.hidden).count();
+        let visible = text::count(exam.cases.len() - hidden, "visible case");
+        let what = format!(
+            "{visible}, and none of the {hidden} hidden. Students unzip it and run `bash \
+             check.sh FOLDER`."
+        );
+        Ok((bundle::kit(&exam.cases, settings)?, what))
+    })
+}
+
+/// `pack` is given the settled cases, and returns the zip's files and what to say of them.
+fn write_bundle(
+    args: &BundleArgs,
+    settings: Settings,
+    pack: impl Fn(&Results, &Settings) -> Result<(Vec<ZipEntry>, String), export::Error>,
+) -> Result<Status, Error> {
+    let suite = Suite::load(&args.suite, args.overrides.apply(settings)?, &[])?;
     let exam = progress::set_exam(&suite)?;
     exam.require_scorable()?;
+    let (entries, what) = pack(&exam.blank, &suite.settings)?;
     let mut zip = std::io::Cursor::new(Vec::new());
-    export::write_zip(
-        &mut zip,
-        autograder::entries(&exam.blank, &suite.settings, args.points, args.budget)?,
-    )
-    .doing("write", &args.out)?;
+    export::write_zip(&mut zip, entries).doing("write", &args.out)?;
     write_output(&args.out, zip.get_ref())?;
-    let notes = exam.blank.notes.iter().map(|note| note.message.clone());
-    let disputes =
-        exam.blank.disputes.iter().map(|dispute| {
-            format!("Left out the disputed case {}. {}", dispute.case, dispute.reason)
-        });
-    let done = format!(
-        "Wrote {}: {}, worth {} points.",
-        args.out.display(),
-        crate::report::suite_line(&exam.blank),
-        args.points
-    );
-    let report =
-        text::printable(&notes.chain(disputes).chain([done]).collect::<Vec<_>>().join("\n"));
-    if files::is_standard_stream(&args.out) {
-        super::complain(&report)
-    } else {
-        super::print(&(report + "\n"))
+
+    let mut lines: Vec<String> = exam.blank.notes.iter().map(|note| note.message.clone()).collect();
+    for dispute in &exam.blank.disputes {
+        lines.push(format!("Left out the disputed case {}. {}", dispute.case, dispute.reason));
     }
+    lines.push(format!("Wrote {}: {what}", args.out.display()));
+    tell(&lines.join("\n"), &args.out);
     Ok(if exam.blank.disputes.is_empty() { Status::Passed } else { Status::Failed })
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod autograde;
 mod bless;
+mod check_kit;
 mod diff;
 mod export;
 mod generate;
@@ -62,11 +63,13 @@ enum Command {
     Generate(generate::Args),
     /// Put the shards of a class together
     Merge(merge::Args),
-    /// Write grades for Canvas or Moodle, or an autograder for Gradescope
+    /// Write grades for an LMS, an autograder for Gradescope, or a kit for students
     #[command(subcommand)]
     Export(export::Target),
     #[command(hide = true)]
     Autograde(autograde::Args),
+    #[command(hide = true)]
+    CheckKit(check_kit::Args),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  cminus-grade completions bash > ~/.local/share/bash-completion/completions/cminus-grade"
@@ -125,6 +128,7 @@ pub fn main() -> ExitCode {
         Some(Command::Generate(args)) => generate::run(&args),
         Some(Command::Export(target)) => export::run(&target),
         Some(Command::Autograde(args)) => autograde::run(&args),
+        Some(Command::CheckKit(args)) => check_kit::run(&args),
         Some(Command::Merge(args)) => merge::run(&args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -1,9 +1,15 @@
-//! Canvas's gradebook export.
+//! Canvas's gradebook export, and its zip of files to upload again.
 
-use super::Error;
+use std::io;
+
+use itertools::Itertools;
+
 use super::gradebook::{Gradebook, StudentRow, choose_column};
+use super::{Error, PAGE, ZipEntry};
+use crate::files;
 use crate::record::Lms;
 use crate::sheet::{self, Sheet};
+use crate::submission::class::canvas_names::Reading;
 
 const NAMES: [&str; 3] = ["Student", "LastName", "FirstName"];
 const OTHER_IDS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Integration ID"];
@@ -64,11 +70,46 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
     });
     let numeric_columns =
         [column].into_iter().chain(section + 1..heading.texts().count()).collect();
+    let identity = heading.texts().positions(is_identity);
     Ok(Gradebook {
         lms: Lms::Canvas,
+        top,
+        uploaded_columns: Some(identity.chain([section, column]).collect()),
+        comment_column: None,
         column,
         title: heading.get(column).into(),
         numeric_columns,
         students: students.collect(),
     })
+}
+
+/// The page under a name that Canvas takes for a reply to one of these uploads. Canvas shows it
+/// under the name of that upload, so it is packed as that was.
+pub(super) fn feedback(uploads: &[Reading], page: Vec<u8>) -> io::Result<Option<ZipEntry>> {
+    let is_zip = |upload: &Reading| files::has_ending(upload.file.as_ref(), &["zip"]);
+    let upload = uploads.iter().max_by_key(|upload| (is_zip(upload), upload.attachment));
+    let Some(upload @ Reading { attachment: Some(attachment), user, .. }) = upload else {
+        return Ok(None);
+    };
+    let (file, bytes) = if is_zip(upload) {
+        let mut zip = io::Cursor::new(Vec::new());
+        super::write_zip(&mut zip, [(PAGE.into(), false, page)])?;
+        ("feedback.zip", zip.into_inner())
+    } else if files::has_ending(upload.file.as_ref(), &["gz", "tgz"]) {
+        let gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        let (mut tar, mut header) = (tar::Builder::new(gzip), tar::Header::new_gnu());
+        header.set_mode(0o644);
+        header.set_size(page.len() as u64);
+        tar.append_data(&mut header, PAGE, &page[..])?;
+        ("feedback.tar.gz", tar.into_inner()?.finish()?)
+    } else {
+        (PAGE, page)
+    };
+    // Canvas takes the first two numbers for the ids, so the name must not hold one.
+    let name = match upload.name.replace('_', "") {
+        _ if upload.anonymous => "anon".into(),
+        name if name.parse::<u64>().is_ok() => format!("group{name}"),
+        name => name,
+    };
+    Ok(Some((format!("{name}_{user}_{attachment}_{file}"), false, bytes)))
 }

@@ -1,18 +1,28 @@
 //! Filling scores into a sheet, and saying what was left alone.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::fmt;
 
-use super::{Error, roster};
+use itertools::Itertools;
+
+use super::remark::{Remark, Remarks};
+use super::roster::Placement;
+use super::{Error, teams};
 use crate::record::Lms;
 use crate::results::{Results, Submission};
-use crate::sheet::Sheet;
+use crate::sheet::{self, Sheet};
 use crate::text;
 
 /// What an LMS's sheet means.
 pub struct Gradebook {
     pub lms: Lms,
+    /// The row of headings.
+    pub top: usize,
     pub column: usize,
     pub title: String,
+    pub comment_column: Option<usize>,
+    /// `None` for all. An old copy of another assignment's grades would undo later changes to them.
+    pub uploaded_columns: Option<Vec<usize>>,
     /// Columns whose numbers show the sheet's decimal mark.
     pub numeric_columns: Vec<usize>,
     pub students: Vec<StudentRow>,
@@ -22,6 +32,8 @@ pub struct Gradebook {
 pub struct StudentRow {
     pub row: usize,
     pub name: String,
+    /// What a download has in place of the name under blind marking.
+    pub blind_name: String,
     /// The id that this LMS's downloads use.
     pub id: String,
     /// Student numbers, logins and addresses, which other systems know too.
@@ -29,114 +41,225 @@ pub struct StudentRow {
     pub group: String,
     pub points: Option<f64>,
     pub locked: bool,
+    pub draft: bool,
+}
+
+impl fmt::Display for StudentRow {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} ({})", self.name, self.id)
+    }
 }
 
 pub struct Options<'a> {
     pub points: Option<f64>,
     pub overwrite: bool,
+    pub drafts: bool,
     pub teams: Option<&'a Sheet>,
+    /// Empty for everyone.
+    pub only: &'a [String],
 }
 
-pub struct Filled<'a> {
+pub struct Filled {
     pub bytes: Vec<u8>,
-    /// Everyone whose cell now holds their submission's score.
-    pub graded: Vec<(&'a StudentRow, &'a Submission)>,
-    /// Names, by what the instructor should know about them.
-    pub remarks: BTreeMap<&'static str, Vec<String>>,
+    /// Each row that now holds a submission's score, and the position of that submission.
+    pub(super) graded: Vec<(usize, usize)>,
+    pub(super) placements: Vec<Placement>,
+    /// How many of those grades are new, and how many the sheet had already.
+    pub written: usize,
+    pub unchanged: usize,
+    pub remarks: Remarks,
+}
+
+/// An empty hand-in's 0 is left to the instructor, unless an adjustment gave the score.
+fn counts(submission: &Submission) -> bool {
+    !submission.is_empty() || submission.score.is_some_and(|score| score > 0.0)
 }
 
 impl Gradebook {
-    pub fn fill<'a>(
-        &'a self,
+    pub fn fill(
+        &self,
         sheet: &Sheet,
-        results: &'a Results,
+        results: &Results,
         options: &Options,
-    ) -> Result<Filled<'a>, Error> {
+    ) -> Result<Filled, Error> {
         if !results.complete || !results.gaps().is_empty() {
             return Err(Error::Incomplete(results.gaps().join("; ")));
         }
-        let mut remarks: BTreeMap<_, Vec<String>> = BTreeMap::new();
-        let mut remark = |what, who: String| remarks.entry(what).or_default().push(who);
-        let mut by_student: Vec<Vec<&Submission>> = vec![Vec::new(); self.students.len()];
-        let (found, idle_teams) = roster::assign(self, results, options.teams)?;
-        idle_teams
-            .into_iter()
-            .for_each(|team| remark("In the teams table, but no submission has this name", team));
-        for (submission, found) in results.submissions.iter().zip(found) {
-            let has_own_id = submission.student.as_ref().is_some_and(|student| {
-                student.lms == self.lms && !student.name.starts_with("anon_")
-            });
-            if let [only] = found.students[..]
-                && has_own_id
-                && !self.names_agree(submission, only)
-            {
-                remark(
-                    "Matched by id, but the names differ (for a team, use --teams)",
-                    format!("{} to {}", submission.name, self.students[only].name),
-                );
+        let submissions = &results.submissions;
+        let (mut placements, mut remarks) = (self.place(results), Remarks::default());
+        if let Some(table) = options.teams {
+            for team in teams::apply(table, self, submissions, &mut placements)? {
+                remarks.add(Remark::IdleTeam, team);
             }
-            found.students.into_iter().for_each(|student| by_student[student].push(submission));
-            found.unplaced.into_iter().for_each(|who| remark("No row in the sheet", who));
         }
-        if by_student.iter().all(Vec::is_empty) {
-            return Err(Error::NoMatch(sheet.path.clone()));
+        let wanted = self.narrow(options.only, submissions, &mut placements)?;
+        for (remark, who) in placements.iter().flat_map(|placement| &placement.remarks) {
+            remarks.add(*remark, who);
         }
+        if placements.iter().all(|placement| placement.rows.is_empty()) {
+            let reasons = remarks.to_string().lines().take(12).join("\n");
+            return Err(Error::NoMatch { path: sheet.path.clone(), reasons });
+        }
+        let is_anyone_unplaced = placements.iter().any(|placement| {
+            placement.remarks.iter().any(|(remark, _)| {
+                matches!(remark, Remark::Disagreement | Remark::Ambiguous | Remark::Anonymous)
+            })
+        });
 
-        let format = sheet.number_format(&self.numeric_columns);
-        let (mut cells, mut graded) = (Vec::new(), Vec::new());
-        for (student, mut submissions) in self.students.iter().zip(by_student) {
-            submissions.retain(|submission| !submission.is_empty());
-            let who = format!("{} ({})", student.name, student.id);
-            let Some(&submission) = submissions.first() else {
-                remark("Untouched, handed in nothing", who);
+        let mut pen = Pen { book: self, sheet, options, cells: HashMap::new(), remarks };
+        let mut graded = Vec::new();
+        for &row in &wanted {
+            let student = &self.students[row];
+            let theirs = placements.iter().positions(|placement| placement.rows.contains(&row));
+            let theirs = theirs.filter(|&at| counts(&submissions[at])).collect_vec();
+            let Some(&first) = theirs.first() else {
+                let why =
+                    if is_anyone_unplaced { Remark::Unmatched } else { Remark::NothingHandedIn };
+                pen.remarks.add(why, student.to_string());
                 continue;
             };
-            if submissions.iter().any(|other| other.score != submission.score) {
-                remark(
-                    "Untouched, several submissions with different scores",
-                    format!(
-                        "{who}: {}",
-                        text::list(submissions.iter().map(|submission| &submission.name), 4)
-                    ),
-                );
-                continue;
-            }
-            if submission.score.is_none() {
-                remark("Untouched, needs review", who);
-                continue;
-            }
-            let no_points =
-                || Error::NoPoints { path: sheet.path.clone(), column: self.title.clone() };
-            let points = options
-                .points
-                .or(student.points)
-                .filter(|&points| points > 0.0)
-                .ok_or_else(no_points)?;
-            let (grade, present) = (
-                submission.points(points).map(&format).unwrap_or_default(),
-                sheet.rows[student.row].get(self.column),
-            );
-            if let Some(maximum) =
-                student.points.filter(|&maximum| self.lms == Lms::Moodle && points > maximum)
-            {
-                return Err(Error::AboveMaximum { points, maximum });
-            } else if student.locked {
-                remark("Untouched, the grade is locked", who);
-            } else if !present.is_empty() && !options.overwrite {
-                remark(
-                    "Untouched, already has a grade (--overwrite replaces it)",
-                    format!("{who}: {present}, not {grade}"),
-                );
-            } else {
-                if submission.student.as_ref().is_some_and(|student| student.late) {
-                    remark("Late, graded with no penalty", who);
-                }
-                cells.push((student.row, grade));
-                graded.push((student, submission));
+            if theirs.iter().any(|&other| submissions[other].score != submissions[first].score) {
+                let names = text::list(theirs.iter().map(|&at| &submissions[at].name), 4);
+                pen.remarks.add(Remark::SeveralScores, format!("{student}: {names}"));
+            } else if pen.grade(student, &submissions[first])? {
+                pen.comment(student, &submissions[first]);
+                graded.push((row, first));
             }
         }
-        Ok(Filled { bytes: sheet.with_cells(self.column, &cells), graded, remarks })
+
+        let others = (0..self.students.len()).filter(|row| !wanted.contains(row));
+        let others = others.map(|row| self.students[row].row).collect_vec();
+        let rows = (self.top..sheet.rows.len()).filter(|row| !others.contains(row));
+        let is_kept = |at| self.uploaded_columns.as_ref().is_none_or(|kept| kept.contains(&at));
+        let bytes = sheet.rewritten(rows, is_kept, &pen.cells);
+        let written = pen.cells.keys().filter(|(_, column)| *column == self.column).count();
+        let unchanged = graded.len() - written;
+        Ok(Filled { bytes, graded, placements, written, unchanged, remarks: pen.remarks })
     }
+
+    /// The rows that `--only` names, by submission or by student. It clears the other placements.
+    fn narrow(
+        &self,
+        only: &[String],
+        submissions: &[Submission],
+        placements: &mut [Placement],
+    ) -> Result<Vec<usize>, Error> {
+        if only.is_empty() {
+            return Ok((0..self.students.len()).collect());
+        }
+        let (mut rows, mut named) = (Vec::new(), Vec::new());
+        for name in only {
+            if let Some(at) = teams::named(submissions, name) {
+                named.push(at);
+                rows.extend(&placements[at].rows);
+            } else {
+                rows.push(self.find(name).ok_or_else(|| Error::Only(name.clone()))?);
+            }
+        }
+        for (at, placement) in placements.iter_mut().enumerate() {
+            placement.rows.retain(|row| rows.contains(row));
+            if placement.rows.is_empty() && !named.contains(&at) {
+                placement.remarks.clear();
+            }
+        }
+        Ok(rows.into_iter().sorted().dedup().collect())
+    }
+}
+
+/// The changes to a sheet, as they are decided.
+struct Pen<'a> {
+    book: &'a Gradebook,
+    sheet: &'a Sheet,
+    options: &'a Options<'a>,
+    cells: HashMap<(usize, usize), String>,
+    remarks: Remarks,
+}
+
+impl Pen<'_> {
+    /// Whether the student's cell holds the submission's score afterwards.
+    fn grade(&mut self, student: &StudentRow, submission: &Submission) -> Result<bool, Error> {
+        let Self { book, sheet, options, .. } = *self;
+        let Some(grade) = submission.points(self.points(student)?) else {
+            self.remarks.add(Remark::NeedsReview, student.to_string());
+            return Ok(false);
+        };
+        let present = sheet.rows[student.row].get(book.column);
+        if sheet::number(present).is_some_and(|present| (present - grade).abs() < 0.005) {
+            return Ok(true);
+        }
+        let grade = sheet.number_format(&book.numeric_columns)(grade);
+        let obstacle = if ["ex", "excused", "exempt"].contains(&present.to_lowercase().as_str()) {
+            Some((Remark::Excused, format!("{student}: {present}")))
+        } else if student.locked {
+            Some((Remark::Locked, student.to_string()))
+        } else if student.draft && !options.drafts {
+            Some((Remark::Draft, format!("{student}: would get {grade}")))
+        } else if !present.is_empty() && !options.overwrite {
+            Some((Remark::HasGrade, format!("{student}: {present}, not {grade}")))
+        } else {
+            None
+        };
+        if let Some((remark, who)) = obstacle {
+            self.remarks.add(remark, who);
+            return Ok(false);
+        }
+        if !present.is_empty() {
+            self.remarks.add(Remark::Replaced, format!("{student}: {present} by {grade}"));
+        }
+        if submission.student.as_ref().is_some_and(|student| student.late) {
+            self.remarks.add(Remark::Late, student.to_string());
+            if book.lms == Lms::Canvas {
+                self.remarks.add(Remark::CanvasLatePolicy, student.to_string());
+            }
+        }
+        self.cells.insert((student.row, book.column), grade);
+        Ok(true)
+    }
+
+    /// What a score of 100 is worth.
+    fn points(&self, student: &StudentRow) -> Result<f64, Error> {
+        match (self.options.points, student.points) {
+            (Some(points), Some(maximum)) if self.book.lms == Lms::Moodle && points > maximum => {
+                Err(Error::AboveMaximum { points, maximum })
+            }
+            (Some(points), _) | (None, Some(points)) if points > 0.0 => Ok(points),
+            _ => {
+                let (path, column) = (self.sheet.path.clone(), self.book.title.clone());
+                Err(Error::NoPoints { path, column })
+            }
+        }
+    }
+
+    fn comment(&mut self, student: &StudentRow, submission: &Submission) {
+        let (Some(column), Some(comment)) = (self.book.comment_column, &submission.comment) else {
+            return;
+        };
+        let (comment, present) = (as_text(comment), self.sheet.rows[student.row].get(column));
+        if present == comment {
+            return;
+        }
+        if !present.is_empty() && !self.options.overwrite {
+            return self.remarks.add(Remark::HasComment, student.to_string());
+        }
+        if !present.is_empty() {
+            self.remarks.add(Remark::Replaced, format!("{student}: the comment `{present}`"));
+        }
+        self.cells.insert((student.row, column), comment);
+    }
+}
+
+/// Neither a formula to a spreadsheet, nor a tag to Moodle, which shows a comment as HTML.
+fn as_text(comment: &str) -> String {
+    let comment = comment.trim();
+    let mut text = String::from(if comment.starts_with(['=', '+', '-', '@']) { "'" } else { "" });
+    for (at, character) in comment.char_indices() {
+        if character == '<' && !comment[at + 1..].starts_with([' ', '=']) {
+            text += "&lt;";
+        } else {
+            text.push(character);
+        }
+    }
+    text
 }
 
 /// The one candidate that `wanted` names or, without a wish, the only candidate.

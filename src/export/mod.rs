@@ -1,11 +1,17 @@
-//! Files for an LMS: filled-in grade sheets, and the Gradescope autograder.
+//! Files for others: filled-in grade sheets with their feedback, the Gradescope autograder, and
+//! the students' kit.
 
-pub mod autograder;
+pub mod brightspace;
+pub mod bundle;
 pub mod canvas;
-pub mod feedback;
 pub mod gradebook;
+pub mod gradescope;
 pub mod moodle;
+mod names;
+pub mod pages;
+pub mod remark;
 mod roster;
+mod teams;
 
 use std::io::{self, Seek, Write};
 use std::path::PathBuf;
@@ -22,21 +28,40 @@ pub enum Error {
     Column { path: PathBuf, problem: String, candidates: String },
     #[error("{} gives no points for `{column}`; say how many with --points", path.display())]
     NoPoints { path: PathBuf, column: String },
-    #[error("no submission has a row in {}; use the sheet of the assignment that the download came from, or say who is who with --teams", .0.display())]
-    NoMatch(PathBuf),
+    #[error(
+        "no submission has a row in {}; use the sheet of the assignment that the download came \
+         from, or say who is who with --teams\n{reasons}",
+        path.display()
+    )]
+    NoMatch { path: PathBuf, reasons: String },
     #[error("{}, row {row}: {problem}", path.display())]
     Teams { path: PathBuf, row: usize, problem: String },
+    #[error("--only {0} names no submission, and no single student in the sheet")]
+    Only(String),
     #[error(
-        "--points {points} is above the assignment's maximum of {maximum}, and Moodle would skip the best grades; leave it out"
+        "the assignment in {} is graded on a scale, and a score is a number; set its grade type \
+         to Point and download the worksheet again",
+        .0.display()
+    )]
+    Scale(PathBuf),
+    #[error("every case that counts is hidden, so a kit would have nothing to check")]
+    NothingVisible,
+    #[error(
+        "--points {points} is above the assignment's maximum of {maximum}, and Moodle would skip \
+         the best grades; leave it out"
     )]
     AboveMaximum { points: f64, maximum: f64 },
     #[error(
-        "Gradescope runs x86-64 Linux, and the bundle holds this very program; export it on such a machine"
+        "the zip holds this very program, and is to run on x86-64 Linux; export it on such a \
+         machine"
     )]
     WrongMachine,
     #[error(transparent)]
     File(#[from] FileError),
 }
+
+/// What a student's page is called when it is handed back.
+pub const PAGE: &str = "feedback.html";
 
 /// A file in a zip: its name, whether it may be run, and its bytes.
 pub type ZipEntry = (String, bool, Vec<u8>);

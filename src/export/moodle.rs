@@ -1,16 +1,26 @@
-//! Moodle's grading worksheet, and its zip of feedback files.
+//! Moodle's grading worksheet, and the names in its zip of feedback files.
+//!
+//! The headings are in the teacher's language. Where one is not known here, the order of the
+//! columns tells: identifier, name, …, status, group, grade, maximum, whether it may be changed,
+//! …, comment.
 
-use super::gradebook::{Filled, Gradebook, StudentRow, choose_column};
-use super::{Error, ZipEntry};
+use itertools::Itertools;
+
+use super::gradebook::{Gradebook, StudentRow, choose_column};
+use super::{Error, PAGE};
 use crate::record::Lms;
-use crate::report::html;
-use crate::results::Results;
-use crate::sheet::{self, Sheet};
+use crate::sheet::{self, Row, Sheet};
 
-// Moodle writes the headings in the teacher's language.
-const GRADE: [&str; 8] =
-    ["Grade", "Note", "Nota", "Calificación", "Bewertung", "Valutazione", "Cijfer", "Avaliação"];
-const GROUP: [&str; 6] = ["Group", "Groupe", "Grupo", "Gruppe", "Gruppo", "Groep"];
+const GRADE: &str = "Grade|Note|Nota|Calificación|Bewertung|Valutazione|Cijfer|Avaliação";
+const GROUP: &str = "Group|Groupe|Grupo|Gruppe|Gruppo|Groep|Grup|Grupp|Grupa|Ryhmä|Группа";
+const STATUS: &str = "Status|Statut|État|Estado|Estatus|Estat|Stato|Stav|Tila|Durum|Статус";
+const SCALE: &str = "Scale|Barème|Escala|Skala|Scala|Schaal|Asteikko|Шкала";
+const NO: &str = "no|nein|non|não|nee|nej|nei|ei|nie|ne|nem|nu|hayır|нет|ні|όχι|いいえ|否|לא|لا";
+const COMMENT_STEMS: [&str; 5] = ["comment", "coment", "komment", "feedback", "коммент"];
+
+fn column_among(heading: &Row, titles: &str) -> Option<usize> {
+    heading.column(&titles.split('|').collect_vec())
+}
 
 /// The word and the number of `Participant 12345`. Some languages put no space between them.
 fn identifier(cell: &str) -> Option<(&str, &str)> {
@@ -23,92 +33,97 @@ fn is_address(cell: &str) -> bool {
     cell.contains('@') && !cell.contains(' ')
 }
 
+/// `Draft (not submitted)` is the one status with brackets, in each language. Lateness follows it.
+fn is_draft(status: &str) -> bool {
+    status.split(" - ").next().is_some_and(|status| status.ends_with([')', '）']))
+}
+
 pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
-    let is_table_row =
-        |at: &usize| sheet.rows[*at].texts().filter(|text| !text.is_empty()).count() >= 3;
-    let first_column =
-        |at: usize| sheet.rows[at].texts().take_while(|text| text.is_empty()).count();
-    let top = (0..sheet.rows.len())
-        .find(is_table_row)
-        .filter(|&top| sheet.rows[top].column(&["Section"]).is_none());
-    let not_a_sheet = || Error::NotASheet {
-        path: sheet.path.clone(),
-        expected: "a Moodle worksheet, whose rows start like `Participant 12`; use Download grading worksheet",
-    };
-    let top = top.ok_or_else(not_a_sheet)?;
+    let expected = "a Moodle worksheet, whose rows start like `Participant 12`; use Download \
+                    grading worksheet";
+    let not_a_sheet = || Error::NotASheet { path: sheet.path.clone(), expected };
+    let is_table_row = |row: &Row| row.texts().filter(|text| !text.is_empty()).count() >= 3;
+    let top = sheet.rows.iter().position(is_table_row).ok_or_else(not_a_sheet)?;
     let heading = &sheet.rows[top];
-    let id = heading.column(&["Identifier"]).unwrap_or(first_column(top));
-    let rows: Vec<_> = sheet
-        .rows
-        .iter()
-        .enumerate()
-        .skip(top + 1)
-        .filter_map(|(row, cells)| Some((row, cells, identifier(cells.get(id))?)))
-        .collect();
-    if rows.is_empty() {
+    let margin = heading.texts().take_while(|text| text.is_empty()).count();
+    let id = heading.column(&["Identifier"]).unwrap_or(margin);
+    let rows = sheet.rows.iter().enumerate().skip(top + 1);
+    let rows = rows.filter_map(|(at, row)| Some((at, row, identifier(row.get(id))?))).collect_vec();
+    if rows.is_empty() || heading.column(&["Section"]).is_some() {
         return Err(not_a_sheet());
     }
+    let cells = |column: usize| rows.iter().map(move |(_, row, _)| row.get(column));
+    let width = heading.texts().count();
 
-    let holds_grades = |&(column, title): &(usize, &str)| {
-        column > id
-            && !title.is_empty()
-            && rows.iter().all(|(_, cells, _)| {
-                cells.get(column).is_empty() || sheet::number(cells.get(column)).is_some()
-            })
+    // A scale's labels stand where the maximum would, each on its own line.
+    let is_scale = |at: usize| cells(at).all(|cell| cell.contains('\n')) && cells(at).all_equal();
+    let is_maximum =
+        |&at: &usize| cells(at).all_equal_value().ok().and_then(sheet::number).is_some();
+    let named = match wanted {
+        Some(wanted) => heading.column(&[wanted]),
+        None => column_among(heading, GRADE),
     };
-    let column = match heading.column(&wanted.map_or(GRADE.into(), |wanted| vec![wanted])) {
+    let holds_grades = |at| cells(at).all(|cell| cell.is_empty() || sheet::number(cell).is_some());
+    let placed = (id + 2..width).rfind(is_maximum).map(|maximum| maximum - 1);
+    let known = named.or(placed.filter(|&at| wanted.is_none() && holds_grades(at)));
+    if column_among(heading, SCALE).is_some()
+        || known.map_or((0..width).any(is_scale), |grade| is_scale(grade + 1))
+    {
+        return Err(Error::Scale(sheet.path.clone()));
+    }
+    let is_candidate =
+        |&(at, title): &(usize, &str)| at > id && !title.is_empty() && holds_grades(at);
+    let candidates = heading.texts().enumerate().filter(is_candidate).collect_vec();
+    let column = match known {
         Some(column) => column,
-        None => choose_column(
-            sheet,
-            &heading.texts().enumerate().filter(holds_grades).collect::<Vec<_>>(),
-            wanted.or(Some(GRADE[0])),
-        )?,
+        None => choose_column(sheet, &candidates, wanted.or(Some("Grade")))?,
     };
+
     let maximum = heading.column(&["Maximum Grade"]).unwrap_or(column + 1);
-    let (group, changeable) = (heading.column(&GROUP), heading.column(&["Grade can be changed"]));
-    let id_number = heading.column(&["ID number"]);
-    // Blind marking leaves out the name and the address.
-    let has_names = heading.column(&["Full name"]).is_some()
-        || rows.iter().any(|(_, cells, _)| cells.texts().any(is_address));
+    let status = column_among(heading, STATUS);
     let name = heading.column(&["Full name"]).unwrap_or(id + 1);
-    let students = rows.into_iter().map(|(row, cells, (word, number))| StudentRow {
-        row,
-        name: if has_names { cells.get(name) } else { word }.into(),
-        id: number.into(),
-        other_ids: cells
-            .texts()
-            .filter(|text| is_address(text))
-            .chain(id_number.map(|column| cells.get(column)))
-            .map(String::from)
-            .collect(),
-        group: group.map_or("", |group| cells.get(group)).into(),
-        points: sheet::number(cells.get(maximum)),
-        locked: changeable.is_some_and(|column| cells.get(column).eq_ignore_ascii_case("no")),
-    });
+    // If this is some other column, no team has its cells for a name.
+    let before_grade = column.checked_sub(1).filter(|&at| at > name && Some(at) != status);
+    let group = column_among(heading, GROUP).or(before_grade);
+    // Blind marking leaves out the name and the address.
+    let is_blind = [status, group, Some(column)].contains(&Some(name));
+    let changeable = match heading.column(&["Grade can be changed"]) {
+        Some(at) => at..=at,
+        // A marking workflow puts its state first.
+        None => maximum + 1..=maximum + 2,
+    };
+    let id_number = heading.column(&["ID number"]);
+    let student = |&(row, cells, (word, number)): &(usize, &Row, (&str, &str))| {
+        let optional = |column: Option<usize>| column.map_or("", |column| cells.get(column));
+        let addresses = cells.texts().filter(|text| is_address(text));
+        let is_no = |at| NO.split('|').contains(cells.get(at).to_lowercase().as_str());
+        StudentRow {
+            row,
+            name: if is_blind { word } else { cells.get(name) }.into(),
+            blind_name: word.into(),
+            id: number.into(),
+            other_ids: addresses.chain([optional(id_number)]).map(String::from).collect(),
+            group: optional(group).into(),
+            points: sheet::number(cells.get(maximum)),
+            locked: changeable.clone().any(is_no),
+            draft: is_draft(optional(status)),
+        }
+    };
+    let is_comment = |title: &str| COMMENT_STEMS.iter().any(|it| title.to_lowercase().contains(it));
     Ok(Gradebook {
         lms: Lms::Moodle,
+        top,
         column,
         title: heading.get(column).into(),
+        comment_column: heading.texts().positions(is_comment).last(),
+        uploaded_columns: None,
         numeric_columns: vec![maximum, column],
-        students: students.collect(),
+        students: rows.iter().map(student).collect(),
     })
 }
 
-/// Each graded student's page, in the folder that Moodle looks for.
-pub fn feedback<'a>(
-    results: &'a Results,
-    filled: &'a Filled,
-) -> impl Iterator<Item = ZipEntry> + 'a {
-    filled.graded.iter().map(move |(student, submission)| {
-        // Moodle splits the folder's name at underscores, and reads only the id.
-        let name = student.name.replace(|character: char| !character.is_alphanumeric(), " ");
-        let mut page = Vec::new();
-        // Writing to memory cannot fail.
-        let _ = html::write_student(results, submission, &mut page);
-        (
-            format!("{}_{}_assignsubmission_file_/feedback.html", name.trim(), student.id),
-            false,
-            page,
-        )
-    })
+pub(super) fn feedback_name(student: &StudentRow) -> String {
+    // Moodle splits the folder's name at underscores, and reads only the id.
+    let name = student.name.replace(|character: char| !character.is_alphanumeric(), " ");
+    format!("{}_{}_assignsubmission_file_/{PAGE}", name.trim(), student.id)
 }

@@ -3,174 +3,193 @@
 //! An id is compared only with ids of its own kind. Two systems' numbers, or Moodle's numbers for
 //! teams and for people, can be equal by chance, and the grade would go to a stranger.
 
-use super::Error;
+use itertools::Itertools;
+
 use super::gradebook::{Gradebook, StudentRow};
-use crate::record::Lms;
+use super::names::{as_moodle_folder, letters, same_id, same_person};
+use super::remark::Remark;
+use crate::record::{Lms, Student};
 use crate::results::{Results, Submission};
-use crate::sheet::Sheet;
+use crate::submission::class::canvas_names::{self, Download, Reading};
 
+/// Where one submission's grade goes.
 #[derive(Default)]
-pub struct Found {
+pub struct Placement {
     /// Positions among the gradebook's students.
-    pub students: Vec<usize>,
-    /// The submission or its members, where they have no row.
-    pub unplaced: Vec<String>,
+    pub rows: Vec<usize>,
+    /// Why it, or one of its members, has no row; or what is doubtful about the one that it has.
+    pub remarks: Vec<(Remark, String)>,
+    /// Its files, if it came from Canvas.
+    pub uploads: Vec<Reading>,
 }
 
-/// Spreadsheets and YAML drop leading zeros, and some tools add `.0`.
-fn same_id(left: &str, right: &str) -> bool {
-    let plain = |id: &str| match id.strip_suffix(".0").unwrap_or(id) {
-        number if number.bytes().all(|byte| byte.is_ascii_digit()) => {
-            number.trim_start_matches('0').to_owned()
-        }
-        _ => id.to_lowercase(),
-    };
-    !left.is_empty() && !right.is_empty() && plain(left) == plain(right)
+impl Placement {
+    fn at(rows: impl IntoIterator<Item = usize>) -> Self {
+        Self { rows: rows.into_iter().collect(), ..Self::default() }
+    }
+
+    fn nowhere(remark: Remark, who: impl Into<String>) -> Self {
+        Self { remarks: vec![(remark, who.into())], ..Self::default() }
+    }
 }
 
-/// A name without what a download strips from it.
-fn letters(name: &str) -> String {
-    name.chars()
-        .filter(|character| character.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
-}
-
-fn knows(row: &StudentRow, id: &str) -> bool {
-    row.other_ids.iter().any(|other| {
-        same_id(other, id) || other.split_once('@').is_some_and(|(login, _)| same_id(login, id))
-    })
+impl StudentRow {
+    /// Whether this is its student number, login or address.
+    fn is_known_as(&self, id: &str) -> bool {
+        self.other_ids.iter().any(|other| {
+            same_id(other, id) || other.split_once('@').is_some_and(|(login, _)| same_id(login, id))
+        })
+    }
 }
 
 impl Gradebook {
     fn rows_where(&self, test: impl Fn(&StudentRow) -> bool) -> Vec<usize> {
-        (0..self.students.len()).filter(|&position| test(&self.students[position])).collect()
+        self.students.iter().positions(test).collect()
     }
 
     fn only_row(&self, test: impl Fn(&StudentRow) -> bool) -> Option<usize> {
-        <[usize; 1]>::try_from(self.rows_where(test)).ok().map(|[position]| position)
+        self.students.iter().positions(test).exactly_one().ok()
     }
 
-    fn own_row(&self, submission: &Submission) -> Option<usize> {
-        let student = submission.student.as_ref().filter(|student| student.lms == self.lms)?;
-        self.only_row(|row| same_id(&row.id, &student.id))
+    /// The one student whom the instructor means by an id, a login, an address or a name.
+    pub(super) fn find(&self, who: &str) -> Option<usize> {
+        self.only_row(|row| same_id(&row.id, who) || row.is_known_as(who))
+            .or_else(|| self.only_row(|row| row.name == who))
+            .or_else(|| self.only_row(|row| same_person(who, &row.name)))
     }
 
-    /// Under blind marking the sheet's name is the word for a participant, and so is the folder's.
-    pub(super) fn names_agree(&self, submission: &Submission, row: usize) -> bool {
-        let [theirs, ours] = [
-            submission.student.as_ref().map_or("", |student| &student.name),
-            &self.students[row].name,
-        ]
-        .map(letters);
-        !ours.is_empty() && theirs.contains(&ours)
+    /// One placement for each submission, in order.
+    pub(super) fn place(&self, results: &Results) -> Vec<Placement> {
+        let students = results.submissions.iter().filter_map(|it| it.student.as_ref());
+        let students = students.collect_vec();
+        let uploads = students.iter().flat_map(|student| &student.uploads);
+        let download = Download::of(uploads.map(String::as_str));
+        let place = |submission: &Submission| {
+            let who = submission.name.as_str();
+            let Some(student) = &submission.student else { return self.by_login(who, who) };
+            match student.lms {
+                _ if !student.members.is_empty() => self.by_members(student),
+                Lms::Blackboard => self.by_login(&student.id, who),
+                lms if lms != self.lms => Placement::nowhere(Remark::NoRow, who),
+                Lms::Canvas => self.in_canvas(student, &download, who),
+                Lms::Moodle => self.in_moodle(student, who),
+                _ => self.in_brightspace(student, &students, who),
+            }
+        };
+        results.submissions.iter().map(place).collect()
     }
 
-    fn find(&self, submission: &Submission, ids_are_personal: bool) -> Found {
-        let mut found = Found::default();
-        match &submission.student {
-            None => found.students.extend(self.only_row(|row| knows(row, &submission.name))),
-            Some(student) if !student.members.is_empty() => {
-                for member in &student.members {
-                    match self
-                        .only_row(|row| knows(row, &member.id))
-                        .or_else(|| self.only_row(|row| knows(row, &member.email)))
-                    {
-                        Some(row) => found.students.push(row),
-                        None => found.unplaced.push(member.name.clone()),
-                    }
+    fn one_of(&self, rows: Vec<usize>, who: &str) -> Placement {
+        match rows.len() {
+            0 => Placement::nowhere(Remark::NoRow, who),
+            1 => Placement::at(rows),
+            _ => {
+                let rows = rows.iter().map(|&row| &self.students[row]).join(" or ");
+                Placement::nowhere(Remark::Ambiguous, format!("{who}: {rows}"))
+            }
+        }
+    }
+
+    fn by_login(&self, login: &str, who: &str) -> Placement {
+        self.one_of(self.rows_where(|row| row.is_known_as(login)), who)
+    }
+
+    fn by_members(&self, team: &Student) -> Placement {
+        let mut placement = Placement::default();
+        for member in &team.members {
+            let by_id = self.only_row(|row| row.is_known_as(&member.id));
+            let by_address = self.only_row(|row| row.is_known_as(&member.email));
+            match [by_id, by_address].into_iter().flatten().dedup().at_most_one() {
+                Ok(Some(row)) => placement.rows.push(row),
+                Ok(None) => placement.remarks.push((Remark::NoRow, member.name.clone())),
+                Err(rows) => {
+                    placement.remarks.extend(self.one_of(rows.collect(), &member.name).remarks)
                 }
-                return found;
-            }
-            Some(student) if student.lms == Lms::Blackboard => {
-                found.students.extend(self.only_row(|row| knows(row, &student.id)))
-            }
-            Some(student) => {
-                let team = self.rows_where(|row| {
-                    student.lms == Lms::Moodle
-                        && !row.group.is_empty()
-                        && letters(&row.group) == letters(&student.name)
-                });
-                let own = self
-                    .own_row(submission)
-                    .filter(|&row| ids_are_personal || self.names_agree(submission, row));
-                found.students = if team.is_empty() { own.into_iter().collect() } else { team };
             }
         }
-        found
+        placement
     }
-}
 
-/// What is found for each submission, in order, and the teams of the table that have no submission.
-pub fn assign(
-    book: &Gradebook,
-    results: &Results,
-    teams: Option<&Sheet>,
-) -> Result<(Vec<Found>, Vec<String>), Error> {
-    // Only the names tell a Moodle download of people from one of teams.
-    let with_row: Vec<_> = results
-        .submissions
-        .iter()
-        .filter_map(|submission| Some((submission, book.own_row(submission)?)))
-        .collect();
-    let agreeing =
-        with_row.iter().filter(|(submission, row)| book.names_agree(submission, *row)).count();
-    let ids_are_personal = book.lms != Lms::Moodle || 2 * agreeing > with_row.len();
-    let mut all: Vec<Found> = results
-        .submissions
-        .iter()
-        .map(|submission| book.find(submission, ids_are_personal))
-        .collect();
-
-    let mut idle_teams = Vec::new();
-    for (number, row) in teams
-        .iter()
-        .flat_map(|teams| teams.rows.iter().enumerate())
-        .filter(|(_, row)| row.texts().any(|text| !text.is_empty()))
-    {
-        let problem = |problem: String| Error::Teams {
-            path: teams.map(|teams| teams.path.clone()).unwrap_or_default(),
-            row: number + 1,
-            problem,
-        };
-        let team = row.get(0);
-        let named = |test: &dyn Fn(&Submission) -> bool| {
-            <[usize; 1]>::try_from(
-                (0..all.len()).filter(|&at| test(&results.submissions[at])).collect::<Vec<_>>(),
-            )
-            .ok()
-        };
-        let position = named(&|submission| submission.name == team)
-            .or_else(|| {
-                named(&|submission| {
-                    submission.student.as_ref().is_some_and(|student| same_id(&student.id, team))
-                })
-            })
-            .or_else(|| named(&|submission| letters(&submission.name) == letters(team)));
-        let find_member = |member: &str| {
-            book.only_row(|row| same_id(&row.id, member) || knows(row, member))
-                .or_else(|| book.only_row(|row| row.name == member))
-        };
-        let is_heading = number == 0 && row.get(1).to_lowercase().starts_with("member");
-        let Some([position]) = position.filter(|_| !is_heading) else {
-            // A heading names no student. A team may have handed in nothing, or be misspelled.
-            idle_teams.extend(
-                row.texts().any(|cell| find_member(cell).is_some()).then(|| team.to_owned()),
-            );
-            continue;
-        };
-        for member in row.texts().skip(1).filter(|member| !member.is_empty()) {
-            let student = find_member(member).ok_or_else(|| problem(format!("`{member}` is not the id, login, address or name of exactly one student in the sheet")))?;
-            all[position].students.push(student);
+    fn in_canvas(&self, student: &Student, download: &Download, who: &str) -> Placement {
+        let all = student.uploads.iter().flat_map(|it| canvas_names::readings(it)).collect_vec();
+        let likely = student.uploads.iter().flat_map(|it| download.likely(it)).collect_vec();
+        let owner = |one: &Reading| (one.name.clone(), one.user.clone());
+        let mut owners = likely.iter().map(owner).unique().collect_vec();
+        if owners.is_empty() {
+            owners.push((student.name.clone(), student.id.clone()));
         }
+        // The sheet is the best witness: a reading whose name and id share a row is the right one.
+        let is_row = |(name, user): &(String, String)| {
+            self.students.iter().any(|row| same_id(&row.id, user) && same_person(name, &row.name))
+        };
+        if let Some(named) = all.iter().map(owner).find(is_row) {
+            owners = vec![named];
+        }
+        let rows = self.rows_where(|row| owners.iter().any(|(_, user)| same_id(&row.id, user)));
+        if student.name == format!("anon_{}", student.id) {
+            return Placement { uploads: all, ..Placement::nowhere(Remark::Anonymous, who) };
+        }
+        let mut placement = self.one_of(rows, who);
+        if let [row] = placement.rows[..] {
+            let row = &self.students[row];
+            owners.retain(|(_, user)| same_id(&row.id, user));
+            let is_named = |row: &StudentRow| owners.iter().any(|it| same_person(&it.0, &row.name));
+            if !is_named(row) {
+                match self.students.iter().find(|other| is_named(other)) {
+                    Some(other) => {
+                        let why = format!("{who} has the id of {row}, and the name of {other}");
+                        placement = Placement::nowhere(Remark::Disagreement, why);
+                    }
+                    None => placement.remarks.push((Remark::Group, format!("{who} to {row}"))),
+                }
+            }
+        }
+        if let [only] = &owners[..] {
+            placement.uploads = all.into_iter().filter(|one| owner(one) == *only).collect();
+        }
+        placement
     }
-    for (found, submission) in all.iter_mut().zip(&results.submissions) {
-        found.students.sort();
-        found.students.dedup();
-        found.unplaced.extend(
-            (found.students.is_empty() && found.unplaced.is_empty())
-                .then(|| submission.name.clone()),
-        );
+
+    fn in_moodle(&self, student: &Student, who: &str) -> Placement {
+        let folder = as_moodle_folder(&student.name);
+        let team =
+            self.rows_where(|row| !folder.is_empty() && as_moodle_folder(&row.group) == folder);
+        let groups = team.iter().map(|&row| &self.students[row].group).unique().collect_vec();
+        match groups.len() {
+            0 => {}
+            1 => return Placement::at(team),
+            _ => {
+                let groups = groups.iter().join(" or ");
+                return Placement::nowhere(Remark::Ambiguous, format!("{who}: {groups}"));
+            }
+        }
+        let placement = self.one_of(self.rows_where(|row| same_id(&row.id, &student.id)), who);
+        let [row] = placement.rows[..] else { return placement };
+        // Only the name tells a person's number from a team's. A group or a login may precede it.
+        let (row, written) = (&self.students[row], letters(&student.name));
+        let name = letters(&row.name);
+        let is_blind = written.trim_end_matches(char::is_numeric) == letters(&row.blind_name);
+        if is_blind
+            || same_person(&student.name, &row.name)
+            || (!name.is_empty() && written.ends_with(&name))
+        {
+            return placement;
+        }
+        Placement::nowhere(Remark::Disagreement, format!("{who} has the number of {row}"))
     }
-    Ok((all, idle_teams))
+
+    /// The download's id need not be in the sheet, so it only tells namesakes apart.
+    fn in_brightspace(&self, student: &Student, class: &[&Student], who: &str) -> Placement {
+        let rows = self.rows_where(|row| same_person(&student.name, &row.name));
+        let with_id = rows.iter().filter(|&&row| same_id(&self.students[row].id, &student.id));
+        if let Ok(&row) = with_id.exactly_one() {
+            return Placement::at([row]);
+        }
+        let namesakes = class.iter().filter(|other| same_person(&other.name, &student.name));
+        if rows.len() == 1 && namesakes.count() > 1 {
+            let why = format!("{who}: another submission has the same name");
+            return Placement::nowhere(Remark::Ambiguous, why);
+        }
+        self.one_of(rows, who)
+    }
 }

@@ -1,4 +1,4 @@
-//! Filling in Canvas's and Moodle's sheets.
+//! Filling in each LMS's sheet, and the feedback that goes with it.
 
 use crate::support::*;
 
@@ -38,8 +38,29 @@ fn canvas_sheet([ada, ben, cleo, elif]: [&str; 4]) -> String {
         .replace("{elif}", elif)
 }
 
+fn canvas_upload([ada, ben, cleo, elif]: [&str; 4]) -> String {
+    format!(
+        "Student,ID,SIS Login ID,Section,Parser (8)\n,,,,Manual Posting\n    Points Possible,,,,25.00
+\"Amsel, Ada\",1,ada,A,{ada}\n\"Birk, Ben\",2,ben,A,{ben}\n\"Castell, Cleo\",3,cleo,A,{cleo}
+\"Dorn, Dev\",4,dev,A,\n\"Erle, Elif\",5,elif,A,{elif}"
+    )
+}
+
+fn export(dir: &Dir, lms: &str, more: &str) -> Ran {
+    dir.run(&format!("export {lms} reports --sheet sheet.csv --out up.csv {more}"))
+}
+
+fn feedback(dir: &Dir) -> zip::ZipArchive<std::fs::File> {
+    zip::ZipArchive::new(std::fs::File::open(dir.path("up-feedback.zip")).unwrap()).unwrap()
+}
+
+fn feedback_names(dir: &Dir) -> Vec<String> {
+    let mut zip = feedback(dir);
+    (0..zip.len()).map(|at| zip.by_index(at).unwrap().name().unwrap().to_string()).collect()
+}
+
 #[test]
-fn canvas_gets_scaled_grades_and_every_other_byte_stays() {
+fn canvas_gets_scaled_grades_and_no_other_assignment() {
     let dir = canvas_class();
     let export = |more: &str| {
         dir.run(&format!("export canvas reports --sheet sheet.csv --out up.csv {more}"))
@@ -52,20 +73,24 @@ fn canvas_gets_scaled_grades_and_every_other_byte_stays() {
         .says("needs review:\n  Dorn, Dev")
         .says("handed in nothing:\n  Erle");
     ran.says("Castell, Cleo (3): EX").says("Late, graded with no penalty:\n  Birk");
-    assert_eq!(dir.read("up.csv"), canvas_sheet(["25.00", "12.50", "EX", ""]));
+    assert_eq!(dir.read("up.csv"), canvas_upload(["25.00", "12.50", "EX", ""]));
+
+    dir.write("sheet.csv", canvas_sheet(["25", "12.50", "ex", ""]));
+    assert!(!export("--column 8").says("The sheet had 2 grades").text.contains(", not"));
 
     dir.write("teams.csv", "team,members\nben,Elif\nbne,dev\n");
     export("--column 8 --overwrite --points 5 --teams teams.csv")
         .exits(0)
-        .says("no submission has this name:\n  bne\n");
-    assert_eq!(dir.read("up.csv"), canvas_sheet(["5.00", "2.50", "5.00", "2.50"]));
+        .says("no submission has this name:\n  bne\n")
+        .says("Replaced:\n  Amsel, Ada (1): 25 by 5.00");
+    assert_eq!(dir.read("up.csv"), canvas_upload(["5.00", "2.50", "ex", "2.50"]));
     dir.write("teams.csv", "ben,nobody\n");
     export("--column 8 --teams teams.csv").exits(2).says("teams.csv, row 1: `nobody`");
     dir.run("export canvas reports --sheet sheet.csv --out sheet.csv")
         .exits(2)
         .says("not overwritten");
     dir.write("mail/dev/run.sh", HALF).grade("suite --submission mail/dev --only dev");
-    assert!(export("--column 8").status == 0 && dir.read("up.csv").contains("4,dev,A,,12.50,"));
+    assert!(export("--column 8").status == 0 && dir.read("up.csv").contains("4,dev,A,12.50"));
     dir.grade("suite --class download.zip --filter valid");
     export("--column 8").exits(2).says("incomplete");
 }
@@ -133,8 +158,7 @@ fn moodle_gets_grades_and_a_feedback_zip() {
     dir.run("export moodle reports --sheet sheet.csv --out up.csv --points 50")
         .exits(2)
         .says("maximum of 40");
-    let mut feedback =
-        zip::ZipArchive::new(std::fs::File::open(dir.path("up-feedback.zip")).unwrap()).unwrap();
+    let mut feedback = feedback(&dir);
     assert_eq!(feedback.len(), 2);
     assert_eq!(
         std::io::read_to_string(
@@ -149,11 +173,7 @@ fn moodle_gets_grades_and_a_feedback_zip() {
             "Tunniste;Nimi;Posti;Arvosana;Enintään\nOsallistuja22;Jo Doe;jo@school.example;{grade};10,00\n"
         )
     };
-    dir.write("sheet.csv", finnish(""))
-        .run("export moodle reports --sheet sheet.csv --out up.csv")
-        .exits(2)
-        .says("`Arvosana`");
-    dir.run("export moodle reports --sheet sheet.csv --out up.csv --column Arvosana").exits(0);
+    export(dir.write("sheet.csv", finnish("")), "moodle", "").exits(0).says("`Arvosana`");
     assert_eq!(dir.read("up.csv"), finnish("5,00"));
 }
 
@@ -175,6 +195,121 @@ fn a_moodle_teams_number_is_never_taken_for_a_persons() {
         .run("export moodle reports --sheet sheet.csv --out up.csv")
         .exits(2)
         .says("--teams");
+}
+
+#[test]
+fn canvas_names_with_numbers_reach_the_right_row_or_none() {
+    let archive = zip(&[("run.sh", RIGHT)]);
+    let dir = Dir::with_suite();
+    let grade = |names: &[&str]| {
+        let entries: Vec<_> = names.iter().map(|name| (name, &archive)).collect();
+        dir.write("download.zip", zip(&entries)).grade("suite --class download.zip");
+    };
+    let sheet = |[jane, ray, al, olga]: [&str; 4]| {
+        format!(
+            "Student,ID,Section,P (1)\nPoints Possible,,,10\n\"Doe, Jane\",41,A,{jane}
+\"Roe, Ray\",42,A,{ray}\n\"Poe, Al\",43,A,{al}\n\"Other, Olga\",7,A,{olga}\n"
+        )
+    };
+    dir.write("sheet.csv", sheet([""; 4]));
+    grade(&["team_7_41_7001_p.zip", "roeray_42_7002_2026_p.zip", "otherolga_43_7003_p.zip"]);
+    export(&dir, "canvas", "").says("has the id of Poe, Al (43), and the name of Other, Olga (7)");
+    assert_eq!(dir.read("up.csv"), sheet(["10.00", "10.00", "", ""]));
+    assert_eq!(feedback_names(&dir), ["team7_41_7001_feedback.zip", "roeray_42_7002_feedback.zip"]);
+    feedback(&dir).extract(dir.path("back")).unwrap();
+    let inner = std::fs::File::open(dir.path("back/roeray_42_7002_feedback.zip")).unwrap();
+    zip::ZipArchive::new(inner).unwrap().extract(dir.path("back")).unwrap();
+    assert_eq!(dir.read("back/feedback.html"), dir.read("reports/students/roeray.html"));
+
+    export(&dir, "canvas", "--only roeray").exits(0);
+    assert_eq!(
+        dir.read("up.csv"),
+        "Student,ID,Section,P (1)\nPoints Possible,,,10\n\"Roe, Ray\",42,A,10.00\n"
+    );
+    assert_eq!(feedback_names(&dir), ["roeray_42_7002_feedback.zip"]);
+    export(&dir, "canvas", "--only nobody").exits(2).says("--only nobody");
+
+    // On their own, only the sheet can settle these.
+    grade(&["roeray_42_7002_20260301_p.zip", "team_7_41_7001_p.zip"]);
+    export(&dir, "canvas", "").says("Doe, Jane (41) or Other, Olga (7)");
+    assert_eq!(dir.read("up.csv"), sheet(["", "10.00", "", ""]));
+
+    grade(&["anon_00041_7001_p.zip"]);
+    export(&dir, "canvas", "").exits(2).says("anonymous");
+    export(dir.write("teams.csv", "00041,Al Poe"), "canvas", "--teams teams.csv").exits(0);
+    assert_eq!(dir.read("up.csv"), sheet(["", "", "10.00", ""]));
+    assert_eq!(feedback_names(&dir), ["anon_00041_7001_feedback.zip"]);
+}
+
+#[test]
+fn a_moodle_teams_name_matches_exactly() {
+    let dir = graded(&[
+        ("Team 1.1_31_assignsubmission_file/run.sh", RIGHT),
+        ("Kais team_32_assignsubmission_file/run.sh", HALF),
+    ]);
+    let sheet = |first, second| {
+        let (other, own) = ((2, "Ray Roe", "Team 11", ""), (3, "Kai Korn", "Kai's_team", second));
+        worksheet(&[(1, "Jo Doe", "Team 1.1", first), other, own])
+    };
+    dir.write("sheet.csv", sheet("", "")).write("teams.csv", "Team 11,Ray Roe\n");
+    export(&dir, "moodle", "--teams teams.csv").says("no submission has this name:\n  Team 11");
+    assert_eq!(dir.read("up.csv"), sheet("40.00", "20.00"));
+}
+
+#[test]
+fn a_blind_german_worksheet_keeps_its_locks_and_drafts_and_gets_comments() {
+    let folders = [1, 2, 3].map(|id| format!("Teilnehmer_{id}_assignsubmission_file/run.sh"));
+    let dir = graded(&folders.each_ref().map(|name| (name.as_str(), RIGHT)));
+    let mut results = dir.json("reports/results.json");
+    results["submissions"][0]["comment"] = "=1 < 2, \"see\" <b>".into();
+    dir.write("reports/results.json", results.to_string());
+    let sheet = |grade: &str, comment: &str, draft: &str| {
+        format!(
+            "ID,Status,Bewertung,Bestwertung,Bewertung kann geändert werden,Feedback als Kommentar
+Teilnehmer1,Abgegeben,{grade},10.00,Ja,{comment}\nTeilnehmer2,Abgegeben,,10.00,Nein,
+Teilnehmer3,Entwurf (nicht abgegeben) - 2 Tage zu spät,{draft},10.00,Ja,\n"
+        )
+    };
+    let comment = "\"'=1 < 2, \"\"see\"\" &lt;b>\"";
+    export(dir.write("sheet.csv", sheet("", "", "")), "moodle", "").says("locked").says("draft");
+    assert_eq!(dir.read("up.csv"), sheet("10.00", comment, ""));
+    export(&dir, "moodle", "--drafts").exits(0);
+    assert_eq!(dir.read("up.csv"), sheet("10.00", comment, "10.00"));
+
+    dir.write("sheet.csv", "ID,Status,Betyg,Steg\nTeilnehmer1,Inlämnad,,\"U\nG\"\n");
+    export(&dir, "moodle", "--points 10").exits(2).says("scale");
+}
+
+#[test]
+fn brightspace_goes_by_name_and_never_guesses_between_namesakes() {
+    let dir = graded(&[
+        ("1-5 - Jane Doe - Mar 3, 2026 905 AM/run.sh", RIGHT),
+        ("2-5 - Ray Roe - Mar 3, 2026 905 AM - run.sh", HALF),
+        ("3-5 - Al Poe - Mar 3, 2026 905 AM/run.sh", RIGHT),
+    ]);
+    let sheet = |other: bool, [jane, ray, al]: [&str; 3]| {
+        let [title, old] = ["Lexer Points Grade <Numeric MaxPoints:5>,", "4,"];
+        let [title, old] = if other { [title, old] } else { [""; 2] };
+        format!(
+            "OrgDefinedId,Last Name,First Name,{title}Parser Points Grade <Numeric MaxPoints:20 \
+             Weight:5>,End-of-Line Indicator\r\n#2,Doe,Jane,{old}{jane},#\r\n\
+             #70,Roe,Ray,{old}{ray},#\r\n#71,Poe,Al,{old}{al},#\r\n#72,Poe,Al,{old},#\r\n"
+        )
+    };
+    dir.write("sheet.csv", sheet(true, [""; 3]));
+    export(&dir, "brightspace", "").exits(2).says("`Lexer`, `Parser`");
+    export(&dir, "brightspace", "--column Parser").says("Al Poe (71) or Al Poe (72)");
+    assert_eq!(dir.read("up.csv"), sheet(false, ["20.00", "10.00", ""]));
+    assert_eq!(
+        feedback_names(&dir),
+        [
+            "1-5 - Jane Doe - Mar 3, 2026 905 AM/feedback.html",
+            "2-5 - Ray Roe - Mar 3, 2026 905 AM - feedback.html"
+        ]
+    );
+    dir.write("teams.csv", "Member,Team\n#71,Al\u{a0}Poe\n");
+    export(&dir, "brightspace", "--column Parser --teams teams.csv").exits(0);
+    assert_eq!(dir.read("up.csv"), sheet(false, ["20.00", "10.00", "20.00"]));
 }
 
 #[test]

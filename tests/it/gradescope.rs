@@ -30,7 +30,7 @@ fn autograde(dir: &Dir, hand_in: &str) -> Value {
 #[test]
 fn the_bundle_gives_the_local_score_with_causes() {
     let dir = crate::class::with_example_class(40);
-    dir.write("suite/cminus-grade.toml", "hidden = ['sizes']\n[weights]\nstructure = 2.5")
+    dir.write("suite/cminus-grade.toml", "hidden = ['spelling']\n[weights]\nstructure = 2.5")
         .write("suite/odd [name]*.c", "int a;");
     let local = dir.grade("suite --class class");
     unpack(&dir, "");
@@ -40,7 +40,7 @@ fn the_bundle_gives_the_local_score_with_causes() {
         let cause = local.of(name)["visible_causes"][0]["message"].as_str();
         assert!(
             cause.is_none_or(|cause| column(&feedback["tests"], "name").contains(&cause))
-                && !feedback.to_string().contains("sizes/")
+                && !feedback.to_string().contains("spelling/")
         );
     }
 }
@@ -71,6 +71,9 @@ fn a_valid_file_is_left_whatever_happens() {
     let dir = Dir::with_suite();
     (0..200).for_each(|number| _ = dir.write(&format!("suite/{number}.in"), "@"));
     unpack(&dir, "--budget 3");
+    assert!(dir.read("unzipped/suite/cminus-grade.toml").contains("memory-limit = 512"));
+    let review = autograde(dir.write("typed/text.html", "see my mail"), "typed").to_string();
+    assert!(review.contains("not a grade") && !review.contains("--fixes"), "{review}");
     dir.c_hand_in("hangs", "int main() { for (;;); }");
     let feedback = autograde(&dir, "hangs");
     assert!(

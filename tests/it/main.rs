@@ -9,6 +9,7 @@ mod gradescope;
 mod guards;
 mod hand_ins;
 mod intake;
+mod kit;
 mod parse;
 mod planted;
 mod probe;

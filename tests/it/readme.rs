@@ -17,7 +17,7 @@ fn the_readmes_commands_work() {
         dir.sh(&format!("$GRADER {} || [ $? = 1 ]", command.split('#').next().unwrap()));
     }
     assert!(
-        dir.read("upload.csv").contains("101,ada,Compilers,50.00,")
+        dir.read("upload.csv").contains("101,ada,Compilers,50.00\n")
             && dir.path("reports/findings/hana").exists()
     );
 }

@@ -1,0 +1,62 @@
+//! `cminus-grade check-kit`: what a kit's check.sh starts, on the student's own machine.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::autograde::grade_alone;
+use super::{Error, Status};
+use crate::export::PAGE;
+use crate::files::{self, Doing};
+use crate::process::{Policy, Tier, interrupt};
+use crate::report::folder::RESULTS;
+use crate::report::{html, terminal};
+use crate::submission::class::Class;
+use crate::text;
+
+/// So long that no case is ever hurried.
+const BUDGET: Duration = Duration::from_secs(30 * 24 * 3600);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder with suite/
+    #[arg(long)]
+    kit: PathBuf,
+    #[arg(long)]
+    out: PathBuf,
+    hand_in: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    interrupt::catch_signals();
+    // As a member of a class, it has to be built from its source.
+    let mut class = Class::default();
+    class.add(&args.hand_in, true, &[&args.kit])?;
+    let policy = Policy {
+        tiers: vec![Tier::Namespaces, Tier::Landlock, Tier::None],
+        secrets: vec![args.kit.clone(), args.hand_in.clone()],
+        ..Policy::default()
+    };
+    let mut results =
+        grade_alone(&args.kit.join("suite"), &class, &policy, Instant::now() + BUDGET)?;
+    if interrupt::requested() {
+        return Ok(Status::NotDone);
+    }
+    // Cures are for the instructor.
+    for note in results.submissions.iter_mut().flat_map(|submission| &mut submission.notes) {
+        note.cure = None;
+    }
+
+    let page = args.out.join(PAGE);
+    std::fs::create_dir_all(&args.out).doing("create", &args.out)?;
+    files::replace(&page, |out| html::write_student(&results, &results.submissions[0], out))?;
+    files::replace(&args.out.join(RESULTS), |out| Ok(serde_json::to_writer(out, &results)?))?;
+    let mut report = terminal::summary(&results);
+    if results.sandbox.as_ref().is_some_and(|sandbox| sandbox.tier == Tier::None) {
+        report += "No sandbox works on this machine, so your code ran without one. When it is \
+                   graded, it will have neither the network nor your other files.\n";
+    }
+    report += "This score is for the kit's cases. Your instructor may grade on others too.\n";
+    report += &text::printable(&format!("Your page: {}\n", page.display()));
+    super::print(&report);
+    Ok(if results.all_passed() { Status::Passed } else { Status::Failed })
+}

@@ -1,0 +1,86 @@
+//! Zips that grade on another machine: Gradescope's autograder, and the students' kit. Each has
+//! its scripts, a suite, and this program with its libraries.
+
+use std::path::Path;
+
+use super::{Error, ZipEntry};
+use crate::files::{self, Doing};
+use crate::process;
+use crate::results::Case;
+use crate::suite::{Settings, settings};
+
+const SETUP: &str = include_str!("../../templates/gradescope/setup.sh");
+const RUN: &str = include_str!("../../templates/gradescope/run_autograder");
+const CHECK: &str = include_str!("../../templates/kit/check.sh");
+
+/// What a run may use of Gradescope's default 768 MB, which the grader and the system share.
+pub const GRADESCOPE_MEMORY_MIB: u64 = 512;
+/// One folder holds all of a kit but check.sh, so that it can be unzipped into a project.
+const KIT_FOLDER: &str = "cminus-kit";
+
+pub fn autograder(
+    cases: &[Case],
+    settings: &Settings,
+    points: f64,
+    budget_seconds: u32,
+) -> Result<Vec<ZipEntry>, Error> {
+    let run = RUN
+        .replace("points=100\n", &format!("points={points}\n"))
+        .replace("budget=540\n", &format!("budget={budget_seconds}\n"));
+    let scripts =
+        [("setup.sh".into(), true, SETUP.into()), ("run_autograder".into(), true, run.into())];
+    Ok(scripts.into_iter().chain(program()?).chain(suite(cases, settings)?).collect())
+}
+
+pub fn kit(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
+    let visible: Vec<Case> = cases.iter().filter(|case| !case.hidden).cloned().collect();
+    if !visible.iter().any(|case| case.weight > 0.0) {
+        return Err(Error::NothingVisible);
+    }
+    let mut entries = vec![("check.sh".into(), true, CHECK.into())];
+    for (name, may_run, bytes) in program()?.into_iter().chain(suite(&visible, settings)?) {
+        entries.push((format!("{KIT_FOLDER}/{name}"), may_run, bytes));
+    }
+    Ok(entries)
+}
+
+/// The other machine's C library may be older than this one's, so the program brings its own.
+fn program() -> Result<Vec<ZipEntry>, Error> {
+    if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return Err(Error::WrongMachine);
+    }
+    let read = |path: &Path| std::fs::read(path).doing("read", path);
+    let mut entries = vec![("bin/cminus-grade".into(), true, read("/proc/self/exe".as_ref())?)];
+    for library in process::loaded_libraries() {
+        entries.push((format!("lib/{}", files::name_of(&library)), true, read(&library)?));
+    }
+    Ok(entries)
+}
+
+/// The cases have their settled answers, so this suite needs no reference.
+fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
+    // The globs are spelled out: one may name a case that is left out, and would match nothing.
+    let glob = |case: &Case| globset::escape(&format!("{}.in", case.name)).replace('\\', "\\\\");
+    let weighted = cases.iter().filter(|case| case.weight != 1.0);
+    let settings = Settings {
+        reference: None,
+        hidden: cases.iter().filter(|case| case.hidden).map(glob).collect(),
+        weights: weighted.map(|case| (glob(case), case.weight)).collect(),
+        ..settings.clone()
+    };
+    let text = toml::to_string(&settings)
+        .map_err(std::io::Error::other)
+        .doing("write", settings::FILE_NAME.as_ref())?;
+    let mut entries = vec![(format!("suite/{}", settings::FILE_NAME), false, text.into())];
+    for case in cases {
+        for (ending, text) in case_files(case) {
+            entries.push((format!("suite/{}.{ending}", case.name), false, text.into()));
+        }
+    }
+    Ok(entries)
+}
+
+/// The ending and the content of each of a case's files.
+fn case_files(case: &Case) -> Vec<(&'static str, &str)> {
+    vec![("in", &case.source), ("out", &case.answer)]
+}

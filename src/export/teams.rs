@@ -1,0 +1,90 @@
+//! The instructor's table of who belongs to which submission.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::Error;
+use super::gradebook::Gradebook;
+use super::names::{letters, same_id, words};
+use super::remark::Remark;
+use super::roster::Placement;
+use crate::record::Lms;
+use crate::results::Submission;
+use crate::sheet::{Row, Sheet};
+
+const TEAM_TITLES: [&str; 3] = ["team", "group", "submission"];
+
+/// The one submission with this name or, failing that, this LMS id.
+pub(super) fn named(submissions: &[Submission], name: &str) -> Option<usize> {
+    let has_id = |it: &Submission| it.student.as_ref().is_some_and(|it| same_id(&it.id, name));
+    let by_name = submissions.iter().position(|submission| submission.name == name);
+    by_name.or_else(|| submissions.iter().positions(has_id).exactly_one().ok())
+}
+
+/// `Red Team` is `red-team`, but `Team 1.1` is `Team 11` only to Canvas, which strips the dot.
+fn is_respelled(submission: &Submission, team: &str) -> bool {
+    let numbers = |name: &str| words(&name.replace(|c: char| !c.is_numeric(), " "));
+    let is_canvas = submission.student.as_ref().is_some_and(|student| student.lms == Lms::Canvas);
+    letters(&submission.name) == letters(team)
+        && (is_canvas || numbers(&submission.name) == numbers(team))
+}
+
+/// Adds the table's members to the placements. It returns the teams that have no submission.
+pub(super) fn apply(
+    table: &Sheet,
+    book: &Gradebook,
+    submissions: &[Submission],
+    placements: &mut [Placement],
+) -> Result<Vec<String>, Error> {
+    let (mut idle, mut spellings) = (Vec::new(), HashMap::new());
+    let rows = || table.rows.iter().filter(|row| !row.is_blank());
+    let is_heading = |row: &Row| row.texts().all(|cell| book.find(cell).is_none());
+    let titled = rows().take_while(|row| is_heading(row)).find_map(|row| row.column(&TEAM_TITLES));
+    let margin = rows().filter_map(|row| row.texts().position(|cell| !cell.is_empty())).min();
+    let Some(team_column) = titled.or(margin) else {
+        let problem = "the table is empty".into();
+        return Err(Error::Teams { path: table.path.clone(), row: 1, problem });
+    };
+    for row in rows() {
+        let error = |problem| Error::Teams { path: table.path.clone(), row: row.line, problem };
+        let team = row.get(team_column);
+        let others =
+            row.texts().enumerate().filter(|&(at, it)| at != team_column && !it.is_empty());
+        let members = others.map(|(_, member)| member).collect_vec();
+        let is_title = |cell: &&str| cell.to_lowercase().starts_with("member") && is_heading(row);
+        if members.is_empty() || members.iter().any(is_title) {
+            continue;
+        }
+        let respelled = || submissions.iter().positions(|it| is_respelled(it, team)).exactly_one();
+        let Some(position) = named(submissions, team).or_else(|| respelled().ok()) else {
+            // A heading names no student. A team may have handed in nothing, or be misspelled.
+            if !is_heading(row) {
+                idle.push(team.to_owned());
+            }
+            continue;
+        };
+        if let Some(other) = spellings.insert(position, team)
+            && words(other) != words(team)
+            && letters(other) == letters(team)
+        {
+            let name = &submissions[position].name;
+            let problem = format!("`{name}` may be `{other}` or `{team}`; name it by its id");
+            return Err(error(problem));
+        }
+        let placement = &mut placements[position];
+        for member in members {
+            let problem = format!(
+                "`{member}` is not the id, login, address or name of exactly one student in the \
+                 sheet"
+            );
+            placement.rows.push(book.find(member).ok_or_else(|| error(problem))?);
+        }
+        placement.rows.sort();
+        placement.rows.dedup();
+        // The table settles whose it is. A member with no row is still news.
+        let name = &submissions[position].name;
+        placement.remarks.retain(|(remark, who)| *remark == Remark::NoRow && who != name);
+    }
+    Ok(idle)
+}
