@@ -1,6 +1,5 @@
 //! Whether a run ended normally.
 
-use super::runner::reported_signal;
 use crate::process::{Ending, Limit, OutFile, Run};
 use crate::record::Death;
 
@@ -10,15 +9,11 @@ const FILE_TOO_LARGE: i32 = 25;
 const SHOWN_BY_STATUS: [i32; 9] = [4, 5, 6, 7, 8, 9, 11, FILE_TOO_LARGE, 31];
 
 pub fn of(run: &Run) -> Option<Death> {
-    let signal = match run.ending {
-        Ending::Exceeded(limit) => return Some(Death::Exceeded(limit)),
-        Ending::Signalled(signal) => Some(signal),
-        Ending::Exited(status) if SHOWN_BY_STATUS.contains(&(status - 128)) => Some(status - 128),
-        Ending::Exited(status) => run
-            .stderr
-            .lines()
-            .filter_map(reported_signal)
-            .find(|&signal| status == 128 + signal || !matches!(signal, 1 | 3 | 9 | 14 | 15)),
+    let signal = match (run.ending, &run.fault) {
+        (Ending::Exceeded(limit), _) => return Some(Death::Exceeded(limit)),
+        (_, Some(class)) => return Some(Death::Exception(class.clone())),
+        (Ending::Signalled(signal), _) => Some(signal),
+        (Ending::Exited(status), _) => Some(status - 128).filter(|n| SHOWN_BY_STATUS.contains(n)),
     };
     match (signal, run.ending) {
         (Some(FILE_TOO_LARGE), _) => Some(Death::Exceeded(Limit::Output)),

@@ -90,19 +90,14 @@ fn around_pid(line: &str) -> Option<(&str, &str)> {
     pid.parse::<u32>().ok().map(|_| (&line[..start], rest))
 }
 
-pub(super) fn reported_signal(line: &str) -> Option<i32> {
-    // Other shells print only the name, as bash does for SIGTERM. A parser may well print "Aborted" itself.
-    let bare = (matches!(line, "Segmentation fault" | "Terminated")
-        || line.ends_with(" (core dumped)"))
-    .then_some(line);
-    let steady = line.rsplit_once(": line ").and_then(|(_, rest)| Some(rest.split_once(": ")?.1));
-    let report = around_pid(line).map(|(_, report)| report).or(steady).or(bare)?;
-    (1..32).find(|&signal| signal_name(signal).is_some_and(|name| report.starts_with(name)))
-}
-
 /// The log without the process ids in bash's reports, which differ from run to run.
 fn steady_log(log: &str) -> String {
-    let steady = |line: &str| match around_pid(line).filter(|_| reported_signal(line).is_some()) {
+    let names_signal =
+        |report: &str| (1..32).filter_map(signal_name).any(|name| report.starts_with(name));
+    let is_status = |report: &str| {
+        names_signal(report) || report.starts_with("Done ") || report.starts_with("Exit ")
+    };
+    let steady = |line: &str| match around_pid(line).filter(|(_, report)| is_status(report)) {
         Some((start, report)) => format!("{start}{report}"),
         None => line.to_owned(),
     };

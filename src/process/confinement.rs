@@ -74,6 +74,8 @@ impl Confinement {
         if !cfg!(target_os = "linux") {
             return Err(Error::NotLinux);
         }
+        #[cfg(target_os = "linux")]
+        super::ulimits::lift()?;
         let workspace = Scratch::private()?;
         let mut toolchains = Vec::new();
         for folder in &policy.toolchains {

@@ -78,8 +78,30 @@ pub fn clear(folder: &Path) -> io::Result<()> {
     }
 }
 
+const PREFIX: &str = "cminus-grade-";
+/// A file in each private folder, locked for as long as its grader lives.
+const LOCK: &str = ".lock";
+
+/// Removes the private folders of this user's graders that were killed.
+fn sweep_abandoned(parent: &Path) {
+    let user = rustix::process::geteuid().as_raw();
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        let is_ours = entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && entry.metadata().is_ok_and(|folder| folder.is_dir() && folder.uid() == user);
+        if is_ours
+            && let Ok(lock) = File::options().write(true).open(entry.path().join(LOCK))
+            && lock.try_lock().is_ok()
+        {
+            drop(Scratch { path: entry.path(), _lock: Some(lock) });
+        }
+    }
+}
+
 /// A temporary folder, which goes when dropped.
-pub struct Scratch(PathBuf);
+pub struct Scratch {
+    path: PathBuf,
+    _lock: Option<File>,
+}
 
 impl Scratch {
     /// In the machine's temporary folder, and closed to other users.
@@ -89,31 +111,40 @@ impl Scratch {
             |path: &PathBuf| !path.to_string_lossy().contains([' ', '\t', '\n', '*', '?', '[']);
         let parent = std::env::temp_dir();
         let parent = Some(fs::canonicalize(&parent).doing("find", &parent)?).filter(is_plain);
-        Self::new(&parent.unwrap_or("/tmp".into()), "cminus-grade-", 0o700)
+        let parent = parent.unwrap_or("/tmp".into());
+        sweep_abandoned(&parent);
+        let mut scratch = Self::new(&parent, PREFIX, 0o700)?;
+        // The file gets its name only once it is locked. Without locks the folder is never swept.
+        let lock =
+            tempfile::NamedTempFile::new_in(&scratch.path).doing("write in", &scratch.path)?;
+        if lock.as_file().try_lock().is_ok() {
+            scratch._lock = lock.persist(scratch.path.join(LOCK)).ok();
+        }
+        Ok(scratch)
     }
 
     /// A folder inside this one, which others can pass through but not list.
     pub fn inner(&self) -> Result<Self, FileError> {
-        Self::new(&self.0, "", 0o711)
+        Self::new(&self.path, "", 0o711)
     }
 
     fn new(parent: &Path, prefix: &str, mode: u32) -> Result<Self, FileError> {
         let folder = tempfile::Builder::new().prefix(prefix).rand_bytes(12).tempdir_in(parent);
-        let scratch = Self(folder.doing("make a folder in", parent)?.keep());
-        fs::set_permissions(&scratch.0, Permissions::from_mode(mode))
-            .doing("protect", &scratch.0)?;
+        let scratch = Self { path: folder.doing("make a folder in", parent)?.keep(), _lock: None };
+        fs::set_permissions(&scratch.path, Permissions::from_mode(mode))
+            .doing("protect", &scratch.path)?;
         Ok(scratch)
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
         // Nothing useful can be done about litter in the temporary folder.
-        let _ = clear(&self.0).and_then(|()| fs::remove_dir(&self.0));
+        let _ = clear(&self.path).and_then(|()| fs::remove_dir(&self.path));
     }
 }
 

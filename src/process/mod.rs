@@ -13,6 +13,10 @@ mod job;
 mod linux;
 mod protocol;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod ulimits;
+#[cfg(target_os = "linux")]
+mod uncaught;
 
 use std::process::ExitCode;
 
@@ -152,6 +156,7 @@ pub enum Limit {
 pub enum Ending {
     /// A program that cannot be started has status 126 or 127, as in a shell.
     Exited(i32),
+    /// The signal killed its first process, or crashed any other.
     Signalled(i32),
     Exceeded(Limit),
 }
@@ -162,6 +167,14 @@ pub enum OutFile {
     /// A link, a pipe, a device or a folder, which is never opened.
     NotRegular,
     Written(#[serde(with = "serde_bytes")] Vec<u8>),
+}
+
+/// Something ordinary that a job tried, and that this tier could not allow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Denial {
+    /// /tmp or /dev/shm
+    SharedFolder,
 }
 
 /// How one job went. The logs keep their start and their end.
@@ -175,6 +188,10 @@ pub struct Run {
     pub cpu_seconds: f64,
     /// For a run that was stopped at its CPU limit, a fingerprint of the code that it was busy in.
     pub stopped_at: Option<u64>,
+    /// The class of a runtime fault that nothing caught, such as `NullPointerException`.
+    pub fault: Option<String>,
+    /// If given, a failure of this run may be the machine's doing.
+    pub denied: Option<Denial>,
 }
 
 impl Run {
@@ -187,6 +204,8 @@ impl Run {
             stderr: String::new(),
             cpu_seconds: 0.0,
             stopped_at: None,
+            fault: None,
+            denied: None,
         }
     }
 
@@ -213,6 +232,12 @@ pub enum Error {
         "running other programs needs Linux; use a Linux machine, container or virtual machine"
     )]
     NotLinux,
+    #[error(
+        "submissions would inherit a hard `ulimit -{option}` that could fail correct ones; grade \
+         from a shell where `ulimit -H -{option}` is {}",
+        needed.map_or("unlimited".into(), |needed| format!("at least {needed}"))
+    )]
+    InheritedLimit { option: char, needed: Option<u64> },
     #[error(transparent)]
     File(#[from] FileError),
 }

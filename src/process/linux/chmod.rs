@@ -13,24 +13,19 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use super::Places;
+use super::calls::Interface;
+use super::shared_folders::SharedFolders;
 
-const FCHMODAT2: libc::c_long = 452;
-pub const CALLS: &[libc::c_long] = &[
-    libc::SYS_fchmod,
-    libc::SYS_fchmodat,
-    FCHMODAT2,
-    #[cfg(target_arch = "x86_64")]
-    libc::SYS_chmod,
-];
+pub const CALLS: &str = "chmod fchmod fchmodat fchmodat2";
 
-pub fn serve(listener: &OwnedFd, places: &Places) {
+pub fn serve(listener: &OwnedFd, places: &Places, shared: &SharedFolders) {
     loop {
-        answer(listener, places);
+        answer(listener, places, shared);
     }
 }
 
 /// Waits for one call. A caller that has died meanwhile needs no answer.
-fn answer(listener: &OwnedFd, places: &Places) {
+fn answer(listener: &OwnedFd, places: &Places, shared: &SharedFolders) {
     // SAFETY: the structure is plain numbers, and the kernel wants it zeroed.
     let mut request: libc::seccomp_notif = unsafe { std::mem::zeroed() };
     // SAFETY: this request fills in exactly that structure.
@@ -41,16 +36,18 @@ fn answer(listener: &OwnedFd, places: &Places) {
         return;
     }
     let mut response = libc::seccomp_notif_resp { id: request.id, val: 0, error: 0, flags: 0 };
-    if request.pid == std::process::id() {
-        response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
-    } else if let Err(error) = change_mode(&request, places) {
+    if let Err(error) = change_mode(&request, places, shared) {
         response.error = -error.raw_os_error().unwrap_or(libc::EPERM);
     }
     // SAFETY: this request reads exactly that structure.
     unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut response) };
 }
 
-fn change_mode(request: &libc::seccomp_notif, places: &Places) -> io::Result<()> {
+fn change_mode(
+    request: &libc::seccomp_notif,
+    places: &Places,
+    shared: &SharedFolders,
+) -> io::Result<()> {
     let process = PathBuf::from(format!("/proc/{}", request.pid));
     let open_file = |descriptor: u64| match descriptor as i32 {
         libc::AT_FDCWD => process.join("cwd"),
@@ -67,11 +64,12 @@ fn change_mode(request: &libc::seccomp_notif, places: &Places) -> io::Result<()>
             .map_or_else(|_| base.join(path), |own| process.join(own)))
     };
     let [first, second, third, ..] = request.data.args;
-    let (path, mode) = match libc::c_long::from(request.data.nr) {
-        libc::SYS_fchmod => (open_file(first), second),
-        libc::SYS_fchmodat | FCHMODAT2 => (path_from(open_file(first), second)?, third),
+    let (path, mode) = match Interface::of(request.data.arch).name(request.data.nr as usize) {
+        Some("fchmod") => (open_file(first), second),
+        Some("fchmodat" | "fchmodat2") => (path_from(open_file(first), second)?, third),
         _ => (path_from(process.join("cwd"), first)?, second),
     };
+    let path = shared.private_path(&path).unwrap_or(path);
     let file = File::options().read(true).custom_flags(libc::O_PATH).open(path)?;
     let pinned = format!("/proc/self/fd/{}", file.as_raw_fd());
     let real = fs::read_link(&pinned)?;

@@ -24,10 +24,13 @@ pub fn ruleset(
 ) -> io::Result<OwnedFd> {
     // SAFETY: with a null pointer and this flag, the call only returns the version.
     let version = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, 1) };
-    lacks.extend([
-        "no private /tmp: only $TMPDIR is writable, and a submission that fails and names /tmp needs review".into(),
-        "the disk limit is polled, and other processes' command lines are visible".into(),
-    ]);
+    lacks.push("the disk limit is polled, and other processes' command lines are visible".into());
+    if version < 2 {
+        lacks.push(
+            "submissions cannot rename or link a file into another folder (Linux 5.19 allows this)"
+                .into(),
+        );
+    }
     if !has_own_user {
         lacks.push("the process limit is shared with your other processes".into());
         if version < 6 {

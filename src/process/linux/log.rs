@@ -3,7 +3,7 @@
 use std::io::{self, PipeReader, PipeWriter, Read};
 
 const HEAD_BYTES: usize = 12 << 10;
-/// The end is where bash reports a crash.
+/// The end is where a parser says why it stopped.
 const TAIL_BYTES: usize = 4 << 10;
 
 pub struct Log {

@@ -1,5 +1,6 @@
 //! The supervisor: a process that confines, starts and watches jobs.
 
+mod calls;
 mod census;
 mod chmod;
 mod identity;
@@ -8,10 +9,15 @@ pub mod libraries;
 mod log;
 mod mounts;
 mod namespaces;
+mod own_thread;
 mod private_copy;
 mod seccomp;
+mod shared_folders;
 mod spawn;
+mod tracee;
 mod watch;
+mod whereabouts;
+mod witness;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -21,13 +27,15 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::{Arc, Mutex};
 
 use super::protocol::{self, Reply, Setup};
-use super::{Ending, Form, Job, Limit, OutFile, Purpose, Run, Tier};
+use super::{Ending, Form, Job, Limit, OutFile, Patience, Purpose, Run, Tier};
 use mounts::Mounts;
 use private_copy::PrivateCopy;
+use shared_folders::SharedFolders;
 use spawn::Launcher;
-use watch::{Streams, Watcher};
+use watch::{Order, Outcome, Streams, Watcher};
 
 /// The same for every case, since a case's name can give its answer away.
 const IN_NAME: &str = "main.c";
@@ -46,7 +54,7 @@ struct Places {
 }
 
 /// A tier's way of giving jobs somewhere to write.
-trait Space {
+trait Space: Send {
     fn places(&self) -> &Places;
     /// Undoes whatever a job wrote.
     fn reset(&mut self) -> io::Result<()>;
@@ -55,6 +63,8 @@ trait Space {
     /// Whether a job has used up its share. A full machine is an error instead.
     fn is_full(&self) -> io::Result<bool>;
 }
+
+type SharedSpace = Arc<Mutex<dyn Space>>;
 
 /// Adds the step that failed to an error.
 trait Step<T> {
@@ -79,14 +89,14 @@ fn serve() -> io::Result<()> {
     let channel = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut requests = BufReader::new(&channel);
     let setup: Setup = protocol::receive(&mut requests)?;
-    let mut supervisor = match Supervisor::new(setup) {
+    let mut supervisor = match Supervisor::new(setup, channel.try_clone()?) {
         Ok(supervisor) => supervisor,
         Err(error) => return protocol::send(&mut &channel, &Reply::<()>::Err(error.to_string())),
     };
     protocol::send(&mut &channel, &Reply::Ok(&supervisor.lacks))?;
     while let Ok(frame) = protocol::receive_frame(&mut requests) {
         let job = postcard::from_bytes(&frame).map_err(io::Error::other)?;
-        let reply = supervisor.run(job, &channel).map_err(|error| error.to_string());
+        let reply = supervisor.run(&job).map_err(|error| error.to_string());
         protocol::send(&mut &channel, &reply)?;
     }
     Ok(())
@@ -94,66 +104,121 @@ fn serve() -> io::Result<()> {
 
 struct Supervisor {
     setup: Setup,
-    space: Box<dyn Space>,
-    launcher: Launcher,
-    watcher: Watcher,
+    space: SharedSpace,
+    places: Places,
+    user: Option<u32>,
+    perform: Box<dyn FnMut(Order) -> io::Result<Outcome>>,
+    shared: SharedFolders,
+    /// Redirecting paths is slow, so it starts with the first job that needs it.
+    redirects: bool,
     lacks: Vec<String>,
     used: bool,
 }
 
+/// Sets up the tier's filters and rules. Returns the guarantees that are lacking.
+fn confine(setup: &Setup, places: &Places, launcher: &mut Launcher) -> io::Result<Vec<String>> {
+    let mut lacks = Vec::new();
+    match setup.tier {
+        Tier::Namespaces => seccomp::confine_self()?,
+        Tier::Landlock => {
+            let has_own_user = launcher.user.is_some();
+            launcher.ruleset = Some(landlock::ruleset(setup, places, has_own_user, &mut lacks)?);
+            seccomp::confine_self()?;
+            launcher.session_password = seccomp::pin_process_groups()?;
+        }
+        Tier::SeparateUser => {
+            lacks.push("files are protected only by their permissions, and /tmp is shared".into());
+            match seccomp::confine_self() {
+                Ok(()) => launcher.session_password = seccomp::pin_process_groups()?,
+                Err(_) => lacks.push("the network is open, as seccomp does not work here".into()),
+            }
+        }
+        Tier::None => lacks.push(
+            "no confinement: submissions could read the answers, change files and use the network"
+                .into(),
+        ),
+    }
+    // A build's crashes are its own business, so it is traced only to give it a /tmp.
+    if setup.purpose == Purpose::Build && setup.tier != Tier::Landlock {
+        return Ok(lacks);
+    }
+    launcher.traces = launcher.may_trace();
+    if !launcher.traces {
+        lacks.push("ptrace is denied, so a crash shows only in a script's status or log".into());
+        if setup.tier == Tier::Landlock {
+            lacks.push("no /tmp or /dev/shm: only $TMPDIR is writable".into());
+        }
+    } else if seccomp::stop_at_reports().is_err() {
+        lacks.push("an uncaught exception shows only in a script's log".into());
+    }
+    Ok(lacks)
+}
+
 impl Supervisor {
-    fn new(setup: Setup) -> io::Result<Self> {
+    fn new(setup: Setup, grader: UnixStream) -> io::Result<Self> {
         let user = identity::for_jobs(setup.tier)?;
         let mut namespace = None;
-        let space: Box<dyn Space> = if setup.tier == Tier::Namespaces {
+        let space: SharedSpace = if setup.tier == Tier::Namespaces {
             namespace = Some(namespaces::enter(user)?);
-            Box::new(Mounts::new(&setup, user)?)
+            Arc::new(Mutex::new(Mounts::new(&setup, user)?))
         } else {
             rustix::process::set_child_subreaper(Some(rustix::process::getpid()))
                 .step("adopting orphans")?;
-            Box::new(PrivateCopy::new(&setup, user)?)
+            Arc::new(Mutex::new(PrivateCopy::new(&setup, user)?))
         };
         // Jobs cannot read the memory, open files or executable of a process that is not dumpable.
         rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
         rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
 
-        // Before any thread starts, so that all of them leave SIGCHLD to the watcher.
-        let watcher = Watcher::new(setup.limits, namespace)?;
-        let mut launcher = Launcher::new(&setup, space.places(), user)?;
-        let mut lacks = Vec::new();
-        match setup.tier {
-            Tier::Namespaces => seccomp::confine_self()?,
-            Tier::Landlock => {
-                launcher.ruleset = Some(landlock::ruleset(&setup, space.places(), user.is_some(), &mut lacks)?);
-                seccomp::confine_self()?;
-                launcher.session_password = seccomp::pin_process_groups()?;
-if user.is_none() {
-seccomp::guard_metadata(space.places())?;
-}
-            }
-            Tier::SeparateUser => {
-                lacks.push("files are protected only by their permissions, and /tmp is shared".into());
-                match seccomp::confine_self() {
-                    Ok(()) => launcher.session_password = seccomp::pin_process_groups()?,
-                    Err(_) => lacks.push("the network is open, as seccomp does not work here".into()),
+        let child_signals = watch::child_signals()?;
+        let places = space.lock().step("starting")?.places().clone();
+        let mut launcher = Launcher::new(&setup, &places, user)?;
+        let lacks = confine(&setup, &places, &mut launcher)?;
+        let (traces, is_landlock) = (launcher.traces, setup.tier == Tier::Landlock);
+        let shared = SharedFolders::new(&setup, &places);
+        let mut watcher = Watcher {
+            launcher,
+            limits: setup.limits,
+            namespace,
+            space: Arc::clone(&space),
+            shared: is_landlock.then(|| shared.clone()),
+            grader,
+            child_signals,
+        };
+        let perform = move |order| watcher.run(order);
+        let perform: Box<dyn FnMut(_) -> _> = if is_landlock {
+            let (places, shared) = (places.clone(), shared.clone());
+            // These filters would get in the way of the supervisor's own work on files.
+            let filter = move || {
+                if user.is_none() {
+                    seccomp::guard_metadata(places, shared)?;
                 }
-            }
-            Tier::None => lacks.push("no confinement: submissions could read the answers, change files and use the network".into()),
-        }
-        Ok(Self { setup, space, launcher, watcher, lacks, used: false })
+                if traces { seccomp::stop_at_new_files() } else { Ok(()) }
+            };
+            Box::new(own_thread::start(filter, perform)?)
+        } else {
+            Box::new(perform)
+        };
+        // A build works in place, so it cannot start again.
+        let redirects = is_landlock && traces && setup.purpose == Purpose::Build;
+        Ok(Self { setup, space, places, user, perform, shared, redirects, lacks, used: false })
     }
 
-    fn run(&mut self, job: Job, channel: &UnixStream) -> io::Result<Run> {
+    /// Gets the folders ready for a job.
+    fn prepare(&mut self, job: &Job) -> io::Result<Order> {
         if std::mem::replace(&mut self.used, true) {
-            self.space.reset().step("cleaning up after a run")?;
+            let step = "cleaning up after a run";
+            self.space.lock().step(step)?.reset().step(step)?;
         }
-        let Places { case, folder, .. } = self.space.places();
-        let output = case.join(OUT_NAME);
+        if self.redirects {
+            self.shared.link_passages();
+        }
+        let case = &self.places.case;
         let create = |name: &str, text: &str| {
             let mut file = File::create_new(case.join(name))?;
             file.write_all(text.as_bytes())?;
-            if let Some(user) = self.launcher.user {
-                std::os::unix::fs::fchown(&file, Some(user), Some(user))?;
+            if self.user.is_some() {
+                std::os::unix::fs::fchown(&file, self.user, self.user)?;
             }
             io::Result::Ok(file)
         };
@@ -162,7 +227,7 @@ seccomp::guard_metadata(space.places())?;
             Path::new(&self.setup.start_in).iter().map(|_| "..").chain(["..", "case"]).collect();
         let named_from = if job.relative_paths { &up } else { case };
         let argument = |name| OsString::from(named_from.join(name));
-        let mut command = job.command;
+        let mut command = job.command.clone();
         let streams = match job.form {
             Form::Bare => Streams::OneLog,
             Form::Case { input } => {
@@ -176,33 +241,44 @@ seccomp::guard_metadata(space.places())?;
                 Streams::Files(File::open(case.join(STDIN_NAME))?, create(OUT_NAME, "")?)
             }
         };
-        let mut run = self.watcher.run(
-            &mut self.launcher,
-            &command,
-            (streams, job.patience),
-            self.space.as_ref(),
-            channel,
-        )?;
+        let (cpu_seconds, idle_seconds) =
+            (self.setup.limits.cpu_seconds, self.setup.limits.idle_seconds());
+        let asked = job.patience.unwrap_or(Patience { cpu_seconds, idle_seconds });
+        let patience = Patience {
+            cpu_seconds: asked.cpu_seconds.min(cpu_seconds),
+            idle_seconds: asked.idle_seconds.min(idle_seconds),
+        };
+        Ok(Order { command, streams, patience, redirects: self.redirects })
+    }
 
+    fn run(&mut self, job: &Job) -> io::Result<Run> {
+        let mut run = loop {
+            let order = self.prepare(job)?;
+            match (self.perform)(order)? {
+                Outcome::Ran(run) => break run,
+                Outcome::NeedsRedirecting => self.redirects = true,
+            }
+        };
+        let mut space = self.space.lock().step("finishing a run")?;
         let limit = self.setup.limits.file_mib << 20;
         if job.form != Form::Bare {
-            run.out_file = read_output(&output, limit, self.launcher.user)?;
+            run.out_file = read_output(&self.places.case.join(OUT_NAME), limit, self.user)?;
         }
         if run.output().len() as u64 > limit {
             run.ending = Ending::Exceeded(Limit::Output);
-        } else if !matches!(run.ending, Ending::Exceeded(_)) && self.space.is_full()? {
+        } else if !matches!(run.ending, Ending::Exceeded(_)) && space.is_full()? {
             run.ending = Ending::Exceeded(Limit::Disk);
         }
         // Logs read the same in every tier and on every run, and name no folder of this machine.
         for log in [&mut run.stdout, &mut run.stderr] {
             if self.setup.purpose != Purpose::Trusted && !log.is_empty() {
                 *log = log
-                    .replace(&*folder.to_string_lossy(), "/submission")
+                    .replace(&*self.places.folder.to_string_lossy(), "/submission")
                     .replace(&*self.setup.scratch.to_string_lossy(), "");
             }
         }
         if self.setup.purpose == Purpose::Build && !matches!(run.ending, Ending::Exceeded(_)) {
-            self.space.keep().step("keeping the build")?;
+            space.keep().step("keeping the build")?;
         }
         Ok(run)
     }

@@ -5,15 +5,15 @@
 
 use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::ptr;
 use std::time::Duration;
 
-use rustix::process::{Pid, Resource, Rlimit, getrlimit};
+use rustix::process::{Pid, Resource, Rlimit, WaitOptions, getrlimit, waitpid};
 
-use super::{Places, census};
+use super::{Places, census, seccomp, tracee};
 use crate::process::protocol::Setup;
 use crate::process::{Purpose, Tier};
 
@@ -22,6 +22,9 @@ pub struct Launcher {
     pub ruleset: Option<OwnedFd>,
     /// See `seccomp::pin_process_groups`.
     pub session_password: u64,
+    pub traces: bool,
+    /// For jobs whose paths are redirected, once there has been one.
+    path_filter: Option<seccompiler::BpfProgram>,
     start_in: CString,
     environment: Vec<CString>,
     search_path: OsString,
@@ -35,9 +38,13 @@ pub enum Launch {
     Refused(io::Error),
 }
 
+/// Standard input, unless it is empty, standard output and standard error.
+pub type Stdio<'a> = (Option<BorrowedFd<'a>>, BorrowedFd<'a>, BorrowedFd<'a>);
+
 /// What the child reads, and the two numbers that it writes.
 struct Handover<'a> {
     launcher: &'a Launcher,
+    stdio: Stdio<'a>,
     program: *const c_char,
     arguments: *const *const c_char,
     environment: *const *const c_char,
@@ -70,17 +77,23 @@ fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
 }
 
 fn environment(setup: &Setup, places: &Places, start_in: &Path) -> Vec<(OsString, OsString)> {
+    // LeakSanitizer cannot work in a traced process, and a leak changes no tree.
+    const NO_LEAK_CHECK: (&str, &str) = ("LSAN_OPTIONS", "detect_leaks=0");
     if setup.purpose == Purpose::Trusted {
-        return std::env::vars_os().collect();
+        let own = std::env::vars_os().filter(|(name, _)| name != NO_LEAK_CHECK.0);
+        return own.chain([(NO_LEAK_CHECK.0.into(), NO_LEAK_CHECK.1.into())]).collect();
     }
-    let variables: [(&str, &OsStr); 6] = [
+    let variables: [(&str, &OsStr); 8] = [
         ("PATH", &setup.search_path),
         ("PWD", start_in.as_ref()),
         ("HOME", places.tmp.as_ref()),
         ("TMPDIR", places.tmp.as_ref()),
         ("LC_CTYPE", "C.UTF-8".as_ref()),
         // By default AddressSanitizer exits with 1, which would pass for a rejection.
-        ("ASAN_OPTIONS", "abort_on_error=1:detect_leaks=0".as_ref()),
+        ("ASAN_OPTIONS", "abort_on_error=1".as_ref()),
+        (NO_LEAK_CHECK.0, NO_LEAK_CHECK.1.as_ref()),
+        // Without it, bash spends a tenth of its start on looking up the user.
+        ("SHELL", "/bin/sh".as_ref()),
     ];
     variables.map(|(name, value)| (name.into(), value.into())).into()
 }
@@ -130,6 +143,8 @@ impl Launcher {
             user,
             ruleset: None,
             session_password: 0,
+            traces: false,
+            path_filter: None,
             start_in: c_string(start_in)?,
             environment: environment.collect::<io::Result<_>>()?,
             search_path,
@@ -138,8 +153,26 @@ impl Launcher {
         })
     }
 
-    /// Starts a command with the supervisor's standard streams.
-    pub fn launch(&mut self, command: &[OsString]) -> io::Result<Launch> {
+    /// Whether this machine lets the supervisor trace its children.
+    pub fn may_trace(&mut self) -> bool {
+        extern "C" fn attempt(_: *mut c_void) -> c_int {
+            tracee::trace_me().is_err().into()
+        }
+        let child = start_child(attempt, self.stack.as_mut_ptr_range().end.cast(), ptr::null_mut());
+        let status =
+            child.ok().and_then(|child| waitpid(Some(child), WaitOptions::empty()).ok()?);
+        status.is_some_and(|(_, status)| status.exit_status() == Some(0))
+    }
+
+    pub fn launch(
+        &mut self,
+        command: &[OsString],
+        stdio: Stdio,
+        redirects: bool,
+    ) -> io::Result<Launch> {
+        if redirects && self.path_filter.is_none() {
+            self.path_filter = Some(seccomp::stopping_at_all_paths()?);
+        }
         let name = Path::new(command.first().ok_or(io::ErrorKind::InvalidInput)?);
         let is_bare = !name.as_os_str().as_bytes().contains(&b'/');
         let candidates = std::env::split_paths(&self.search_path)
@@ -155,31 +188,16 @@ impl Launcher {
         let stack_top = self.stack.as_mut_ptr_range().end.cast();
         let mut handover = Handover {
             launcher: self,
+            stdio,
             program: program.as_ptr(),
             arguments: arguments.as_ptr(),
             environment: environment.as_ptr(),
             setup_error: 0,
             exec_error: 0,
         };
-        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-        let mut attempts = 0;
-        let pid = loop {
-            // SAFETY: CLONE_VFORK suspends this thread until the child has called
-            // `exec` or exited, so the child has the stack and `handover` to itself.
-            let pid =
-                unsafe { libc::clone(become_job, stack_top, flags, (&raw mut handover).cast()) };
-            let error = io::Error::last_os_error();
-            attempts += 1;
-            match Pid::from_raw(pid.max(0)) {
-                Some(pid) => break pid,
-                None if error.kind() == io::ErrorKind::WouldBlock && attempts < 100 => {
-                    std::thread::sleep(Duration::from_millis(50))
-                }
-                None => return Err(error),
-            }
-        };
+        let pid = start_child(become_job, stack_top, (&raw mut handover).cast())?;
         if handover.setup_error != 0 || handover.exec_error != 0 {
-            rustix::process::waitpid(Some(pid), rustix::process::WaitOptions::empty())?;
+            waitpid(Some(pid), WaitOptions::empty())?;
         }
         match (handover.setup_error, handover.exec_error) {
             (0, 0) => Ok(Launch::Started(pid)),
@@ -192,24 +210,56 @@ impl Launcher {
     }
 }
 
+/// Runs `child` in a new process that shares this one's memory, and waits until it has called
+/// `exec` or ended.
+fn start_child(
+    child: extern "C" fn(*mut c_void) -> c_int,
+    stack_top: *mut c_void,
+    argument: *mut c_void,
+) -> io::Result<Pid> {
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    let mut attempts = 0;
+    loop {
+        // SAFETY: CLONE_VFORK suspends this thread meanwhile, so the child has the launcher's
+        // stack and the argument to itself.
+        let pid = unsafe { libc::clone(child, stack_top, flags, argument) };
+        let error = io::Error::last_os_error();
+        attempts += 1;
+        match Pid::from_raw(pid.max(0)) {
+            Some(pid) => return Ok(pid),
+            None if error.kind() == io::ErrorKind::WouldBlock && attempts < 100 => {
+                std::thread::sleep(Duration::from_millis(50))
+            }
+            None => return Err(error),
+        }
+    }
+}
+
 /// The child, until `exec`. It shares the supervisor's memory, so it must not allocate.
 extern "C" fn become_job(handover: *mut c_void) -> c_int {
     // SAFETY: `launch` passes its `Handover`, and is suspended while this runs.
     let handover = unsafe { &mut *handover.cast::<Handover>() };
     let number = |error: io::Error| error.raw_os_error().unwrap_or(libc::EINVAL);
-    if let Err(error) = confine(handover.launcher) {
+    if let Err(error) = confine(handover.launcher, handover.stdio) {
         handover.setup_error = number(error);
-    } else if let Err(error) = rustix::process::chdir(&handover.launcher.start_in) {
-        handover.exec_error = error.raw_os_error();
-    } else {
-        // SAFETY: these are null-terminated strings and lists that `launch` keeps alive.
-        unsafe { libc::execve(handover.program, handover.arguments, handover.environment) };
-        handover.exec_error = number(io::Error::last_os_error());
+        return 127;
     }
+    let Handover { launcher, program, arguments, environment, .. } = *handover;
+    let (folder, unused, mark) = (launcher.start_in.as_ptr(), 0usize, seccomp::UNWATCHED);
+    // SAFETY: these are null-terminated strings and lists that `launch` keeps alive.
+    unsafe {
+        if libc::syscall(libc::SYS_chdir, folder, unused, unused, unused, unused, mark) == 0 {
+            libc::syscall(libc::SYS_execve, program, arguments, environment, unused, unused, mark);
+        }
+    }
+    handover.exec_error = number(io::Error::last_os_error());
     127
 }
 
-fn confine(launcher: &Launcher) -> io::Result<()> {
+fn confine(launcher: &Launcher, (input, output, errors): Stdio) -> io::Result<()> {
+    input.map(rustix::stdio::dup2_stdin).transpose()?;
+    rustix::stdio::dup2_stdout(output)?;
+    rustix::stdio::dup2_stderr(errors)?;
     let checked = |status: libc::c_long| {
         if status < 0 { Err(io::Error::last_os_error()) } else { Ok(status) }
     };
@@ -238,5 +288,8 @@ fn confine(launcher: &Launcher) -> io::Result<()> {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
         })?;
     }
-    Ok(())
+    if let Some(filter) = &launcher.path_filter {
+        seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())?;
+    }
+    if launcher.traces { tracee::trace_me() } else { Ok(()) }
 }

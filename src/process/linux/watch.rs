@@ -12,14 +12,18 @@ use rustix::process::{Pid, Signal};
 
 use super::log::Log;
 use super::namespaces::Namespace;
+use super::shared_folders::SharedFolders;
 use super::spawn::{Launch, Launcher};
-use super::{Space, Step, census};
+use super::witness::Witness;
+use super::{SharedSpace, Step, census, whereabouts};
 use crate::process::{Ending, Limit, Limits, Patience, Run};
 
 const TICK: Duration = Duration::from_millis(10);
 /// How much CPU time background processes get after the script has ended. Without any, the
 /// verdict for `./parser $1 $2 &` would be a race.
 const GRACE_SECONDS: f64 = 0.2;
+/// So that a job that stops all the time cannot keep the supervisor from its limits.
+const MAX_EVENTS_AT_ONCE: usize = 64;
 
 /// Where a job's standard streams lead.
 pub enum Streams {
@@ -29,238 +33,279 @@ pub enum Streams {
     Files(File, File),
 }
 
+pub struct Order {
+    pub command: Vec<OsString>,
+    pub streams: Streams,
+    pub patience: Patience,
+    /// Whether its paths into the shared folders are redirected.
+    pub redirects: bool,
+}
+
+pub enum Outcome {
+    Ran(Run),
+    /// It was stopped, to be run again with its paths redirected.
+    NeedsRedirecting,
+}
+
 pub struct Watcher {
-    limits: Limits,
-    namespace: Option<Namespace>,
-    /// Readable when a child has ended.
-    child_signals: OwnedFd,
+    pub launcher: Launcher,
+    pub limits: Limits,
+    pub namespace: Option<Namespace>,
+    pub space: SharedSpace,
+    pub shared: Option<SharedFolders>,
+    pub grader: UnixStream,
+    /// Readable when a child has ended or stopped.
+    pub child_signals: OwnedFd,
 }
 
 /// What is known of a job so far.
 struct Progress {
     leader: Pid,
     patience: Patience,
+    witness: Witness,
     started: Instant,
     ending: Option<Ending>,
     all_gone: bool,
-    /// Of the processes that have been waited for.
+    /// There may be more to collect, without a further signal.
+    has_backlog: bool,
+    earlier_jobs_seconds: f64,
+    /// At the last look.
     cpu_seconds: f64,
-    peak_bytes: u64,
+    busiest: Option<i32>,
+    peak_kib: i64,
     idle: Duration,
     grace_until: Option<f64>,
 }
 
-impl Watcher {
-    pub fn new(limits: Limits, namespace: Option<Namespace>) -> io::Result<Self> {
-        // SAFETY: an all-zero set is the empty one, and it outlives the calls.
-        let descriptor = unsafe {
-            let mut signals = std::mem::zeroed();
-            libc::sigaddset(&mut signals, libc::SIGCHLD);
-            libc::sigprocmask(libc::SIG_BLOCK, &signals, std::ptr::null_mut());
-            libc::signalfd(-1, &signals, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK)
-        };
-        if descriptor < 0 {
-            return Err(io::Error::last_os_error());
-        }
-        // SAFETY: the descriptor is new, so nothing else owns it.
-        Ok(Self { limits, namespace, child_signals: unsafe { OwnedFd::from_raw_fd(descriptor) } })
+/// Call this before any thread starts, so that all of them leave SIGCHLD to the watcher.
+pub fn child_signals() -> io::Result<OwnedFd> {
+    // SAFETY: an all-zero set is the empty one, and it outlives the calls.
+    let descriptor = unsafe {
+        let mut signals = std::mem::zeroed();
+        libc::sigaddset(&mut signals, libc::SIGCHLD);
+        libc::sigprocmask(libc::SIG_BLOCK, &signals, std::ptr::null_mut());
+        libc::signalfd(-1, &signals, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK)
+    };
+    if descriptor < 0 {
+        return Err(io::Error::last_os_error());
     }
+    // SAFETY: the descriptor is new, so nothing else owns it.
+    Ok(unsafe { OwnedFd::from_raw_fd(descriptor) })
+}
 
-    pub fn run(
-        &self,
-        launcher: &mut Launcher,
-        command: &[OsString],
-        (streams, patience): (Streams, Option<Patience>),
-        space: &dyn Space,
-        grader: &UnixStream,
-    ) -> io::Result<Run> {
-        let ((stdout, to_stdout), (stderr, to_stderr)) =
-            (Log::new(launcher.user)?, Log::new(launcher.user)?);
+impl Watcher {
+    pub fn run(&mut self, order: Order) -> io::Result<Outcome> {
+        let Order { command, streams, patience, redirects } = order;
+        let user = self.launcher.user;
+        let ((stdout, to_stdout), (stderr, to_stderr)) = (Log::new(user)?, Log::new(user)?);
         let one_log = matches!(streams, Streams::OneLog);
-        rustix::stdio::dup2_stdout(&to_stdout)?;
-        rustix::stdio::dup2_stderr(if one_log { &to_stdout } else { &to_stderr })?;
-        if let Streams::Files(input, output) = &streams {
-            rustix::stdio::dup2_stdin(input)?;
-            rustix::stdio::dup2_stdout(output)?;
-        }
-        let launch = launcher.launch(command);
-        if let Streams::Files(..) = streams {
-            rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
-            rustix::stdio::dup2_stdout(&to_stdout)?;
-        }
+        let (input, output) = match &streams {
+            Streams::Files(input, output) => (Some(input.as_fd()), output.as_fd()),
+            _ => (None, to_stdout.as_fd()),
+        };
+        let errors = if one_log { output } else { to_stderr.as_fd() };
+        let earlier_jobs_seconds = census::collected_seconds();
+        let launch = self.launcher.launch(&command, (input, output, errors), redirects);
         let leader = match launch.step("starting a program")? {
             Launch::Started(pid) => pid,
-            Launch::Refused(error) => {
-                let ending =
-                    Ending::Exited(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 });
-                let complaint = match error.kind() {
-                    io::ErrorKind::NotFound if !command[0].to_string_lossy().contains('/') => {
-                        "command not found".into()
-                    }
-                    _ => error.to_string(),
-                };
-                let message = format!("{}: {complaint}\n", command[0].display());
-                let (stdout, stderr) =
-                    if one_log { (message, String::new()) } else { (String::new(), message) };
-                return Ok(Run { stdout, stderr, ..Run::ended(ending) });
-            }
+            Launch::Refused(error) => return Ok(Outcome::Ran(refusal(&command, &error, one_log))),
         };
         let mut job = Progress {
             leader,
-            patience: Patience {
-                cpu_seconds: patience
-                    .map_or(f64::MAX, |own| own.cpu_seconds)
-                    .min(self.limits.cpu_seconds),
-                idle_seconds: patience
-                    .map_or(f64::MAX, |own| own.idle_seconds)
-                    .min(self.limits.idle_seconds()),
-            },
+            patience,
+            witness: Witness::new(self.shared.clone(), redirects),
             started: Instant::now(),
             ending: None,
             all_gone: false,
+            has_backlog: false,
+            earlier_jobs_seconds,
             cpu_seconds: 0.0,
-            peak_bytes: 0,
+            busiest: None,
+            peak_kib: 0,
             idle: Duration::ZERO,
             grace_until: None,
         };
         let mut logs = [stdout, stderr];
-        let ending = self.watch(&mut job, &mut logs, space, grader);
+        let ending = self.watch(&mut job, &mut logs);
+        let is_spinning = matches!(ending, Ok(Some(Ending::Exceeded(Limit::Cpu))));
+        let stopped_at = job
+            .busiest
+            .filter(|_| is_spinning && !job.all_gone && self.launcher.traces)
+            .and_then(|task| whereabouts::of(task, user, |most| self.wait_for_child(most)));
+        // The deaths that follow are the supervisor's doing.
+        let mut witness = std::mem::take(&mut job.witness);
         self.kill_the_rest(&mut job);
+        let Some(ending) = ending? else { return Ok(Outcome::NeedsRedirecting) };
         let [stdout, stderr] = logs.map(Log::finish);
-        Ok(Run { stdout, stderr, cpu_seconds: job.cpu_seconds, ..Run::ended(ending?) })
+        let cpu_seconds = job.collected_seconds().max(job.cpu_seconds);
+        let mut run = Run { stdout, stderr, cpu_seconds, stopped_at, ..Run::ended(ending) };
+        witness.note_denial(&mut run);
+        if !one_log {
+            witness.note_crash(&mut run);
+        }
+        Ok(Outcome::Ran(run))
     }
 
-    fn watch(
-        &self,
-        job: &mut Progress,
-        logs: &mut [Log; 2],
-        space: &dyn Space,
-        grader: &UnixStream,
-    ) -> io::Result<Ending> {
-        let (mut last_look, mut pause) = (job.started, TICK);
+    fn wait_for_child(&self, most: Duration) {
+        let mut source = [PollFd::new(&self.child_signals, PollFlags::IN)];
+        let _ = poll(&mut source, Some(&Timespec::try_from(most).unwrap_or_default()));
+        let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
+    }
+
+    /// `None` if the job needs redirecting.
+    fn watch(&self, job: &mut Progress, logs: &mut [Log; 2]) -> io::Result<Option<Ending>> {
+        let (mut last_look, mut pause) = (job.started, job.pause(TICK));
         loop {
             let sources = [
                 self.child_signals.as_fd(),
                 logs[0].pipe.as_fd(),
                 logs[1].pipe.as_fd(),
-                grader.as_fd(),
+                self.grader.as_fd(),
             ];
             let mut sources = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+            let wait = if job.has_backlog { Duration::ZERO } else { pause };
             let wait =
-                Timespec::try_from(pause.saturating_sub(last_look.elapsed())).unwrap_or_default();
+                Timespec::try_from(wait.saturating_sub(last_look.elapsed())).unwrap_or_default();
             rustix::io::retry_on_intr(|| poll(&mut sources, Some(&wait)))?;
             let events = sources.map(|source| source.revents());
 
             if !events[3].is_empty() {
                 return Err(io::Error::other("the grader has stopped"));
             }
-            logs.iter_mut()
-                .zip(&events[1..])
-                .filter(|(_, event)| !event.is_empty())
-                .for_each(|(log, _)| log.drain());
-            if !events[0].is_empty() {
+            for (log, event) in logs.iter_mut().zip(&events[1..]) {
+                if !event.is_empty() {
+                    log.drain();
+                }
+            }
+            if !events[0].is_empty() || job.has_backlog {
                 let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
-                job.reap();
+                job.collect();
+                if job.witness.needs_redirecting {
+                    return Ok(None);
+                }
                 if let Some(ending) = job.ending.filter(|_| job.all_gone) {
                     // Checked again at the end, so that no verdict depends on when a look fell.
-                    return Ok(self
-                        .exceeded(job, job.cpu_seconds, job.peak_bytes)
-                        .map_or(ending, Ending::Exceeded));
+                    job.cpu_seconds = job.collected_seconds();
+                    let limit = self.exceeded(job, census::unless_inherited(job.peak_kib));
+                    return Ok(Some(limit.map_or(ending, Ending::Exceeded)));
                 }
             }
             if last_look.elapsed() >= pause {
                 let look = Instant::now();
                 // A suspended machine or grader is not the job's idleness.
-                if let Some(ending) = self.look(job, last_look.elapsed().min(4 * pause), space)? {
-                    return Ok(ending);
+                if let Some(ending) = self.look(job, last_look.elapsed().min(4 * pause))? {
+                    return Ok(Some(ending));
                 }
                 // On a crowded machine a look is slow; it gets at most a tenth of the time.
-                (last_look, pause) = (Instant::now(), (10 * look.elapsed()).clamp(TICK, 20 * TICK));
+                pause = job.pause((10 * look.elapsed()).clamp(TICK, 20 * TICK));
+                last_look = Instant::now();
             }
         }
     }
 
-    fn exceeded(&self, job: &Progress, cpu_seconds: f64, bytes: u64) -> Option<Limit> {
+    fn exceeded(&self, job: &Progress, bytes: u64) -> Option<Limit> {
         if bytes >> 20 >= self.limits.memory_mib {
             return Some(Limit::Memory);
         }
-        (cpu_seconds > job.patience.cpu_seconds).then_some(Limit::Cpu)
+        (job.cpu_seconds > job.patience.cpu_seconds).then_some(Limit::Cpu)
     }
 
-    fn look(
-        &self,
-        job: &mut Progress,
-        since_last: Duration,
-        space: &dyn Space,
-    ) -> io::Result<Option<Ending>> {
-        let census = census::take();
-        let cpu_seconds = job.cpu_seconds + census.cpu_seconds;
-        if !census.busy {
+    fn look(&self, job: &mut Progress, since_last: Duration) -> io::Result<Option<Ending>> {
+        let census = match self.launcher.traces {
+            true => census::of_tasks(&mut job.witness.tasks),
+            false => census::take(),
+        };
+        job.cpu_seconds = job.collected_seconds() + census.cpu_seconds;
+        job.busiest = census.busiest;
+        // A traced job is not known until its first stop.
+        let is_busy = census.busiest.is_some() || census.processes.is_empty();
+        if !is_busy {
             job.idle += since_last;
         }
         // Children that nobody waits for take their CPU time with them, so the clock has a say too.
         let overdue = job.started.elapsed().as_secs_f64() > 60.0 + 40.0 * self.limits.cpu_seconds;
-        let limit = match self.exceeded(job, cpu_seconds, census.resident_bytes) {
+        let limit = match self.exceeded(job, census.resident_bytes) {
             None if census.threads >= self.limits.processes => Some(Limit::Processes),
             None if job.idle.as_secs_f64() > job.patience.idle_seconds || overdue => {
                 Some(Limit::Idle)
             }
-            None if space.is_full()? => Some(Limit::Disk),
+            None if self.space.lock().step("measuring the disk")?.is_full()? => Some(Limit::Disk),
             limit => limit,
         };
+        let used = job.cpu_seconds;
         let grace_is_over = job.ending.is_some()
-            && (!census.busy
-                || cpu_seconds > *job.grace_until.get_or_insert(cpu_seconds + GRACE_SECONDS));
+            && (!is_busy || used > *job.grace_until.get_or_insert(used + GRACE_SECONDS));
         Ok(limit.map(Ending::Exceeded).or(job.ending.filter(|_| grace_is_over)))
     }
 
     fn kill_the_rest(&self, job: &mut Progress) {
-        while !job.all_gone {
+        for round in 0.. {
+            if job.all_gone {
+                return;
+            }
             if let Some(namespace) = &self.namespace {
                 namespace.kill_others();
             } else {
-                // Orphans come to the supervisor, so its descendants are exactly the job.
                 let _ = rustix::process::kill_process_group(job.leader, Signal::KILL);
-                for process in census::take().processes {
+                // Orphans come to the supervisor, so its descendants are exactly the job.
+                for process in (round > 1).then(census::take).unwrap_or_default().processes {
                     let _ = rustix::process::kill_process(process, Signal::KILL);
                 }
             }
-            std::thread::sleep(Duration::from_micros(300));
-            job.reap();
+            self.wait_for_child(Duration::from_millis(1));
+            job.collect();
         }
     }
 }
 
+/// What a shell would make of a program that cannot be executed.
+fn refusal(command: &[OsString], error: &io::Error, one_log: bool) -> Run {
+    let is_missing = error.kind() == io::ErrorKind::NotFound;
+    let name = command[0].to_string_lossy();
+    let mut run = Run::ended(Ending::Exited(if is_missing { 127 } else { 126 }));
+    *(if one_log { &mut run.stdout } else { &mut run.stderr }) = match is_missing {
+        true if !name.contains('/') => format!("{name}: command not found\n"),
+        _ => format!("{name}: {error}\n"),
+    };
+    run
+}
+
 impl Progress {
-    /// Collects the children that have ended.
-    fn reap(&mut self) {
+    /// Of its processes that have been waited for.
+    fn collected_seconds(&self) -> f64 {
+        census::collected_seconds() - self.earlier_jobs_seconds
+    }
+
+    /// The time until the next look: less than usual when the CPU limit is near.
+    fn pause(&self, usual: Duration) -> Duration {
+        let left = Duration::try_from_secs_f64(self.patience.cpu_seconds - self.cpu_seconds);
+        left.unwrap_or(usual).clamp(TICK / 4, usual)
+    }
+
+    /// Deals with the children and traced tasks that have ended or stopped.
+    fn collect(&mut self) {
         // SAFETY: the structure is plain numbers.
-        let (mut status, mut usage, mut own): (_, libc::rusage, libc::rusage) =
-            unsafe { std::mem::zeroed() };
-        loop {
+        let (mut status, mut usage): (_, libc::rusage) = unsafe { std::mem::zeroed() };
+        for _ in 0..MAX_EVENTS_AT_ONCE {
             // SAFETY: both pointers are to locals of the right types.
-            let pid =
+            let task =
                 unsafe { libc::wait4(-1, &mut status, libc::WNOHANG | libc::__WALL, &mut usage) };
-            if pid <= 0 {
-                self.all_gone = pid < 0;
+            (self.has_backlog, self.all_gone) = (task > 0, task < 0);
+            if task <= 0 {
                 return;
             }
-            self.cpu_seconds += [usage.ru_utime, usage.ru_stime]
-                .iter()
-                .map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6)
-                .sum::<f64>();
-            // A child starts out with the supervisor's own peak, which is not its fault.
-            // SAFETY: the pointer is to a local of the right type.
-            unsafe { libc::getrusage(libc::RUSAGE_SELF, &mut own) };
-            if usage.ru_maxrss > own.ru_maxrss {
-                self.peak_bytes = self.peak_bytes.max((usage.ru_maxrss as u64) << 10);
+            if libc::WIFSTOPPED(status) {
+                self.witness.stopped(task, status);
+                continue;
             }
-            if pid == self.leader.as_raw_nonzero().get() {
-                self.ending = Some(if libc::WIFSIGNALED(status) {
-                    Ending::Signalled(libc::WTERMSIG(status))
-                } else {
-                    Ending::Exited(libc::WEXITSTATUS(status))
-                });
+            let ending = match libc::WIFSIGNALED(status) {
+                true => Ending::Signalled(libc::WTERMSIG(status)),
+                false => Ending::Exited(libc::WEXITSTATUS(status)),
+            };
+            self.witness.ended(task, ending);
+            self.peak_kib = self.peak_kib.max(usage.ru_maxrss);
+            if task == self.leader.as_raw_nonzero().get() {
+                self.ending.get_or_insert(ending);
             }
         }
     }

@@ -1,0 +1,163 @@
+//! What the supervisor sees of a job as its tracer, whatever scripts stand in between.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::c_int;
+
+use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
+
+use super::shared_folders::{self, SharedFolders};
+use super::tracee::{Position, Tracee, Until};
+use crate::process::uncaught::{self, Uncaught};
+use crate::process::{Denial, Ending, Run};
+
+/// These count in any process. Others are how scripts end their helpers.
+const FATAL: [c_int; 8] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP, SIGXFSZ];
+const MAX_REPORT_BYTES: usize = 1 << 20;
+/// How a stop at a system call is told from a SIGTRAP.
+const AT_CALL: c_int = SIGTRAP | 0x80;
+
+#[derive(Default)]
+pub struct Witness {
+    /// The job's processes and threads, and some that have ended.
+    pub tasks: HashSet<i32>,
+    is_following: bool,
+    /// Given where the job's paths into these are looked at.
+    shared: Option<SharedFolders>,
+    redirects: bool,
+    /// The job began to use a shared folder without `redirects`, and must start again with it.
+    pub needs_redirecting: bool,
+    denied: Option<Denial>,
+    /// For threads in a redirected call: the arguments to put back afterwards.
+    redirected: HashMap<i32, (Position, Vec<usize>)>,
+    /// The last report of an exception that each thread wrote, wherever its standard error leads.
+    reports: HashMap<i32, Vec<u8>>,
+    uncaught: Vec<Uncaught>,
+    deadly_signals: Vec<c_int>,
+}
+
+impl Witness {
+    pub fn new(shared: Option<SharedFolders>, redirects: bool) -> Self {
+        Self { shared, redirects, ..Self::default() }
+    }
+
+    /// Deals with a stop, and lets the thread go on.
+    pub fn stopped(&mut self, task: i32, status: c_int) {
+        let (tracee, is_first) = (Tracee(task), !std::mem::replace(&mut self.is_following, true));
+        self.tasks.insert(task);
+        let mut passed_on = 0;
+        match (libc::WSTOPSIG(status), status >> 16) {
+            _ if is_first => tracee.follow(),
+            (SIGTRAP, libc::PTRACE_EVENT_SECCOMP) => self.at_filtered_call(tracee),
+            (SIGTRAP, libc::PTRACE_EVENT_EXEC) => _ = self.redirected.remove(&task),
+            (SIGTRAP, 1..) => {}
+            (AT_CALL, _) => self.at_any_call(tracee),
+            // Every new task starts with a SIGSTOP, and a job has no terminal to wait for.
+            (libc::SIGSTOP | libc::SIGTSTP | libc::SIGTTIN | libc::SIGTTOU, _) => {}
+            (signal, _) => passed_on = signal,
+        }
+        let looks_closely = self.redirected.contains_key(&task) || self.is_reporting(task);
+        tracee.resume(if looks_closely { Until::NextCall } else { Until::NextEvent }, passed_on);
+    }
+
+    fn is_reporting(&self, task: i32) -> bool {
+        let goes_on = |text: &Vec<u8>| text.len() < MAX_REPORT_BYTES && !uncaught::is_whole(text);
+        self.reports.get(&task).is_some_and(goes_on)
+    }
+
+    fn at_filtered_call(&mut self, tracee: Tracee) {
+        let Some(position) = tracee.position() else { return };
+        if let Some(text) = error_text(tracee, &position) {
+            if !self.is_reporting(tracee.0) && uncaught::starts_report(&text) {
+                self.reports.insert(tracee.0, text);
+            }
+            return;
+        }
+        let Some(shared) = &self.shared else { return };
+        let detours = shared.detours(tracee, &position);
+        if detours.is_empty() {
+            return;
+        }
+        if !self.redirects {
+            self.needs_redirecting = true;
+            return;
+        }
+        if shared_folders::take(&detours, tracee, &position).is_err() {
+            self.denied = Some(Denial::SharedFolder);
+        }
+        let changed = detours.into_iter().map(|(index, _)| index).collect();
+        self.redirected.insert(tracee.0, (position, changed));
+    }
+
+    fn at_any_call(&mut self, tracee: Tracee) {
+        if let Some((before, changed)) = self.redirected.remove(&tracee.0) {
+            // Compiled code counts on a system call to leave its registers alone.
+            for index in changed {
+                let _ = tracee.set_argument(before.interface(), index, before.arguments[index]);
+            }
+        } else if let Some(text) = tracee.position().and_then(|at| error_text(tracee, &at)) {
+            self.reports.entry(tracee.0).or_default().extend(text);
+        }
+    }
+
+    pub fn ended(&mut self, task: i32, ending: Ending) {
+        self.redirected.remove(&task);
+        if let Ending::Signalled(signal) = ending
+            && !self.deadly_signals.contains(&signal)
+        {
+            self.deadly_signals.push(signal);
+        }
+        if let Some(report) = self.reports.remove(&task) {
+            self.read(&String::from_utf8_lossy(&report), ending);
+        }
+    }
+
+    fn read(&mut self, text: &str, ending: Ending) {
+        let status = if let Ending::Exited(status) = ending { Some(status) } else { None };
+        let found = uncaught::find(text, status);
+        self.uncaught.extend(found.filter(|found| !self.uncaught.contains(found)));
+    }
+
+    /// Adds what was denied to a run.
+    pub fn note_denial(&self, run: &mut Run) {
+        // Without tracing, the logs are all that there is to go by.
+        let is_blind = self.shared.is_some() && !self.is_following;
+        let complains =
+            [&run.stdout, &run.stderr].iter().any(|log| log.contains("ermission denied"));
+        run.denied = self.denied.or((is_blind && complains).then_some(Denial::SharedFolder));
+    }
+
+    /// Replaces how the first process ended with how the job did.
+    pub fn note_crash(&mut self, run: &mut Run) {
+        if matches!(run.ending, Ending::Exceeded(_)) {
+            return;
+        }
+        self.read(&run.stderr, run.ending);
+        self.read(&run.stdout, run.ending);
+        run.fault = self.uncaught.iter().find_map(|uncaught| match uncaught {
+            Uncaught::Fault(class) => Some((*class).to_owned()),
+            Uncaught::Thrown => None,
+        });
+        if self.uncaught.contains(&Uncaught::Thrown) {
+            self.deadly_signals.retain(|&signal| signal != SIGABRT);
+            if [Ending::Signalled(SIGABRT), Ending::Exited(128 + SIGABRT)].contains(&run.ending) {
+                run.ending = Ending::Exited(1);
+            }
+        }
+        let is_passed_up =
+            |signal| signal != libc::SIGPIPE && run.ending == Ending::Exited(128 + signal);
+        let mut signals = self.deadly_signals.iter().copied();
+        if let Some(signal) =
+            signals.find(|&signal| FATAL.contains(&signal) || is_passed_up(signal))
+        {
+            run.ending = Ending::Signalled(signal);
+        }
+    }
+}
+
+/// What a thread is about to write to its standard error.
+fn error_text(tracee: Tracee, position: &Position) -> Option<Vec<u8>> {
+    let [descriptor, address, size, ..] = position.arguments;
+    let size = (size as usize).min(MAX_REPORT_BYTES);
+    (position.call() == Some("write") && descriptor as c_int == libc::STDERR_FILENO)
+        .then(|| tracee.bytes_from(address).take(size).collect())
+}
