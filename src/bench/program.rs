@@ -75,26 +75,6 @@ fn only_starts(script: &str) -> Option<&str> {
     (is_literal && passes_both).then_some(*parser)
 }
 
-/// The script with a trap before its first line, if it has a pipeline or a command substitution.
-/// Bash is silent about a crash in those, which would pass for a rejection.
-pub(super) fn with_crash_reports(script: &str) -> Option<String> {
-    let report =
-        |(status, name)| format!(r#"*" {status} "*) echo "$0: line $LINENO: 0 {name}" >&2;; "#);
-    let reports = [
-        (139, "Segmentation fault"),
-        (134, "Aborted"),
-        (136, "Floating point exception"),
-        (135, "Bus error"),
-        (132, "Illegal instruction"),
-    ]
-    .map(report)
-    .concat();
-    let hides_crashes = script.replace("||", "").contains(['|', '`']) || script.contains("$(");
-    hides_crashes.then(|| {
-        format!(r#"trap 'case " ${{PIPESTATUS[*]-}} " in {reports}esac' DEBUG EXIT; {script}"#)
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::only_starts;

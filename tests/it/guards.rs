@@ -19,7 +19,7 @@ pub struct Setting {
     user: Option<u32>,
 }
 
-const UNCONFINED: Setting = Setting { flag: "--no-sandbox", user: None };
+pub const UNCONFINED: Setting = Setting { flag: "--no-sandbox", user: None };
 
 impl Setting {
     fn run(self, dir: &Dir, arguments: &str) -> Ran {
@@ -231,7 +231,8 @@ fn limits_stop_what_passes_them_and_only_that() {
     dir.write("suite/cminus-grade.toml", "time-limit = 10\nmemory-limit = 2000");
     for (name, processes, files) in [("within", 20, 3), ("processes", 300, 0), ("disk", 0, 8)] {
         let script = format!(
-            "for i in $(seq {processes}); do sleep 1 & done; wait\nfor i in $(seq {files}); do head -c 10000000 /dev/zero > $i; done"
+            "for i in $(seq {processes}); do sleep {} & done; wait\nfor i in $(seq {files}); do head -c 10000000 /dev/zero > $i; done",
+            processes / 20
         );
         dir.write(&format!("class/{name}/run.sh"), script);
     }
@@ -274,12 +275,10 @@ fn without_namespaces_it_falls_back_and_without_landlock_it_refuses() {
         return skip("the fallback needs Landlock");
     }
     let dir = Dir::with_suite();
-    dir.write("class/ada/run.sh", RIGHT)
-        .write("class/ben/run.sh", format!("cp $1 /tmp/copy-{}.c && {RIGHT}", std::process::id()));
+    dir.write("class/ada/run.sh", RIGHT);
     without_namespaces(false, || dir.run("suite --class class"))
-        .says("Sandbox landlock (lacking: no private /tmp");
+        .says("Sandbox landlock (lacking: the disk limit is polled");
     dir.results().expect_full_marks("ada", "");
-    dir.results().expect("ben", "needs-review", None, "uses /tmp");
     without_namespaces(true, || dir.run("suite --submission class/ada"))
         .exits(2)
         .says("--no-sandbox")

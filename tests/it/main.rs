@@ -10,6 +10,7 @@ mod guards;
 mod hand_ins;
 mod intake;
 mod kit;
+mod machine;
 mod parse;
 mod planted;
 mod probe;

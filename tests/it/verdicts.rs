@@ -1,6 +1,83 @@
 //! Each verdict, from real processes.
 
+use crate::guards::{UNCONFINED, settings};
 use crate::support::*;
+
+/// A suite of one invalid case, on which a hand-in passes unless it crashes.
+fn one_invalid_case() -> Dir {
+    let dir = Dir::new();
+    dir.write("suite/a.in", "@").write("suite/a.out", "");
+    dir
+}
+
+#[track_caller]
+fn assert_named_for_their_verdicts(results: &Results) {
+    for name in results.names() {
+        let expected = name.split('-').next().unwrap();
+        assert_eq!(results.verdicts(name), [expected], "{:#}", results.of(name));
+    }
+}
+
+#[test]
+fn a_crash_shows_behind_any_wrapper_in_every_tier() {
+    let dir = one_invalid_case();
+    let source = "#include <signal.h>\n#include <stdlib.h>\nvoid leave(int s) { exit(1); }\n\
+        int main(int c, char **v) { if (c == 3) return system(\"./p 2>&-\") < 0;\n\
+        if (c == 2) signal(SIGSEGV, leave); return *(volatile int *)0; }";
+    dir.write("tools/p.c", source).sh("cc -o tools/p tools/p.c");
+    for (name, script) in [
+        ("crash-direct", "./p $1 $2"),
+        ("crash-quiet", "exec 2>/dev/null\nparse() { ./p; }\nparse; exit 0"),
+        ("crash-piped", "(./p | cat > $2)"),
+        ("crash-substituted", "echo \"$(./p)\" > $2"),
+        ("pass-handled", "./p handle"),
+        ("pass-broken-pipe", "set -o pipefail; yes | head -1"),
+        ("pass-helper", "sleep 9 & kill $!; wait"),
+        ("pass-says-so", "echo Segmentation fault >&2; exit 1"),
+    ] {
+        dir.write(&format!("class/{name}/run.sh"), script)
+            .write(&format!("class/{name}/compile.sh"), "cp $(command -v p) .");
+    }
+    for setting in settings().into_iter().chain([UNCONFINED]) {
+        assert_named_for_their_verdicts(
+            &setting.grade(&dir, "suite --class class --toolchain tools"),
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs g++, python3 and a JDK"]
+fn a_runtime_fault_is_a_crash_and_a_thrown_exception_a_rejection() {
+    let dir = one_invalid_case();
+    let cpp = "#include <stdexcept>\n#include <string>\nint main(int, char **v) { switch (*v[1]) {\n\
+        case 'f': return std::string().at(1); case 'o': throw std::runtime_error(\"line 1\");\n\
+        default: throw \"line 1\"; } }";
+    let java = "class P { public static void main(String[] a) { switch (a[0]) {\n\
+        case \"own\": throw new RuntimeException(); case \"deep\": main(a);\n\
+        case \"caught\": try { a[1] = null; } catch (Exception e) { e.printStackTrace(); } break;\n\
+        default: a = null; a[0] = null; } } }";
+    dir.write("p.cpp", cpp).write("P.java", java).sh("javac -d tools P.java; g++ -o tools/p p.cpp");
+    dir.script("tools/j", "exec java -cp $(dirname $0) P $1");
+    let commands = [
+        ("crash-cpp", "p fault"),
+        ("pass-cpp", "p own"),
+        ("pass-cpp-text", "p text"),
+        ("crash-java", "j fault"),
+        ("crash-java-deep", "j deep"),
+        ("pass-java", "j own"),
+        ("pass-java-caught", "j caught"),
+        ("crash-python", "python3 -c 'None.kind'"),
+        ("crash-python-deep", "python3 -c 'f = lambda: g(); g = lambda: f(); f()'"),
+        ("pass-python", "python3 -c 'raise SyntaxError(1)'"),
+    ];
+    for (name, command) in commands {
+        for (way, ending) in [("plain", ""), ("quiet", "2>/dev/null; true"), ("file", "> log 2>&1")]
+        {
+            dir.write(&format!("class/{name}-{way}/run.sh"), format!("{command} {ending}"));
+        }
+    }
+    assert_named_for_their_verdicts(&dir.grade("suite --class class --toolchain tools"));
+}
 
 #[test]
 fn each_way_of_ending_has_its_verdict_with_and_without_bash() {
@@ -36,16 +113,7 @@ fn each_way_of_ending_has_its_verdict_with_and_without_bash() {
         );
         dir.c_hand_in(&format!("class/{name}"), &source);
         dir.c_hand_in(&format!("class/{name}-bash"), &source)
-            .write(&format!("class/{name}-bash/run.sh"), "true\n./p $1 $2\n");
-    }
-    dir.c_hand_in("class/masked", "int main() { return *(volatile int *)0; }")
-        .write("class/masked/run.sh", "./p $1 $2 2>/dev/null\nexit 0\n");
-    for (name, script) in [
-        ("piped", "#!/bin/bash\nset -u\n./p $1 /dev/stdout | cat > $2"),
-        ("substituted", "tree=$(./p $1 /dev/stdout)\necho $tree > $2"),
-    ] {
-        dir.c_hand_in(&format!("class/{name}"), "int main() { return *(volatile int *)0; }")
-            .write(&format!("class/{name}/run.sh"), script);
+            .write(&format!("class/{name}-bash/run.sh"), "[ -f p ] && ./p $1 $2\n");
     }
     let results = dir.grade("suite --class class --jobs 6");
     for (name, _, verdicts) in endings {
@@ -55,10 +123,6 @@ fn each_way_of_ending_has_its_verdict_with_and_without_bash() {
             "{name}"
         );
     }
-    assert_eq!(
-        ["masked", "piped", "substituted"].map(|name| results.verdicts(name)),
-        [["crash"; 2]; 3]
-    );
     results.expect("minus-one", "graded", Some(0.0), "rejections count for 0%");
 }
 

@@ -7,7 +7,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::program::{self, Program};
+use super::program::Program;
 use crate::files::{self, Doing};
 use crate::process::{self, Confinement, Ending, Limits, Purpose, folders};
 use crate::record::{Build, Command, Note, Stop};
@@ -153,11 +153,6 @@ fn find_entry(
             .ok()
             .filter(|real| real.starts_with(folder) && real.is_file());
         dossier.script = real.as_ref().and_then(|real| text::read(real).ok());
-        if let Some((real, watched)) =
-            real.zip(dossier.script.as_deref().and_then(program::with_crash_reports))
-        {
-            fs::write(&real, watched).doing("write", &real)?;
-        }
         return Ok(Ok(Entry::Script(script.clone())));
     }
     let files = || staged.contents.files().map(|(path, _)| path);

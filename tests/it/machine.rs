@@ -1,0 +1,100 @@
+//! Nothing about the grader's machine makes a correct parser fail.
+
+use std::fs;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::guards::settings;
+use crate::support::*;
+
+const USES_SHARED_FOLDERS: &str = r#"#include <fcntl.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+int main(void) {
+    char name[] = "/tmp/treeXXXXXX";
+    return !tmpfile() || mkstemp(name) < 0 || chmod(name, 0644) || remove(name)
+        || sem_open("/lock", O_CREAT | O_EXCL, 0600, 1) == SEM_FAILED
+        || socket(AF_UNIX, SOCK_STREAM, 0) >= 0;
+}"#;
+
+fn assert_shared_folders_work(compiler: &str) {
+    let dir = Dir::with_suite();
+    // A file of the test's own in the real folder, which jobs must neither see nor change.
+    let real = tempfile::NamedTempFile::new_in("/tmp").unwrap();
+    fs::write(&real, "outside").unwrap();
+    let path = real.path().display();
+    let steps = format!(
+        "echo $1 >> {path} && [ $(cat {path}) = $1 ] && mkdir -p $TMPDIR/a/b && [ -d $TMPDIR/a ] \
+         && mkdir {path}.d && cp /bin/true {path}.d/t && {path}.d/t && (cd {path}.d; rm t)"
+    );
+    dir.c_hand_in("class/calls", USES_SHARED_FOLDERS)
+        .write(
+            "class/calls/compile.sh",
+            format!("{compiler} -o /tmp/p p.c -pthread && cp /tmp/p ."),
+        )
+        .write("class/calls/run.sh", format!("./p && {RIGHT}"))
+        .write("class/script/run.sh", format!("{steps} && {RIGHT}"));
+    for setting in settings() {
+        let results = setting.grade(&dir, "suite --class class --jobs 1");
+        assert_eq!(["calls", "script"].map(|name| results.verdicts(name)), [["pass"; 2]; 2]);
+        assert_eq!(fs::read_to_string(&real).unwrap(), "outside", "{setting:?}");
+    }
+}
+
+#[test]
+fn each_case_has_a_tmp_and_a_dev_shm_of_its_own() {
+    assert_shared_folders_work("cc");
+}
+
+#[test]
+#[ignore = "needs gcc-multilib"]
+fn a_32_bit_program_runs_and_is_confined_like_any_other() {
+    assert_shared_folders_work("cc -m32");
+}
+
+#[test]
+fn an_inherited_limit_is_lifted_or_refused() {
+    let dir = Dir::with_suite();
+    let has_none =
+        "[ $(ulimit -v)$(ulimit -d)$(ulimit -n)$(ulimit -s) = unlimitedunlimited10248192 ]";
+    dir.write("ada/run.sh", format!("{has_none} && {RIGHT}"));
+    dir.sh(
+        "ulimit -S -v 8000000 -d 8000000 -t 50 -f 1 -n 200 -s 4096; $GRADER suite --submission ada",
+    );
+    // Only a privileged grader can lift a hard limit.
+    let ran = dir.sh("ulimit -v 8000000; $GRADER suite --submission ada || echo status $?");
+    if ran.text.contains("status ") {
+        ran.says("status 2").says("`ulimit -H -v` is unlimited");
+    }
+}
+
+#[test]
+fn scratch_folders_go_at_a_hangup_or_with_the_run_after_a_kill() {
+    let dir = Dir::with_suite();
+    dir.write("ada/run.sh", RIGHT).write("temporary/cminus-grade-notes/mine", "");
+    let command = |arguments: &str| {
+        let mut command = dir.command(arguments);
+        command.env("TMPDIR", dir.path("temporary"));
+        command
+    };
+    let folders = || fs::read_dir(dir.path("temporary")).unwrap().count() - 1;
+    for signal in [Signal::HUP, Signal::KILL] {
+        let word = format!("15.{}{}", std::process::id(), signal.as_raw());
+        dir.write("slow/run.sh", format!("sleep {word}"));
+        let mut slow = command("suite --submission slow --time-limit 20 --out slow-out");
+        let mut slow = slow.stderr(std::process::Stdio::null()).spawn().unwrap();
+        wait_until("it runs", || is_running(&word));
+        let live = folders();
+        assert!(command("suite --submission ada").output().unwrap().status.success());
+        assert_eq!(folders(), live);
+        kill_process(Pid::from_child(&slow), signal).unwrap();
+        slow.wait().unwrap();
+        wait_until("the job is gone", || !is_running(&word));
+        assert_eq!(folders(), if signal == Signal::KILL { live } else { 0 });
+    }
+    assert!(command("suite --submission ada").output().unwrap().status.success());
+    assert_eq!(folders(), 0);
+}
