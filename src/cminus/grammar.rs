@@ -1,7 +1,18 @@
 //! The grammar as data: its productions, and the places where a program can be refused.
+//!
+//! The parser reports these productions, the generator expands them, and a profile reads from them
+//! which constructs a place admits.
+
+use itertools::Itertools;
+
+use super::profile::Slot;
+use super::token::Binding;
+
+/// A symbol on the right of a production, and its place's name if a construct can vary there.
+pub type Part = (&'static str, Option<Slot>);
 
 macro_rules! rules {
-    ($($rule:ident: $left:literal => $right:literal,)*) => {
+    ($($rule:ident: $left:literal => $($symbol:literal $(@ $slot:ident)?)*;)*) => {
         /// A production of the BNF.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize)]
@@ -14,81 +25,112 @@ macro_rules! rules {
                 match self { $(Rule::$rule => $left),* }
             }
 
-            pub fn right(self) -> &'static str {
-                match self { $(Rule::$rule => $right),* }
+            pub fn parts(self) -> &'static [Part] {
+                match self { $(Rule::$rule => &[$(($symbol, rules!(@ $($slot)?))),*]),* }
             }
         }
     };
+    (@) => { None };
+    (@ $slot:ident) => { Some(Slot::$slot) };
 }
 
 // `relop`, `addop`, `mulop` and `type-specifier` have one production here for all their tokens.
 rules! {
-    Program: "program" => "declaration-list",
-    MoreDeclarations: "declaration-list" => "declaration-list declaration",
-    FirstDeclaration: "declaration-list" => "declaration",
-    GlobalVariable: "declaration" => "var-declaration",
-    GlobalFunction: "declaration" => "fun-declaration",
-    ScalarDeclaration: "var-declaration" => "type-specifier ID ;",
-    ArrayDeclaration: "var-declaration" => "type-specifier ID [ NUM ] ;",
-    Type: "type-specifier" => "int|void",
-    Function: "fun-declaration" => "type-specifier ID ( params ) compound-stmt",
-    SomeParams: "params" => "param-list",
-    NoParams: "params" => "void",
-    MoreParams: "param-list" => "param-list , param",
-    FirstParam: "param-list" => "param",
-    ScalarParam: "param" => "type-specifier ID",
-    ArrayParam: "param" => "type-specifier ID [ ]",
-    Block: "compound-stmt" => "{ local-declarations statement-list }",
-    MoreLocals: "local-declarations" => "local-declarations var-declaration",
-    NoLocals: "local-declarations" => "",
-    MoreStatements: "statement-list" => "statement-list statement",
-    NoStatements: "statement-list" => "",
-    ExpressionStatement: "statement" => "expression-stmt",
-    BlockStatement: "statement" => "compound-stmt",
-    IfStatement: "statement" => "selection-stmt",
-    WhileStatement: "statement" => "iteration-stmt",
-    ReturnStatement: "statement" => "return-stmt",
-    Evaluate: "expression-stmt" => "expression ;",
-    Empty: "expression-stmt" => ";",
-    If: "selection-stmt" => "if ( expression ) statement",
-    IfElse: "selection-stmt" => "if ( expression ) statement else statement",
-    While: "iteration-stmt" => "while ( expression ) statement",
-    ReturnNothing: "return-stmt" => "return ;",
-    ReturnValue: "return-stmt" => "return expression ;",
-    Assignment: "expression" => "var = expression",
-    Simple: "expression" => "simple-expression",
-    Variable: "var" => "ID",
-    Element: "var" => "ID [ expression ]",
-    Comparison: "simple-expression" => "additive-expression relop additive-expression",
-    NoComparison: "simple-expression" => "additive-expression",
-    Relop: "relop" => "<=|<|>|>=|==|!=",
-    Sum: "additive-expression" => "additive-expression addop term",
-    FirstTerm: "additive-expression" => "term",
-    Addop: "addop" => "+|-",
-    Product: "term" => "term mulop factor",
-    FirstFactor: "term" => "factor",
-    Mulop: "mulop" => "*|/",
-    Parentheses: "factor" => "( expression )",
-    VarFactor: "factor" => "var",
-    CallFactor: "factor" => "call",
-    Number: "factor" => "NUM",
-    Call: "call" => "ID ( args )",
-    SomeArgs: "args" => "arg-list",
-    NoArgs: "args" => "",
-    MoreArgs: "arg-list" => "arg-list , expression",
-    FirstArg: "arg-list" => "expression",
+    Program: "program" => "declaration-list";
+    MoreDeclarations: "declaration-list" => "declaration-list" "declaration";
+    FirstDeclaration: "declaration-list" => "declaration";
+    GlobalVariable: "declaration" => "var-declaration";
+    GlobalFunction: "declaration" => "fun-declaration";
+    ScalarDeclaration: "var-declaration" => "type-specifier" "ID" ";";
+    ArrayDeclaration: "var-declaration" => "type-specifier" "ID" "[" "NUM" "]" ";";
+    Type: "type-specifier" => "int|void";
+    Function: "fun-declaration" => "type-specifier" "ID" "(" "params" ")" "compound-stmt";
+    SomeParams: "params" => "param-list";
+    NoParams: "params" => "void";
+    MoreParams: "param-list" => "param-list" "," "param";
+    FirstParam: "param-list" => "param";
+    ScalarParam: "param" => "type-specifier" "ID";
+    ArrayParam: "param" => "type-specifier" "ID" "[" "]";
+    Block: "compound-stmt" => "{" "local-declarations" "statement-list" "}";
+    MoreLocals: "local-declarations" => "local-declarations" "var-declaration";
+    NoLocals: "local-declarations" =>;
+    MoreStatements: "statement-list" => "statement-list" "statement"@InBlock;
+    NoStatements: "statement-list" =>;
+    ExpressionStatement: "statement" => "expression-stmt";
+    BlockStatement: "statement" => "compound-stmt";
+    IfStatement: "statement" => "selection-stmt";
+    WhileStatement: "statement" => "iteration-stmt";
+    ReturnStatement: "statement" => "return-stmt";
+    Evaluate: "expression-stmt" => "expression"@Statement ";";
+    Empty: "expression-stmt" => ";";
+    If: "selection-stmt" => "if" "(" "expression"@IfCondition ")" "statement"@Then;
+    IfElse: "selection-stmt" =>
+        "if" "(" "expression"@IfCondition ")" "statement"@ThenBeforeElse
+        "else" "statement"@Else;
+    While: "iteration-stmt" => "while" "(" "expression"@LoopCondition ")" "statement"@LoopBody;
+    ReturnNothing: "return-stmt" => "return" ";";
+    ReturnValue: "return-stmt" => "return" "expression"@Returned ";";
+    Assignment: "expression" => "var"@Target "=" "expression"@Assigned;
+    Simple: "expression" => "simple-expression";
+    Variable: "var" => "ID";
+    Element: "var" => "ID" "[" "expression"@Index "]";
+    Comparison: "simple-expression" =>
+        "additive-expression"@ComparedLeft "relop" "additive-expression"@ComparedRight;
+    NoComparison: "simple-expression" => "additive-expression";
+    Relop: "relop" => "OPERATOR";
+    Sum: "additive-expression" => "additive-expression"@SumLeft "addop" "term"@SumRight;
+    FirstTerm: "additive-expression" => "term";
+    Addop: "addop" => "OPERATOR";
+    Product: "term" => "term"@ProductLeft "mulop" "factor"@ProductRight;
+    FirstFactor: "term" => "factor";
+    Mulop: "mulop" => "OPERATOR";
+    Parentheses: "factor" => "(" "expression"@Parenthesised ")";
+    VarFactor: "factor" => "var";
+    CallFactor: "factor" => "call";
+    Number: "factor" => "NUM";
+    Call: "call" => "ID" "(" "args" ")";
+    SomeArgs: "args" => "arg-list";
+    NoArgs: "args" =>;
+    MoreArgs: "arg-list" => "arg-list" "," "expression"@LaterArgument;
+    FirstArg: "arg-list" => "expression"@FirstArgument;
 }
 
 impl Rule {
     pub fn length(self) -> usize {
-        self.right().bytes().filter(|&byte| byte == b' ').count()
-            + usize::from(!self.right().is_empty())
+        self.parts().len()
+    }
+
+    /// The operators that this production applies or spells.
+    pub fn binding(self) -> Option<Binding> {
+        match self {
+            Self::Assignment => Some(Binding::Assignment),
+            Self::Comparison | Self::Relop => Some(Binding::Comparison),
+            Self::Sum | Self::Addop => Some(Binding::Additive),
+            Self::Product | Self::Mulop => Some(Binding::Multiplicative),
+            _ => None,
+        }
+    }
+
+    /// The productions that a symbol comes down to, past those that only pass on. A token has none.
+    pub fn constructs(symbol: &str) -> Vec<Rule> {
+        let mut found = Vec::new();
+        for &rule in Self::ALL.iter().filter(|rule| rule.left() == symbol) {
+            let below =
+                if let [(only, _)] = rule.parts() { Self::constructs(only) } else { vec![] };
+            found.extend(if below.is_empty() { vec![rule] } else { below });
+        }
+        found
     }
 }
 
 impl std::fmt::Display for Rule {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(out, "{} → {}", self.left(), if self.length() == 0 { "ε" } else { self.right() })
+        let right = match (self.parts(), self.binding()) {
+            ([], _) => "ε".into(),
+            ([_], Some(binding)) => binding.operators().iter().map(|it| it.spelling()).join("|"),
+            (parts, _) => parts.iter().map(|(symbol, _)| symbol).join(" "),
+        };
+        write!(out, "{} → {right}", self.left())
     }
 }
 
@@ -125,7 +167,8 @@ macro_rules! sites {
 
 sites! {
     FirstDeclaration: "`int` or `void`" "at the start of the program" "int" FirstDeclaration,
-    NextDeclaration: "`int`, `void` or the end of the file" "after a declaration" "int" MoreDeclarations,
+    NextDeclaration: "`int`, `void` or the end of the file"
+        "after a declaration" "int" MoreDeclarations,
     GlobalName: "a name" "after the type of a declaration" "x" ScalarDeclaration,
     AfterGlobalName: "`;`, `[` or `(`" "after a declared name" ";" ScalarDeclaration,
     LocalName: "a name" "after the type of a local variable" "x" ScalarDeclaration,
@@ -164,4 +207,37 @@ sites! {
     FirstArg: "an argument or `)`" "after the `(` of a call" ")" Call,
     NextArg: "an argument" "after `,` in a call" "1" MoreArgs,
     AfterArg: "`,` or `)`" "after an argument" ")" MoreArgs,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cminus::Stage;
+    use crate::cminus::derivation::{Derivation, Symbol};
+    use crate::generate::Programs;
+
+    #[test]
+    fn the_parser_reports_exactly_these_productions() {
+        let mut unseen = Rule::ALL.to_vec();
+        for program in Programs::new(1, Stage::Parse).take(200) {
+            let derivation = Derivation::of(&program.base).unwrap();
+            for index in 0..derivation.steps.len() {
+                let Some(rule) = derivation.rule(index) else { continue };
+                unseen.retain(|&other| other != rule);
+                for (child, (symbol, _)) in
+                    derivation.children(index).into_iter().zip_eq(rule.parts())
+                {
+                    let fits = match derivation.steps[child].symbol {
+                        Symbol::Rule(below) => below.left() == *symbol,
+                        Symbol::Token(kind) if *symbol == "OPERATOR" => {
+                            kind.binding() == rule.binding()
+                        }
+                        Symbol::Token(kind) => symbol.split('|').contains(&kind.spelling()),
+                    };
+                    assert!(fits, "{rule} at `{symbol}`");
+                }
+            }
+        }
+        assert_eq!(unseen, []);
+    }
 }

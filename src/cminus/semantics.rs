@@ -9,7 +9,17 @@ use crate::text;
 
 /// A semantic rule that a program breaks.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::VariantArray,
 )]
 pub enum Broken {
     Undeclared,
@@ -29,22 +39,7 @@ pub enum Broken {
 }
 
 impl Broken {
-    pub const ALL: [Broken; 14] = [
-        Self::Undeclared,
-        Self::MainNotLast,
-        Self::Redeclared,
-        Self::VoidParameter,
-        Self::NumberTooLarge,
-        Self::FunctionAsValue,
-        Self::NotAFunction,
-        Self::NotAnArray,
-        Self::ArrayAsValue,
-        Self::VoidAsValue,
-        Self::ArgumentCount,
-        Self::ArgumentKind,
-        Self::MissingReturnValue,
-        Self::SpareReturnValue,
-    ];
+    pub const ALL: &[Broken] = <Self as strum::VariantArray>::VARIANTS;
 
     pub fn rule(self) -> &'static str {
         match self {

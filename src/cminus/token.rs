@@ -2,41 +2,61 @@
 
 use crate::text::Span;
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
-)]
-pub enum Kind {
-    Else,
-    If,
-    Int,
-    Return,
-    Void,
-    While,
-    Plus,
-    Minus,
-    Star,
-    Slash,
-    Less,
-    LessEqual,
-    Greater,
-    GreaterEqual,
-    Equal,
-    NotEqual,
-    Assign,
-    Semicolon,
-    Comma,
-    OpenParen,
-    CloseParen,
-    OpenBracket,
-    CloseBracket,
-    OpenBrace,
-    CloseBrace,
-    Id,
-    Num,
-    /// A character that starts no token.
-    Stray,
-    UnclosedComment,
-    End,
+macro_rules! tokens {
+    (
+        keywords { $($keyword:ident $word:literal)* }
+        operators { $($binding:ident: $($operator:ident $sign:literal)*;)* }
+        others { $($other:ident $text:literal)* }
+    ) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum Kind { $($keyword,)* $($($operator,)*)* $($other,)* }
+
+        impl Kind {
+            pub const KEYWORDS: [Kind; [$($word),*].len()] = [$(Self::$keyword),*];
+            pub const OPERATORS: [Kind; [$($($sign,)*)*].len()] = [$($(Self::$operator,)*)*];
+
+            /// The fixed spelling of a keyword or symbol, or the class name of any other token.
+            #[inline]
+            pub const fn spelling(self) -> &'static str {
+                match self {
+                    $(Self::$keyword => $word,)*
+                    $($(Self::$operator => $sign,)*)*
+                    $(Self::$other => $text,)*
+                }
+            }
+
+            #[inline]
+            pub fn binding(self) -> Option<Binding> {
+                match self {
+                    $($(Self::$operator)|* => Some(Binding::$binding),)*
+                    _ => None,
+                }
+            }
+        }
+
+        impl Binding {
+            pub fn operators(self) -> &'static [Kind] {
+                match self { $(Self::$binding => &[$(Kind::$operator),*],)* }
+            }
+        }
+    };
+}
+
+// A `Stray` is a character that starts no token.
+tokens! {
+    keywords { Else "else" If "if" Int "int" Return "return" Void "void" While "while" }
+    operators {
+        Additive: Plus "+" Minus "-";
+        Multiplicative: Star "*" Slash "/";
+        Comparison: Less "<" LessEqual "<=" Greater ">" GreaterEqual ">=" Equal "==" NotEqual "!=";
+        Assignment: Assign "=";
+    }
+    others {
+        Semicolon ";" Comma "," OpenParen "(" CloseParen ")"
+        OpenBracket "[" CloseBracket "]" OpenBrace "{" CloseBrace "}"
+        Id "ID" Num "NUM" Stray "ERROR" UnclosedComment "ERROR" End "END"
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,76 +77,8 @@ pub enum Binding {
 }
 
 impl Kind {
-    pub const KEYWORDS: [Kind; 6] =
-        [Self::Else, Self::If, Self::Int, Self::Return, Self::Void, Self::While];
-    pub const OPERATORS: [Kind; 11] = [
-        Self::Plus,
-        Self::Minus,
-        Self::Star,
-        Self::Slash,
-        Self::Less,
-        Self::LessEqual,
-        Self::Greater,
-        Self::GreaterEqual,
-        Self::Equal,
-        Self::NotEqual,
-        Self::Assign,
-    ];
-
-    /// The fixed spelling of a keyword or symbol, or the class name of any other token.
-    #[inline]
-    pub const fn spelling(self) -> &'static str {
-        match self {
-            Self::Else => "else",
-            Self::If => "if",
-            Self::Int => "int",
-            Self::Return => "return",
-            Self::Void => "void",
-            Self::While => "while",
-            Self::Plus => "+",
-            Self::Minus => "-",
-            Self::Star => "*",
-            Self::Slash => "/",
-            Self::Less => "<",
-            Self::LessEqual => "<=",
-            Self::Greater => ">",
-            Self::GreaterEqual => ">=",
-            Self::Equal => "==",
-            Self::NotEqual => "!=",
-            Self::Assign => "=",
-            Self::Semicolon => ";",
-            Self::Comma => ",",
-            Self::OpenParen => "(",
-            Self::CloseParen => ")",
-            Self::OpenBracket => "[",
-            Self::CloseBracket => "]",
-            Self::OpenBrace => "{",
-            Self::CloseBrace => "}",
-            Self::Id => "ID",
-            Self::Num => "NUM",
-            Self::Stray | Self::UnclosedComment => "ERROR",
-            Self::End => "END",
-        }
-    }
-
     pub fn operator(spelling: &str) -> Option<Kind> {
         Self::OPERATORS.into_iter().find(|kind| kind.spelling() == spelling)
-    }
-
-    #[inline]
-    pub fn binding(self) -> Option<Binding> {
-        match self {
-            Self::Assign => Some(Binding::Assignment),
-            Self::Less
-            | Self::LessEqual
-            | Self::Greater
-            | Self::GreaterEqual
-            | Self::Equal
-            | Self::NotEqual => Some(Binding::Comparison),
-            Self::Plus | Self::Minus => Some(Binding::Additive),
-            Self::Star | Self::Slash => Some(Binding::Multiplicative),
-            _ => None,
-        }
     }
 
     pub fn is_keyword(self) -> bool {

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::mistakes::MISTAKES;
 use crate::cminus::Stage;
 use crate::cminus::corner::Corner;
-use crate::cminus::grammar::Site;
+use crate::cminus::grammar::{Rule, Site};
 use crate::cminus::habit::Habit;
-use crate::cminus::profile::{Measure, Profile, Refusal, Sizes, Slip, Spelling, Trait};
+use crate::cminus::profile::intruder::INTRUDERS;
+use crate::cminus::profile::{Measure, Profile, Refusal, Sizes, Slip, Slot, Spelling, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
 use crate::results::Case;
@@ -106,15 +107,30 @@ impl Goal {
         refusals.extend(Habit::ALL.iter().copied().map(Refusal::Habit));
         // Parsers have separate code for each of these places, so each can be lax on its own.
         for (habit, sites) in [
-            (
-                Habit::TwoDimensions,
-                &[Site::AfterArray, Site::AfterParam, Site::AfterExpression][..],
-            ),
-            (Habit::SeveralNames, &[Site::AfterGlobalName, Site::AfterLocalName]),
-            (Habit::Initialiser, &[Site::AfterGlobalName, Site::AfterLocalName]),
-            (Habit::UnaryMinus, &[Site::AfterAssign, Site::InBlock]),
+            (Habit::TwoDimensions, &[Site::AfterParam][..]),
+            (Habit::VoidAmongParams, &[Site::AfterVoidParams, Site::ParamName]),
+            (Habit::KeywordAsName, &[Site::GlobalName, Site::LocalName, Site::ParamName]),
         ] {
             refusals.extend(sites.iter().map(|&site| Refusal::HabitAt(habit, site)));
+        }
+        for &(intruder, _, _, sites) in INTRUDERS {
+            for &site in sites {
+                refusals.push(Refusal::Intruder(intruder, site, false));
+                if site.rule() == Rule::ArrayDeclaration {
+                    refusals.push(Refusal::Intruder(intruder, site, true));
+                }
+            }
+        }
+        let is_no_target = |rule: &&Rule| !Slot::Target.admits().contains(rule);
+        for &rule in
+            Slot::ComparedLeft.admits().iter().chain(&[Rule::Comparison]).filter(is_no_target)
+        {
+            refusals.push(Refusal::Misused(rule, Kind::Assign));
+        }
+        for &rule in Slot::ProductRight.admits().iter().filter(|&&rule| rule != Rule::Variable) {
+            refusals.extend(
+                [Kind::OpenParen, Kind::OpenBracket].map(|kind| Refusal::Misused(rule, kind)),
+            );
         }
         refusals.extend([Kind::CloseBrace, Kind::Semicolon, Kind::Id].map(Refusal::Trailing));
         refusals.extend(
@@ -126,7 +142,7 @@ impl Goal {
                 .iter()
                 .flat_map(|&site| slips_at(site).map(move |slip| Refusal::At(site, slip))),
         );
-        let uncontested = Broken::ALL.into_iter().filter(|broken| {
+        let uncontested = Broken::ALL.iter().copied().filter(|broken| {
             stage == Stage::Check
                 && !matches!(broken, Broken::VoidParameter | Broken::NumberTooLarge)
         });

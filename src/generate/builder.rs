@@ -9,7 +9,7 @@ use super::dice::Dice;
 use super::words;
 use crate::cminus::grammar::Rule;
 use crate::cminus::profile::{Slot, Trait};
-use crate::cminus::token::{Binding, Kind};
+use crate::cminus::token::Kind;
 
 const MAX_DEPTH: u32 = 4;
 
@@ -173,12 +173,12 @@ impl<'a> Builder<'a> {
         }
         let mut wanted = self.dice.below(4);
         while wanted > 0 || (depth == 0 && self.fuel > 0) {
-            self.statement(Slot::InBlock, depth);
+            self.construct(Slot::InBlock, depth);
             wanted = wanted.saturating_sub(1);
         }
         if depth == 0 && self.returns_int {
             self.put("return");
-            self.expression(Slot::Returned, 1);
+            self.construct(Slot::Returned, 1);
             self.put(";");
         }
         self.put("}");
@@ -208,38 +208,43 @@ impl<'a> Builder<'a> {
         self.coverage.choose(self.dice, &options, |rule| Trait::Nested(slot, rule))
     }
 
-    fn statement(&mut self, slot: Slot, depth: u32) {
+    fn construct(&mut self, slot: Slot, depth: u32) {
         match self.form(slot, depth) {
-            Rule::Block => return self.scoped(|builder| builder.block(depth + 1)),
-            rule @ (Rule::If | Rule::IfElse | Rule::While) => {
-                self.put(if rule == Rule::While { "while (" } else { "if (" });
-                self.expression(
-                    if rule == Rule::While { Slot::LoopCondition } else { Slot::IfCondition },
-                    2,
-                );
-                self.put(")");
-                if rule == Rule::IfElse {
-                    self.statement(Slot::ThenBeforeElse, depth + 1);
-                    self.put("else");
+            Rule::Block => self.scoped(|builder| builder.block(depth + 1)),
+            Rule::Variable => self.name(Meaning::Scalar),
+            Rule::Call => self.call(true, depth),
+            Rule::Evaluate if self.dice.one_in(2) => {
+                if self.fuel > 0 && self.dice.one_in(3) {
+                    self.call(false, 0);
+                } else {
+                    self.operator_pair();
                 }
-                let last = [(Rule::If, Slot::Then), (Rule::IfElse, Slot::Else)]
-                    .into_iter()
-                    .find(|(owner, _)| *owner == rule);
-                return self.statement(last.map_or(Slot::LoopBody, |(_, slot)| slot), depth + 1);
+                self.put(";");
             }
-            Rule::ReturnNothing => self.put("return"),
-            Rule::ReturnValue => {
-                self.put("return");
-                self.expression(Slot::Returned, 0);
-            }
-            Rule::Evaluate => match self.dice.below(6) {
-                0 | 1 => self.operator_pair(),
-                2 if self.fuel > 0 => self.call(false, 0),
-                _ => self.expression(Slot::Statement, 0),
-            },
-            _ => {}
+            rule => self.expand(rule, depth),
         }
-        self.put(";");
+    }
+
+    /// Writes the right side of a production.
+    fn expand(&mut self, rule: Rule, depth: u32) {
+        for &(symbol, slot) in rule.parts() {
+            match (slot, rule.binding()) {
+                (Some(slot @ (Slot::Statement | Slot::Returned)), _) => self.construct(slot, 0),
+                (Some(slot @ (Slot::IfCondition | Slot::LoopCondition)), _) => {
+                    self.construct(slot, 2)
+                }
+                // Parentheses add nothing to the tree, so they cost no depth.
+                (Some(Slot::Parenthesised), _) => self.construct(Slot::Parenthesised, depth),
+                (Some(slot), _) => self.construct(slot, depth + 1),
+                (None, Some(binding)) => {
+                    let operator = self.dice.pick(binding.operators());
+                    self.put(operator.spelling());
+                }
+                _ if symbol == "ID" => self.name(Meaning::Array),
+                _ if symbol == "NUM" => self.number(),
+                _ => self.put(symbol),
+            }
+        }
     }
 
     fn operator_pair(&mut self) {
@@ -259,36 +264,6 @@ impl<'a> Builder<'a> {
         self.number();
     }
 
-    fn expression(&mut self, slot: Slot, depth: u32) {
-        let (left, binding, right) = match self.form(slot, depth) {
-            Rule::Assignment => (Slot::Target, Binding::Assignment, Slot::Assigned),
-            Rule::Comparison => (Slot::ComparedLeft, Binding::Comparison, Slot::ComparedRight),
-            Rule::Sum => (Slot::SumLeft, Binding::Additive, Slot::SumRight),
-            Rule::Product => (Slot::ProductLeft, Binding::Multiplicative, Slot::ProductRight),
-            Rule::Variable => return self.name(Meaning::Scalar),
-            Rule::Call => return self.call(true, depth),
-            Rule::Element => {
-                self.name(Meaning::Array);
-                return self.enclosed(["[", "]"], Slot::Index, depth + 1);
-            }
-            // Parentheses add nothing to the tree, so they cost no depth.
-            Rule::Parentheses => return self.enclosed(["(", ")"], Slot::Parenthesised, depth),
-            _ => return self.number(),
-        };
-        let operators: Vec<Kind> =
-            Kind::OPERATORS.into_iter().filter(|kind| kind.binding() == Some(binding)).collect();
-        self.expression(left, depth + 1);
-        let operator = self.dice.pick(&operators);
-        self.put(operator.spelling());
-        self.expression(right, depth + 1);
-    }
-
-    fn enclosed(&mut self, [open, close]: [&str; 2], slot: Slot, depth: u32) {
-        self.put(open);
-        self.expression(slot, depth);
-        self.put(close);
-    }
-
     fn call(&mut self, returns_int: bool, depth: u32) {
         let known = self.in_scope(
             |meaning| matches!(meaning, Meaning::Function(result, _) if *result == returns_int),
@@ -305,7 +280,7 @@ impl<'a> Builder<'a> {
             }
             match is_array {
                 true => self.name(Meaning::Array),
-                false => self.expression(
+                false => self.construct(
                     if position == 0 { Slot::FirstArgument } else { Slot::LaterArgument },
                     depth + 1,
                 ),

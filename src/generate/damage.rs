@@ -7,7 +7,10 @@ use super::{Edit, Program};
 use crate::cminus::derivation::{Derivation, Symbol};
 use crate::cminus::fault::Problem;
 use crate::cminus::grammar::Rule::{self, *};
+use crate::cminus::lexer::Lexer;
 use crate::cminus::profile::STRAY_CHARACTERS;
+use crate::cminus::profile::intruder::{INTRUDERS, length_at_start};
+use crate::cminus::token::Token;
 use crate::cminus::{self, Stage};
 use crate::text::Span;
 
@@ -51,6 +54,8 @@ const HABITS: &[(Rule, usize, &[&str])] = &[
     (Call, ALL, &["¤()", "¤[1]", "¤ = 1", "-¤"]),
     (SomeArgs, ALL, &["¤,", ", ¤", "int ¤"]),
     (NoArgs, ALL, &["void", ","]),
+    (Call, 3, &[""]),
+    (Function, 4, &[""]),
     (MoreArgs, 1, &["", ",,", ";"]),
     (Parentheses, 1, &["", "¤, 1", "¤;"]),
     (Parentheses, ALL, &["-¤", "¤(1)", "¤[1]", "¤)", "(¤"]),
@@ -61,7 +66,7 @@ const HABITS: &[(Rule, usize, &[&str])] = &[
     (Sum, ALL, &["¤ = 1"]),
     (Product, ALL, &["¤ = 1"]),
     (Assignment, 1, &["+=", "-=", "*=", "/=", ":=", "= -"]),
-    (Assignment, 0, &["1", "1 + ¤", "2 * ¤", "1 < ¤", "¤ + 1"]),
+    (Assignment, 0, &["1", "1 + ¤", "2 * ¤", "1 < ¤", "¤ + 1", "(¤ + 1)"]),
     (Evaluate, 0, &["¤, 1", "¤ @", "{ ¤ }"]),
     (
         Evaluate,
@@ -84,30 +89,14 @@ const HABITS: &[(Rule, usize, &[&str])] = &[
         &[" ; int z;", " void z(void) { }", " char z;", " float z;", " int z(void);"],
     ),
     (If, 4, &["int z;", "", "then ¤", "¤ else", "¤ ; else ;"]),
-    (If, 2, &["", "¤; 1", "!¤"]),
+    (If, 2, &["", "¤; 1", "¤, 1", "!¤"]),
     (IfElse, 6, &["int z;", "¤ else ;", ""]),
     (IfElse, 5, &["; else", "else else", "elseif (1)", "else (1)"]),
     (While, 2, &["", "int z", "¤, 1"]),
     (While, 4, &["int z;", "do ¤", "¤ else ;"]),
     (ReturnValue, 1, &["¤, 1", "¤ 1", "()", "-1"]),
     (ReturnNothing, 1, &["void;", "();"]),
-    (
-        ScalarDeclaration,
-        1,
-        &[
-            "¤, z",
-            "¤ = 1",
-            "*¤",
-            "¤ z",
-            "¤[]",
-            "¤[2][3]",
-            "¤[z]",
-            "¤[-1]",
-            "¤[1 + 1]",
-            "¤[(1)]",
-            "(¤)",
-        ],
-    ),
+    (ScalarDeclaration, 1, &["¤, z", "¤ = 1", "*¤", "¤ z", "¤[]", "¤[z]", "¤[2][3]", "(¤)"]),
     (
         ScalarDeclaration,
         ALL,
@@ -151,7 +140,7 @@ const HABITS: &[(Rule, usize, &[&str])] = &[
     ),
     (SomeParams, ALL, &["¤,", ", ¤", "¤, void", "void, ¤", "¤, z", "¤, int", "¤;", "¤, ..."]),
     (MoreParams, 1, &["", ";", ",,"]),
-    (ScalarParam, 1, &["¤[3]", "¤[][]", "¤ = 1", "*¤", "¤[z]", "[] ¤", "¤[", "¤]"]),
+    (ScalarParam, 1, &["¤[3]", "¤[][]", "¤ = 1", "*¤", "¤[", "¤]", "if"]),
     (ArrayParam, 3, &["3]", "][]", "z]"]),
     (Function, 5, &[";", "¤;", "", "return;", "¤ ¤"]),
     (Function, 0, &["", "char", "VOID"]),
@@ -260,18 +249,19 @@ impl Damager {
     pub fn damage(&mut self, base: String, stage: Stage, dice: &mut Dice) -> Option<Program> {
         const CANDIDATES: usize = 8;
         let derivation = Derivation::of(&base).ok()?;
-        let family = dice.below(if stage == Stage::Check { 12 } else { 8 });
+        let family = dice.below(if stage == Stage::Check { 14 } else { 9 });
         let mut candidates = Vec::new();
         for _ in 0..CANDIDATES {
             let (topic, made) = match family {
                 0..3 => ("habits-from-c", from_table(HABITS, &base, &derivation, dice)),
                 3 => ("lexical-errors", lexical(&derivation, dice)),
                 4..8 => ("syntax-errors", at_token(&base, &derivation, dice)),
+                8 => ("habits-from-c", intrude(&base, dice)),
                 _ => ("semantic-errors", from_table(BREACHES, &base, &derivation, dice)),
             };
             let Some((recipe, edit)) = made else { continue };
             let program = Program { base: base.clone(), edit: Some(edit), topic };
-            let stage = if family >= 8 { Stage::Check } else { Stage::Parse };
+            let stage = if family > 8 { Stage::Check } else { Stage::Parse };
             if let Err(fault) = cminus::analyse(&program.source(), stage) {
                 candidates.push(((recipe, fault.problem), program));
             }
@@ -313,6 +303,38 @@ fn from_table(
         _ => Edit { span, text: text.replace('¤', span.of(base)) },
     };
     Some(((row, text), edit))
+}
+
+/// Puts an intruder's wrong text in place of its right one, at one of its sites.
+fn intrude(base: &str, dice: &mut Dice) -> Option<(Recipe, Edit)> {
+    const PLACES_TRIED: usize = 8;
+    let placed = INTRUDERS.iter().flat_map(|row| row.3.iter().map(move |&site| (row, site)));
+    let (&(intruder, wrong, right, _), site) = dice.pick(&placed.collect::<Vec<_>>());
+    let tokens: Vec<Token> = Lexer::new(base).collect();
+    let mut spans: Vec<Span> = (0..tokens.len())
+        .filter_map(|at| {
+            let (start, length) = (tokens[at].span.start, length_at_start(right, &tokens[at..])?);
+            Some(Span {
+                start,
+                end: if length == 0 { start } else { tokens[at + length - 1].span.end },
+            })
+        })
+        .collect();
+    for _ in 0..spans.len().min(PLACES_TRIED) {
+        let span = spans.swap_remove(dice.below(spans.len()));
+        let (before, after) = (&base[..span.start as usize], &base[span.end as usize..]);
+        let gap = |joins: bool| if joins { " " } else { "" };
+        let left = gap(before.ends_with(char::is_alphanumeric));
+        let right = gap(after.starts_with(char::is_alphanumeric));
+        let edit = Edit { span, text: [left, wrong, right].concat() };
+        let fault = cminus::parser::parse(&[before, &edit.text, after].concat()).err();
+        if fault.is_some_and(|fault| {
+            fault.problem.without_habit() == Problem::Unexpected { site, habit: None }
+        }) {
+            return Some(((intruder as usize, "intruder"), edit));
+        }
+    }
+    None
 }
 
 fn any_token(derivation: &Derivation, dice: &mut Dice) -> Span {

@@ -46,6 +46,12 @@ pub fn close<E>(
         if gaps.is_empty() {
             break;
         }
+        // The last gaps are mostly rare refusals, and a profile is the dear part of the search.
+        let may_help =
+            |goal: &Goal| (goal.area() == Area::RejectionPoints) == program.edit.is_some();
+        if stage != Stage::Lex && !gaps.iter().any(may_help) {
+            continue;
+        }
         let mut goals = met(&gaps, &program);
         goals.sort_by_key(|goal| {
             (program.topic != "sizes" || goal.area() != Area::Sizes, goal.area())

@@ -110,6 +110,7 @@ pub const MISTAKES: &[(&str, &[Goal])] = &[
     ("allows a unary minus", &[habit(Habit::UnaryMinus)]),
     ("lets comparisons chain", &[habit(Habit::ChainedComparison)]),
     ("allows a declaration after a statement", &[habit(Habit::LateDeclaration)]),
+    ("allows a call as the target of `=`", &[refusal(Refusal::Misused(Rule::Call, Kind::Assign))]),
     ("allows a comma after the last argument", &[habit(Habit::TrailingArgComma)]),
     (
         "ignores what follows the last declaration",

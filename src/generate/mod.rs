@@ -258,7 +258,7 @@ mod tests {
     fn a_seed_gives_the_same_programs_everywhere() {
         let sources: String =
             Programs::new(7, Stage::Parse).take(200).map(|program| program.source()).collect();
-        assert_eq!(&blake3::hash(sources.as_bytes()).to_hex()[..12], "1dfc1c75f223");
+        assert_eq!(&blake3::hash(sources.as_bytes()).to_hex()[..12], "b43c0f0598c6");
     }
 
     #[test]

@@ -2,6 +2,7 @@
 //!
 //! Explaining compares the profiles of failing and passing cases; auditing adds them up.
 
+pub mod intruder;
 mod refusal;
 mod size;
 mod spelling;
@@ -119,7 +120,7 @@ impl Profile {
         spelling::scan(read_text, &all_tokens[..read], &mut profile);
         structure::scan(source, &derivation, &all_tokens[..read], &mut profile);
         size::scan(read_text, &derivation, &all_tokens[..read], &mut profile.sizes);
-        refusal::scan(source, &all_tokens, read, &mut profile);
+        refusal::scan(source, &derivation, &all_tokens, read, &mut profile);
         profile
     }
 
@@ -222,5 +223,20 @@ mod tests {
         assert!(
             of_body("a = 1").has(Trait::Refusal(Refusal::At(Site::AfterExpression, Slip::Missing)))
         );
+    }
+
+    #[test]
+    fn each_wrong_target_or_callee_is_a_refusal_of_its_own() {
+        for (body, rule, kind) in [
+            ("f(1, a) = 1;", Rule::Call, Kind::Assign),
+            ("a = 1 + a = 2;", Rule::Sum, Kind::Assign),
+            ("1 + f(1)[2];", Rule::Call, Kind::OpenBracket),
+            ("b[1](2);", Rule::Element, Kind::OpenParen),
+        ] {
+            let traits = of_body(body).traits.into_keys();
+            let found =
+                traits.filter(|found| matches!(found, Trait::Refusal(Refusal::Misused(..))));
+            assert_eq!(found.collect::<Vec<_>>(), [Trait::Refusal(Refusal::Misused(rule, kind))]);
+        }
     }
 }

@@ -3,9 +3,11 @@
 //! A case tests a check only if that check is all that stands between it and acceptance. So a
 //! refusal is credited when one small repair at the error makes the whole program parse.
 
-use super::{Profile, Trait};
+use super::intruder::{self, INTRUDERS, Intruder};
+use super::{Profile, Trait, structure};
+use crate::cminus::derivation::{Derivation, Symbol};
 use crate::cminus::fault::Problem;
-use crate::cminus::grammar::Site;
+use crate::cminus::grammar::{Rule, Site};
 use crate::cminus::habit::Habit;
 use crate::cminus::parser;
 use crate::cminus::semantics::Broken;
@@ -55,6 +57,10 @@ pub enum Refusal {
     Chain(bool, bool),
     At(Site, Slip),
     Semantic(Broken),
+    /// A construct that is assigned to, called or indexed: `=`, `(` or `[` follows it.
+    Misused(Rule, Kind),
+    /// `true` in a local array's declaration, which has the same sites as a global one's.
+    Intruder(Intruder, Site, bool),
 }
 
 impl Refusal {
@@ -95,13 +101,38 @@ impl Refusal {
             Self::At(site, Slip::CutShort) => {
                 format!("the end of the file where {} belongs, {}", site.expected(), site.place())
             }
+            Self::Misused(rule, kind) => {
+                let role = match kind {
+                    _ if rule.binding().is_some() => {
+                        "that ends in a variable, as the target of `=`"
+                    }
+                    Kind::Assign => "as the target of `=`",
+                    Kind::OpenParen => "that is called",
+                    _ => "that is indexed",
+                };
+                format!("{} {role}", structure::construct(rule).unwrap_or_default())
+            }
+            Self::Intruder(intruder, site, is_local) => {
+                let scope = match (site.rule(), is_local) {
+                    (Rule::ArrayDeclaration, true) => " in a function",
+                    (Rule::ArrayDeclaration, false) => " outside a function",
+                    _ => "",
+                };
+                format!("`{}` {}{scope}", intruder.text(), site.place())
+            }
             Self::Semantic(broken) => format!("a breach of the rule that {}", broken.rule()),
         }
     }
 }
 
 /// `read` counts the tokens before the error.
-pub(super) fn scan(source: &str, tokens: &[Token], read: usize, profile: &mut Profile) {
+pub(super) fn scan(
+    source: &str,
+    derivation: &Derivation,
+    tokens: &[Token],
+    read: usize,
+    profile: &mut Profile,
+) {
     let Some(fault) = profile.fault.clone().or(profile.semantic_fault.clone()) else { return };
     let offset =
         |index: usize| tokens.get(index).map_or(source.len(), |token| token.span.start as usize);
@@ -161,6 +192,18 @@ pub(super) fn scan(source: &str, tokens: &[Token], read: usize, profile: &mut Pr
             {
                 add(true, Refusal::Trailing(kind));
             }
+            let count = |kind| tokens[..read].iter().filter(|token| token.kind == kind).count();
+            let is_local = site.rule() == Rule::ArrayDeclaration
+                && count(Kind::OpenBrace) > count(Kind::CloseBrace);
+            for &(intruder, wrong, right, _) in INTRUDERS.iter().filter(|row| row.3.contains(&site))
+            {
+                let length = intruder::length_at_start(wrong, &tokens[read..]);
+                let counts = length.is_some_and(|length| repairs(read, length, right));
+                add(counts, Refusal::Intruder(intruder, site, is_local));
+            }
+            if let Some(misused) = token.and_then(|kind| misused(source, derivation, kind)) {
+                add(true, misused);
+            }
             let is_equality = |kind| matches!(kind, Kind::Equal | Kind::NotEqual);
             if let Some((second, first)) = token.zip(
                 tokens[..read]
@@ -193,4 +236,25 @@ pub(super) fn scan(source: &str, tokens: &[Token], read: usize, profile: &mut Pr
         }
     }
     found.into_iter().for_each(|refusal| profile.add(Trait::Refusal(refusal), fault.span));
+}
+
+/// The construct before the error, if the program would parse with a name in its place.
+fn misused(source: &str, derivation: &Derivation, follower: Kind) -> Option<Refusal> {
+    let steps = &derivation.steps;
+    let last_token = steps.iter().rposition(|step| matches!(step.symbol, Symbol::Token(_)))?;
+    let mut finished =
+        (last_token + 1..steps.len()).filter_map(|at| Some((at, derivation.rule(at)?)));
+    let (step, _) = match follower {
+        Kind::Assign => finished.find(|(_, rule)| *rule == Rule::Simple)?,
+        Kind::OpenParen | Kind::OpenBracket => {
+            finished.find(|(_, rule)| rule.left() == "factor")?
+        }
+        _ => return None,
+    };
+    let (rule, span) = (derivation.construct(step).1, steps[step].span);
+    // `a + b = 1` also gets past a parser that takes `b = 1` for an operand; `a + 1 = 1` does not.
+    let is_telling = rule.binding().is_none()
+        || matches!(derivation.rule(last_token + 1), Some(Rule::Variable | Rule::Element));
+    let repaired = format!("{} x {}", &source[..span.start as usize], &source[span.end as usize..]);
+    (is_telling && parser::parse(&repaired).is_ok()).then_some(Refusal::Misused(rule, follower))
 }

@@ -202,20 +202,9 @@ fn adds_level(measure: Measure, rule: Rule, is_else_if: bool) -> bool {
         Measure::Indexes => rule == Rule::Element,
         Measure::Depth => {
             use Rule::*;
-            let is_operation = matches!(rule, Assignment | Comparison | Sum | Product);
-            is_operation
-                || matches!(
-                    rule,
-                    Variable
-                        | Element
-                        | Call
-                        | SomeArgs
-                        | Block
-                        | If
-                        | IfElse
-                        | While
-                        | ReturnValue
-                )
+            (rule.binding().is_some() && rule.length() > 1)
+                || matches!(rule, Variable | Element | Call | SomeArgs)
+                || matches!(rule, Block | If | IfElse | While | ReturnValue)
         }
         Measure::Blocks => rule == Rule::Block,
         Measure::Controls => matches!(rule, Rule::If | Rule::IfElse | Rule::While) && !is_else_if,

@@ -1,5 +1,7 @@
 //! The constructs that a program uses, and where it puts them.
 
+use std::sync::LazyLock;
+
 use super::{Profile, Trait, described};
 use crate::cminus::derivation::{Derivation, Symbol};
 use crate::cminus::grammar::Rule;
@@ -71,68 +73,27 @@ described! {
     }
 }
 
-// Ordered so that each slot admits a stretch of them.
-const EXPRESSIONS: &[Rule] = &[
-    Rule::Variable,
-    Rule::Element,
-    Rule::Number,
-    Rule::Call,
-    Rule::Parentheses,
-    Rule::Product,
-    Rule::Sum,
-    Rule::Comparison,
-    Rule::Assignment,
-];
-const STATEMENTS: &[Rule] = &[
-    Rule::Evaluate,
-    Rule::Empty,
-    Rule::Block,
-    Rule::IfElse,
-    Rule::While,
-    Rule::ReturnNothing,
-    Rule::ReturnValue,
-    Rule::If,
-];
-
 impl Slot {
     /// The constructs that the grammar allows here.
     pub fn admits(self) -> &'static [Rule] {
-        match self {
-            Self::InBlock | Self::Then | Self::Else | Self::LoopBody => STATEMENTS,
-            Self::ThenBeforeElse => &STATEMENTS[..7],
-            Self::Target => &EXPRESSIONS[..2],
-            Self::ProductRight => &EXPRESSIONS[..5],
-            Self::ProductLeft | Self::SumRight => &EXPRESSIONS[..6],
-            Self::SumLeft | Self::ComparedLeft | Self::ComparedRight => &EXPRESSIONS[..7],
-            _ => EXPRESSIONS,
-        }
+        static ADMITTED: LazyLock<Vec<Vec<Rule>>> = LazyLock::new(|| {
+            let admitted = |&slot: &Slot| {
+                let (home, position) = slot.home();
+                let mut rules = Rule::constructs(home.parts()[position].0);
+                // An open `if` would take the `else` for itself.
+                rules.retain(|&rule| (slot, rule) != (Slot::ThenBeforeElse, Rule::If));
+                rules
+            };
+            Slot::ALL.iter().map(admitted).collect()
+        });
+        &ADMITTED[self as usize]
     }
 
-    /// The production that has this place, and the place's position in it.
+    /// The first production that has this place, and the place's position in it.
     pub fn home(self) -> (Rule, usize) {
-        match self {
-            Self::InBlock => (Rule::MoreStatements, 1),
-            Self::Then => (Rule::If, 4),
-            Self::ThenBeforeElse => (Rule::IfElse, 4),
-            Self::Else => (Rule::IfElse, 6),
-            Self::LoopBody => (Rule::While, 4),
-            Self::Statement => (Rule::Evaluate, 0),
-            Self::IfCondition => (Rule::If, 2),
-            Self::LoopCondition => (Rule::While, 2),
-            Self::Returned => (Rule::ReturnValue, 1),
-            Self::Index => (Rule::Element, 2),
-            Self::FirstArgument => (Rule::FirstArg, 0),
-            Self::LaterArgument => (Rule::MoreArgs, 2),
-            Self::Parenthesised => (Rule::Parentheses, 1),
-            Self::Target => (Rule::Assignment, 0),
-            Self::Assigned => (Rule::Assignment, 2),
-            Self::ComparedLeft => (Rule::Comparison, 0),
-            Self::ComparedRight => (Rule::Comparison, 2),
-            Self::SumLeft => (Rule::Sum, 0),
-            Self::SumRight => (Rule::Sum, 2),
-            Self::ProductLeft => (Rule::Product, 0),
-            Self::ProductRight => (Rule::Product, 2),
-        }
+        let position = |rule: Rule| rule.parts().iter().position(|part| part.1 == Some(self));
+        let home = Rule::ALL.iter().find_map(|&rule| Some((rule, position(rule)?)));
+        home.expect("every slot is in the grammar")
     }
 }
 
@@ -190,9 +151,9 @@ pub(super) fn scan(source: &str, derivation: &Derivation, tokens: &[Token], prof
             profile.add(Trait::Rule(rule), step.span);
         }
         let parts = derivation.children(index);
-        for &slot in Slot::ALL {
-            if slot.home().0 == rule || (slot, rule) == (Slot::IfCondition, Rule::IfElse) {
-                let (inner, form) = derivation.construct(parts[slot.home().1]);
+        for (&part, &(_, slot)) in parts.iter().zip(rule.parts()) {
+            if let Some(slot) = slot {
+                let (inner, form) = derivation.construct(part);
                 profile.add(Trait::Nested(slot, form), derivation.steps[inner].span);
             }
         }
