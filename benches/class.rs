@@ -26,7 +26,7 @@ fn main() {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/class/_shared/parser.c");
     measure(
         &format!(
-            "cc -O2 -o parser '{source}' && '{GRADER}' generate suite --count {CASES} --seed 1"
+            "cc -O2 -o parser '{source}' && '{GRADER}' generate suite --count {CASES} --seed 1 --size large"
         ),
         folder,
     );
