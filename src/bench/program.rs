@@ -2,12 +2,13 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::process::folders::Scratch;
 use crate::submission::layout::folder_of;
 
 pub struct Program {
-    pub(super) home: Scratch,
+    pub(super) home: Arc<Scratch>,
     pub(super) start_in: PathBuf,
     pub(super) through_bash: Vec<OsString>,
     /// The parser itself, where run.sh does nothing but start it.
@@ -21,11 +22,12 @@ impl Program {
         home.path().join("submission")
     }
 
-    pub(super) fn script(home: Scratch, path: &Path, text: &str) -> Self {
-        let through_bash = vec!["bash".into(), path.file_name().unwrap_or_default().into()];
+    /// `path` leads to the script from `start_in`.
+    pub(super) fn script(home: Arc<Scratch>, start_in: &Path, path: &Path, text: &str) -> Self {
+        let through_bash = vec!["bash".into(), path.into()];
         Self {
             home,
-            start_in: folder_of(path).to_owned(),
+            start_in: start_in.to_owned(),
             through_bash,
             direct: only_starts(text).map(OsString::from),
             needs_relative_paths: ["/$1", "/${1}", "/$2", "/${2}"]
@@ -34,7 +36,7 @@ impl Program {
         }
     }
 
-    pub(super) fn executable(home: Scratch, path: &Path) -> Self {
+    pub(super) fn executable(home: Arc<Scratch>, path: &Path) -> Self {
         let direct = Path::new(".").join(path.file_name().unwrap_or_default()).into_os_string();
         // With a command after it, bash waits for the parser and reports a crash as for a run.sh.
         let through_bash =
@@ -48,17 +50,24 @@ impl Program {
         }
     }
 
-    pub(super) fn command(&self) -> crate::record::Command {
-        let line = match &self.through_bash[..] {
-            [_, script] => format!("bash {}", script.display()),
-            _ => self.direct.clone().unwrap_or_default().display().to_string(),
-        };
-        crate::record::Command { folder: self.start_in.display().to_string(), line }
+    /// The same files, with this text in place of run.sh.
+    pub(super) fn with_script(&self, text: &str) -> Self {
+        let through_bash = ["bash", "-c", text, "run.sh"].map(OsString::from).into();
+        let plain = Self::script(self.home.clone(), &self.start_in, Path::new(""), text);
+        Self { through_bash, ..plain }
+    }
+
+    /// The same, started after a shell's `NAME=value `.
+    pub(super) fn prefixed(self, assignment: Option<String>) -> Self {
+        let Some(assignment) = assignment else { return self };
+        let line = format!("{assignment}exec \"$@\"");
+        let shell = ["bash", "-c", &line, "bash"].map(OsString::from);
+        Self { through_bash: [&shell, &self.through_bash[..]].concat(), direct: None, ..self }
     }
 }
 
 /// The parser's path, if a script is the handout's `./parser $1 $2` and nothing else.
-fn only_starts(script: &str) -> Option<&str> {
+pub(super) fn only_starts(script: &str) -> Option<&str> {
     let lines = script.lines().map(|line| line.trim_matches([' ', '\t']));
     let [line] =
         lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect::<Vec<_>>()[..]

@@ -63,7 +63,7 @@ impl Record {
     }
 
     /// Whether it wrote something with the brackets of a tree or a token list, not just a message.
-    fn is_like_answer(&self) -> bool {
+    pub fn is_like_answer(&self) -> bool {
         let has_brackets = |failure: &Failure| {
             failure.output_start.contains(&b'[')
                 || failure.output_start.trim_ascii_start().starts_with(b"(")

@@ -9,6 +9,7 @@ pub mod judge;
 pub mod probe;
 pub mod reference;
 mod schedule;
+mod second_look;
 
 use std::path::PathBuf;
 

@@ -84,6 +84,7 @@ struct Board {
 
 /// The last worker to let go of it concludes it.
 struct Running {
+    index: usize,
     entry: Submission,
     dossier: Build,
     program: Program,
@@ -106,7 +107,7 @@ impl Crew<'_> {
             let running = match task {
                 Task::Join(running) => Some(running),
                 Task::Build(index) => {
-                    let running = self.build(self.hand_ins[index].clone()).map(Arc::new);
+                    let running = self.build(index).map(Arc::new);
                     let mut board = lock(&self.board);
                     board.building -= 1;
                     board.running.extend(
@@ -155,10 +156,12 @@ impl Crew<'_> {
     }
 
     /// `None` if the submission is finished, or interrupted, without any runs.
-    fn build(&self, (hand_in, entry): (&HandIn, Submission)) -> Option<Running> {
+    fn build(&self, index: usize) -> Option<Running> {
+        let (hand_in, entry) = self.hand_ins[index].clone();
         let outcome = match build::prepare(hand_in, self.confinement) {
             Ok(Built { record: dossier, program: Ok(program) }) => {
                 return Some(Running {
+                    index,
                     entry,
                     dossier,
                     program,
@@ -193,12 +196,19 @@ impl Crew<'_> {
         }
     }
 
-    fn conclude(&self, Running { entry, dossier, records, .. }: Running) {
-        let runs =
-            records.into_inner().unwrap_or_else(PoisonError::into_inner).map(|mut records| {
+    fn conclude(&self, Running { index, entry, dossier, records, program, .. }: Running) {
+        let built = Built { record: dossier, program: Ok(program) };
+        let seen =
+            records.into_inner().unwrap_or_else(PoisonError::into_inner).and_then(|mut records| {
                 records.sort_by_key(|(index, _)| *index);
-                Ok(records.into_iter().map(|(_, record)| record).collect())
+                let records = records.into_iter().map(|(_, record)| record).collect();
+                let hand_in = self.hand_ins[index].0;
+                super::second_look::take(self.exam, hand_in, built, records, self.confinement)
             });
+        let (dossier, runs) = match seen {
+            Ok((dossier, runs)) => (dossier, Ok(runs)),
+            Err(error) => (Build::default(), Err(error)),
+        };
         self.assess(entry, dossier, runs)
             .into_iter()
             .for_each(|submission| self.observer.finished(submission));

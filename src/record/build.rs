@@ -24,10 +24,12 @@ pub struct Build {
     /// Programs left out of a class member's copy.
     pub prebuilt: Vec<String>,
     pub unopened: Vec<Unopened>,
-    /// The names of all files in the copy, as built.
-    pub file_names: Vec<String>,
+    /// The paths in the copy, as built.
+    pub files: Vec<String>,
     /// The text of run.sh.
     pub script: Option<String>,
+    /// Its path in a folder of fixes, unless the build made it.
+    pub script_path: Option<String>,
 }
 
 /// A line of bash.
@@ -64,7 +66,7 @@ pub enum Remedy {
         name: String,
         command: String,
     },
-    /// A command that `file` names by a path that this machine lacks.
+    /// A command, or a Java file, that the script `file` names by a path that does not work here.
     Relocate {
         file: String,
         path: String,

@@ -1,5 +1,6 @@
-//! Reading .zip, .tar and .tar.gz files within an allowance.
+//! Reading .zip, .7z and compressed or plain .tar files within an allowance.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -8,12 +9,19 @@ use std::time::Duration;
 use unicode_normalization::UnicodeNormalization;
 
 use super::UnpackError;
-use super::contents::{Allowance, Contents, Entry, head};
+use super::contents::{Allowance, Contents, DOWNLOAD, Entry, head};
 use crate::files::{self, Doing};
 
 /// Those that cannot be unpacked are here too, so that they get a message instead of a zero.
-const ENDINGS: [&str; 10] =
-    [".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tgz", ".tar", ".zip", ".rar", ".7z", ".gz"];
+const ENDINGS: [&str; 16] = [
+    ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tgz", ".tbz", ".tbz2", ".txz", ".tar", ".zip",
+    ".rar", ".7z", ".gz", ".bz2", ".xz", ".zst",
+];
+/// A .git folder is never stored, so it has its own allowance, which only bounds the time.
+const LITTER: Allowance = Allowance { mib: 2048, entries: DOWNLOAD.entries };
+const MAX_DECODER_KIB: u32 = 1 << 20;
+/// After this many, a failed archive's bytes stay counted, which bounds the time.
+const MAX_FREE_FAILURES: u32 = 3;
 
 /// An archive's name without its ending; `None` for any other file.
 pub fn stem(name: &str) -> Option<&str> {
@@ -23,47 +31,95 @@ pub fn stem(name: &str) -> Option<&str> {
     })
 }
 
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    bytes: u64,
+    entries: usize,
+}
+
+impl Tally {
+    fn add(&mut self, bytes: u64, entries: usize, most: Allowance) -> Result<(), UnpackError> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.entries += entries;
+        most.check(self.bytes, self.entries)
+    }
+}
+
 /// Unpacks archives into numbered files of one folder, and counts them all against one allowance.
 pub struct Unpacker<'a> {
     spool: &'a Path,
     allowance: Allowance,
-    bytes: u64,
-    entries: usize,
+    kept: Tally,
+    litter: Tally,
+    failures: u32,
 }
 
 /// One archive being read.
 struct Reading<'u, 'a> {
     unpacker: &'u mut Unpacker<'a>,
     name: &'u str,
-    contents: Contents,
+    /// `None` for a device or the like.
+    entries: Vec<(String, Option<Entry>)>,
 }
 
 impl<'a> Unpacker<'a> {
     pub fn new(spool: &'a Path, allowance: Allowance) -> Self {
-        Self { spool, allowance, bytes: 0, entries: 0 }
+        Self { spool, allowance, kept: Tally::default(), litter: Tally::default(), failures: 0 }
     }
 
-    /// The kind is told from the bytes, since students rename archives.
     pub fn unpack(&mut self, archive: &Path, name: &str) -> Result<Contents, UnpackError> {
-        let start = head(archive)?;
-        let file = BufReader::new(File::open(archive).doing("read", archive)?);
-        let mut reading = Reading { unpacker: self, name, contents: Contents::default() };
-        if start.starts_with(b"PK") {
-            reading.zip(file)?;
-        } else if start.starts_with(b"\x1f\x8b") {
-            reading.tar(flate2::bufread::MultiGzDecoder::new(file))?;
-        } else if start.get(257..262) == Some(b"ustar")
-            || files::has_ending(name.as_ref(), &["tar"])
-        {
-            reading.tar(file)?;
-        } else {
-            return Err(reading.damaged("it is not a .zip, .tar or .tar.gz"));
+        let before = self.kept;
+        let contents = Reading { unpacker: self, name, entries: Vec::new() }.read(archive);
+        self.failures += u32::from(contents.is_err());
+        if contents.is_err() && self.failures <= MAX_FREE_FAILURES {
+            self.kept = before;
         }
-        Ok(reading.contents)
+        contents
     }
 }
 
 impl Reading<'_, '_> {
+    /// The kind is told from the bytes, since students rename archives.
+    fn read(mut self, archive: &Path) -> Result<Contents, UnpackError> {
+        let start = head(archive)?;
+        let file = BufReader::new(File::open(archive).doing("read", archive)?);
+        if start.get(257..262) == Some(b"ustar") {
+            self.tar(file)?;
+        } else if start.starts_with(b"PK") {
+            self.zip(file)?;
+        } else if start.starts_with(b"7z\xbc\xaf") {
+            self.seven_zip(file)?;
+        } else if start.starts_with(b"\x1f\x8b") {
+            self.tar(flate2::bufread::MultiGzDecoder::new(file))?;
+        } else if start.starts_with(b"\xfd7zXZ") {
+            self.tar(lzma_rust2::XzReader::new_mem_limit(file, true, MAX_DECODER_KIB))?;
+        } else if start.starts_with(b"BZh") {
+            self.tar(bzip2::bufread::MultiBzDecoder::new(file))?;
+        } else if files::has_ending(self.name.as_ref(), &["tar"]) {
+            self.tar(file)?;
+        } else {
+            return Err(self.damaged("it is not a .zip, .7z, .tar, .tar.gz, .tar.bz2 or .tar.xz"));
+        }
+        self.into_contents()
+    }
+
+    fn into_contents(self) -> Result<Contents, UnpackError> {
+        // `zip -r hand-in.zip ../project` puts the same way out before every name.
+        let outward = |name: &str| name.len() - name.trim_start_matches("../").len();
+        let shared = self.entries.iter().map(|(name, _)| outward(name)).min().unwrap_or(0);
+        let mut contents = Contents::default();
+        for (name, entry) in self.entries {
+            // macOS stores accents decomposed, while the scripts that name files have them composed.
+            let name: String = name[shared..].nfc().collect();
+            match entry {
+                Some(entry) => contents.insert(Path::new(&name), entry),
+                None => contents.refused.push(name),
+            }
+            self.unpacker.allowance.check(0, contents.entries.len())?;
+        }
+        Ok(contents)
+    }
+
     fn damaged(&self, reason: impl ToString) -> UnpackError {
         UnpackError::Damaged {
             name: self.name.to_owned(),
@@ -73,9 +129,6 @@ impl Reading<'_, '_> {
 
     fn zip(&mut self, file: BufReader<File>) -> Result<(), UnpackError> {
         let mut archive = zip::ZipArchive::new(file).map_err(|error| self.damaged(error))?;
-        let declared =
-            archive.decompressed_size().map_or(0, |size| u64::try_from(size).unwrap_or(u64::MAX));
-        self.unpacker.allowance.check(declared, archive.len())?;
         for index in 0..archive.len() {
             let mut file = archive.by_index(index).map_err(|error| self.damaged(error))?;
             // Many tools write UTF-8 names without setting the flag for it.
@@ -83,93 +136,146 @@ impl Reading<'_, '_> {
                 Ok(name) => name.replace('\\', "/"),
                 Err(_) => file.name().map_err(|error| self.damaged(error))?.replace('\\', "/"),
             };
+            if !self.admits(&name, file.size())? {
+                continue;
+            }
             let entry = if file.is_dir() || name.ends_with('/') {
                 Entry::Folder
             } else if file.is_symlink() {
-                Entry::Link(
-                    io::read_to_string((&mut file).take(4096))
-                        .map_err(|error| self.damaged(error))?
-                        .into(),
-                )
+                self.link(&mut file)?
             } else {
+                // Not true seconds, but in the same order.
                 let seconds = file.last_modified().map_or(0, |time| {
                     u64::from(time.datepart()) << 16 | u64::from(time.timepart())
                 });
-                // Not true seconds, but in the same order.
-                self.store(&mut file, seconds)?
+                self.store(&mut file, Duration::from_secs(seconds))?
             };
-            self.add(&name, entry)?;
+            self.entries.push((name, Some(entry)));
         }
+        Ok(())
+    }
+
+    fn seven_zip(&mut self, file: BufReader<File>) -> Result<(), UnpackError> {
+        let password = sevenz_rust2::Password::empty();
+        let most = MAX_DECODER_KIB as usize;
+        let mut archive = sevenz_rust2::ArchiveReader::new_with_memory_limit(file, password, most)
+            .map_err(|error| self.damaged(error))?;
+        archive.set_thread_count(1);
+        let mut failure = None;
+        let read =
+            archive.for_each_entries(|file, bytes| match self.seven_zip_entry(file, bytes) {
+                Ok(()) => Ok(true),
+                Err(error) => {
+                    failure = Some(error);
+                    Err(io::Error::from(io::ErrorKind::Other).into())
+                }
+            });
+        read.map_err(|error| failure.unwrap_or_else(|| self.damaged(error)))
+    }
+
+    fn seven_zip_entry(
+        &mut self,
+        file: &sevenz_rust2::ArchiveEntry,
+        bytes: &mut dyn Read,
+    ) -> Result<(), UnpackError> {
+        let name = file.name.replace('\\', "/");
+        if !self.admits(&name, file.size)? {
+            // The files are one stream, so the next starts where this one ends.
+            return io::copy(bytes, &mut io::sink()).map(drop).map_err(|error| self.damaged(error));
+        }
+        let unix_kind = (file.windows_attributes >> 16) & 0o170_000;
+        let entry = if file.is_directory {
+            Entry::Folder
+        } else if unix_kind == 0o120_000 {
+            self.link(bytes)?
+        } else {
+            self.store(bytes, Duration::from_micros(u64::from(file.last_modified_date) / 10))?
+        };
+        self.entries.push((name, Some(entry)));
         Ok(())
     }
 
     fn tar(&mut self, reader: impl Read) -> Result<(), UnpackError> {
-        // Headers count too: a long name is read into memory whole.
-        let most =
-            (self.unpacker.allowance.mib << 20) + 2048 * self.unpacker.allowance.entries as u64;
-        let mut archive = tar::Archive::new(reader.take(most));
+        // A long name is read into memory whole, so headers have a limit too.
+        const HEADER_BYTES: u64 = 1 << 20;
+        let ration = Cell::new(HEADER_BYTES);
+        let mut archive = tar::Archive::new(Rationed { reader, ration: &ration });
         for file in archive.entries().map_err(|error| self.damaged(error))? {
             let mut file = file.map_err(|error| self.damaged(error))?;
-            self.unpacker.allowance.check(file.size(), 0)?;
+            ration.set(file.size().saturating_add(HEADER_BYTES));
             let name = String::from_utf8_lossy(&file.path_bytes()).into_owned();
-            let target = PathBuf::from(&*String::from_utf8_lossy(
-                &file.link_name_bytes().unwrap_or_default(),
-            ));
-            let seconds = file.header().mtime().unwrap_or(0);
+            if !self.admits(&name, file.size())? {
+                continue;
+            }
+            if !file.header().entry_type().is_file() {
+                // Nothing else counts these bytes, which are skipped.
+                self.unpacker.litter.add(file.size(), 0, LITTER)?;
+            }
+            let target = file.link_name_bytes().unwrap_or_default();
+            let target = String::from_utf8_lossy(&target).into_owned();
+            let modified = Duration::from_secs(file.header().mtime().unwrap_or(0));
             let entry = match file.header().entry_type() {
                 tar::EntryType::Directory => Some(Entry::Folder),
-                tar::EntryType::Symlink => Some(Entry::Link(target)),
+                tar::EntryType::Symlink => Some(Entry::Link(target.into())),
                 tar::EntryType::Link => {
-                    self.contents.entries.get(target.strip_prefix(".").unwrap_or(&target)).cloned()
+                    let original = self.entries.iter().rfind(|(name, _)| *name == target);
+                    original.and_then(|(_, entry)| entry.clone())
                 }
                 tar::EntryType::Regular
                 | tar::EntryType::Continuous
-                | tar::EntryType::GNUSparse => Some(self.store(&mut file, seconds)?),
+                | tar::EntryType::GNUSparse => Some(self.store(&mut file, modified)?),
                 tar::EntryType::XGlobalHeader => continue,
                 _ => None,
             };
-            match entry {
-                Some(entry) => self.add(&name, entry)?,
-                None => self.refuse(name)?,
-            }
+            self.entries.push((name, entry));
         }
         Ok(())
     }
 
-    fn count_entry(&mut self) -> Result<(), UnpackError> {
-        self.unpacker.entries += 1;
-        self.unpacker.allowance.check(0, self.unpacker.entries.max(self.contents.entries.len()))
+    /// Counts an entry, and checks the size that it declares. `false` for litter.
+    fn admits(&mut self, name: &str, bytes: u64) -> Result<bool, UnpackError> {
+        let Unpacker { allowance, kept, litter, .. } = self.unpacker;
+        if name.split('/').any(files::is_litter) {
+            let most = Allowance { mib: LITTER.mib.max(allowance.mib), ..LITTER };
+            return litter.add(bytes, 1, most).map(|()| false);
+        }
+        kept.add(name.len() as u64, 1, *allowance)?;
+        allowance.check(kept.bytes.saturating_add(bytes), 0).map(|()| true)
     }
 
-    fn add(&mut self, name: &str, entry: Entry) -> Result<(), UnpackError> {
-        // macOS stores accents decomposed, while the scripts that name the files have them composed.
-        self.contents.insert(Path::new(&name.nfc().collect::<String>()), entry);
-        self.count_entry()
-    }
-
-    fn refuse(&mut self, name: String) -> Result<(), UnpackError> {
-        self.contents.refused.push(name);
-        self.count_entry()
+    fn link(&self, target: &mut dyn Read) -> Result<Entry, UnpackError> {
+        let target = io::read_to_string(target.take(4096)).map_err(|error| self.damaged(error))?;
+        Ok(Entry::Link(PathBuf::from(target)))
     }
 
     /// Not `io::copy`: a failed read is the archive's fault, and a failed write the machine's.
-    fn store(&mut self, reader: &mut impl Read, seconds: u64) -> Result<Entry, UnpackError> {
-        let stored_at = self.unpacker.spool.join(self.unpacker.entries.to_string());
+    fn store(&mut self, reader: &mut dyn Read, modified: Duration) -> Result<Entry, UnpackError> {
+        let Unpacker { spool, allowance, kept, .. } = *self.unpacker;
+        let stored_at = spool.join(kept.entries.to_string());
         let mut file = File::create(&stored_at).doing("write", &stored_at)?;
         let (mut buffer, mut bytes) = ([0; 1 << 14], 0);
         loop {
             let length = reader.read(&mut buffer).map_err(|error| self.damaged(error))?;
             if length == 0 {
-                return Ok(Entry::File {
-                    stored_at,
-                    bytes,
-                    modified: Duration::from_secs(seconds),
-                });
+                return Ok(Entry::File { stored_at, bytes, modified });
             }
             bytes += length as u64;
-            self.unpacker.bytes += length as u64;
-            self.unpacker.allowance.check(self.unpacker.bytes, 0)?;
+            self.unpacker.kept.add(length as u64, 0, allowance)?;
             file.write_all(&buffer[..length]).doing("write", &stored_at)?;
         }
+    }
+}
+
+/// Like `Read::take`, with a limit that can be renewed while an archive owns the reader.
+struct Rationed<'r, R> {
+    reader: R,
+    ration: &'r Cell<u64>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = (&mut self.reader).take(self.ration.get()).read(buffer)?;
+        self.ration.set(self.ration.get() - length as u64);
+        Ok(length)
     }
 }

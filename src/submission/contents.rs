@@ -3,7 +3,7 @@
 //! All rearranging is done on this list, and the copy is written once, links last. So no name or
 //! link in a hand-in can steer a write.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
@@ -177,6 +177,17 @@ impl Contents {
         self.entries.values().map(size).fold(0, u64::saturating_add)
     }
 
+    /// For each file, how many different times are later than its own.
+    pub fn ages(&self) -> BTreeMap<&PathBuf, u64> {
+        let files = self.entries.iter().filter_map(|(path, entry)| match entry {
+            Entry::File { modified, .. } => Some((path, *modified)),
+            _ => None,
+        });
+        let times: BTreeSet<Duration> = files.clone().map(|(_, time)| time).collect();
+        let ages: BTreeMap<Duration, u64> = times.into_iter().rev().zip(0..).collect();
+        files.map(|(path, time)| (path, ages[&time])).collect()
+    }
+
     pub fn hash(&self) -> Result<blake3::Hash, UnpackError> {
         let mut hasher = blake3::Hasher::new();
         HAND_IN.check(self.bytes(), self.entries.len())?;
@@ -217,6 +228,6 @@ pub fn is_native(head: &[u8]) -> bool {
 
 /// Whether a native file is a part of a program, not a whole one.
 pub fn is_library(path: &Path) -> bool {
-    files::has_ending(path, &["o", "obj", "a", "so", "dll", "dylib", "class", "rlib"])
+    files::has_ending(path, &["o", "obj", "a", "so", "dll", "dylib", "rlib"])
         || files::name_of(path).contains(".so.")
 }

@@ -8,18 +8,29 @@ use crate::files;
 pub const RUN: &[&str] = &["run.sh"];
 const COMPILE: &[&str] = &["compile.sh"];
 const MAKEFILE: &[&str] = &["gnumakefile", "makefile"];
-pub const SCRIPTS: &[&str] = &["run.sh", "compile.sh", "gnumakefile", "makefile"];
+pub const CMAKE: &[&str] = &["cmakelists.txt"];
+pub const SCRIPTS: &[&str] = &["run.sh", "compile.sh", "gnumakefile", "makefile", "cmakelists.txt"];
 /// What Canvas and Moodle make of a link or a text typed in place of an upload.
 pub const TYPED: &[&str] = &["text.html", "link.html", "onlinetext.html"];
 pub const SOURCE_ENDINGS: &[&str] = &[
     "c", "cc", "cpp", "cxx", "c++", "l", "y", "ll", "yy", "lex", "ypp", "py", "java", "rs", "go",
-    "hs", "ml", "js", "rb", "pl", "cs", "kt", "scala", "s",
+    "hs", "ml", "js", "rb", "pl", "cs", "kt", "scala", "s", "bison", "flex", "jflex", "cup", "g4",
+    "jj", "jjt",
 ];
+pub const HEADER_ENDINGS: &[&str] = &["h", "hh", "hpp", "hxx", "inc", "tpp"];
 
 #[derive(Clone)]
 pub enum Build {
     Script(PathBuf),
     Make(PathBuf),
+    Cmake(PathBuf),
+}
+
+impl Build {
+    pub fn path(&self) -> &Path {
+        let (Self::Script(path) | Self::Make(path) | Self::Cmake(path)) = self;
+        path
+    }
 }
 
 #[derive(Default)]
@@ -72,7 +83,14 @@ impl Layout {
         let is_foreign = |path: &PathBuf| {
             all_runs.iter().any(|run| folder_of(run) != home && folder_of(run) == folder_of(path))
         };
-        let candidates = |names| named(contents, names).into_iter();
+        // What CMake wrote for the student's machine is no build file of theirs.
+        let is_generated = |path: &PathBuf| {
+            let has_cache =
+                |folder: &Path| contents.entries.contains_key(&folder.join("CMakeCache.txt"));
+            is_named(path, MAKEFILE) && path.ancestors().any(has_cache)
+        };
+        let candidates =
+            |names| named(contents, names).into_iter().filter(|path| !is_generated(path));
         let near = |names| {
             candidates(names)
                 .filter(|path| home.starts_with(folder_of(path)))
@@ -87,12 +105,17 @@ impl Layout {
             near(MAKEFILE).into_iter().filter(|path| folder_of(path) == home).collect(),
             far(COMPILE),
             near(MAKEFILE).into_iter().collect(),
+            near(CMAKE).into_iter().collect(),
             far(MAKEFILE),
+            far(CMAKE),
         ];
         let mut layout = Self { deeper_runs: all_runs.len() - runs.len(), ..Self::default() };
         match choices.into_iter().find(|paths: &Vec<_>| !paths.is_empty()).as_deref() {
             Some([only]) if is_named(only, COMPILE) => {
                 layout.build = Some(Build::Script(only.clone()))
+            }
+            Some([only]) if is_named(only, CMAKE) => {
+                layout.build = Some(Build::Cmake(only.clone()))
             }
             Some([only]) => layout.build = Some(Build::Make(only.clone())),
             Some(tied) => layout.tied_builds = tied.to_vec(),

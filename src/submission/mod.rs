@@ -5,7 +5,10 @@ mod archive;
 pub mod class;
 pub mod contents;
 pub mod layout;
+mod prebuilt;
+pub mod sources;
 pub mod stage;
+mod unpack;
 
 use std::path::PathBuf;
 
@@ -21,8 +24,10 @@ pub struct HandIn {
     source: Source,
     /// A class member must hand in source; what the instructor names directly may be a binary.
     pub in_class: bool,
-    /// The instructor's replacement files.
-    fixes: Option<PathBuf>,
+    /// Folders of the instructor's replacement files, laid over it in this order.
+    pub fixes: Vec<PathBuf>,
+    /// The only folder of it that is graded.
+    pub subdir: Option<PathBuf>,
     /// The suite or the reports, where they lie inside the hand-in's folder.
     left_out: Vec<PathBuf>,
 }
@@ -48,7 +53,7 @@ pub enum UnpackError {
 
 impl UnpackError {
     /// The fact to record, unless the fault is the machine's.
-    pub fn unopened(self) -> Result<Unopened, FileError> {
+    fn unopened(self) -> Result<Unopened, FileError> {
         match self {
             Self::TooLarge(limit) => {
                 Ok(Unopened { name: None, obstacle: Obstacle::TooLarge(limit) })
@@ -79,14 +84,17 @@ impl HandIn {
         self.contents().and_then(|contents| contents.hash()).ok()
     }
 
-    /// Changes when the hand-in or its fixes do. Empty if either cannot be read.
+    /// Changes when anything does that the build could notice. Empty if a file cannot be read.
     pub fn fingerprint(&self, run: &str) -> String {
-        let fixes = self.fixes.iter().map(|folder| {
-            Contents::at(folder, contents::HAND_IN).and_then(|fixes| fixes.hash()).ok()
-        });
-        let hashes: Option<Vec<_>> = fixes.chain([self.source_fingerprint()]).collect();
-        let whole = hashes
-            .map(|hashes| blake3::hash(format!("{run} {} {hashes:?}", self.in_class).as_bytes()));
-        whole.map(|hash| hash.to_hex()[..32].to_owned()).unwrap_or_default()
+        let hash = || -> Result<blake3::Hash, UnpackError> {
+            let contents = self.contents()?;
+            let mut parts = vec![contents.hash()?];
+            for folder in &self.fixes {
+                parts.push(Contents::at(folder, contents::HAND_IN)?.hash()?);
+            }
+            let facts = (run, self.in_class, &self.subdir, parts, contents.ages());
+            Ok(blake3::hash(format!("{facts:?}").as_bytes()))
+        };
+        hash().map(|hash| hash.to_hex()[..32].to_owned()).unwrap_or_default()
     }
 }

@@ -1,28 +1,31 @@
 //! Making the copy that is built and run.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, Permissions};
 use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::archive::{self, Unpacker};
-use super::contents::{self, Contents, Entry, HAND_IN, head};
-use super::layout::{self, Build, Layout, folder_of};
-use super::{HandIn, UnpackError};
+use super::contents::{Contents, Entry, HAND_IN, head};
+use super::layout::{self, Layout, folder_of};
+use super::unpack::{Unpacked, unpack};
+use super::{HandIn, UnpackError, prebuilt, sources};
 use crate::files::{self, Doing, FileError};
-use crate::record::Note;
+use crate::record::{Note, Obstacle, Stop, Unopened};
 use crate::text;
 
-const MAX_ARCHIVE_NESTING: usize = 3;
-
+/// A hand-in with its fixes, ready to be written out.
 pub struct Staged {
     pub contents: Contents,
     pub layout: Layout,
+    /// The path of run.sh in a folder of fixes.
+    pub run_as_handed_in: Option<PathBuf>,
+    /// The folders around it that the copy does without.
+    pub wrappers: PathBuf,
     pub notes: Vec<Note>,
-    /// Compiled files that were left out of the copy.
+    /// Compiled files that were left out.
     pub prebuilt: Vec<PathBuf>,
+    pub unopened: Vec<Unopened>,
 }
 
 pub fn shown(path: &Path) -> String {
@@ -33,34 +36,30 @@ pub fn all_shown<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String
     paths.into_iter().map(|path| shown(path)).collect()
 }
 
-/// Writes the copy to `target`. Archives are unpacked by way of `spool`.
-pub fn stage(hand_in: &HandIn, spool: &Path, target: &Path) -> Result<Staged, UnpackError> {
-    let mut notes = Vec::new();
-    let mut contents = match hand_in
-        .contents()
-        .and_then(|contents| unpack_archives(contents, spool))
-    {
-        // The instructor has unpacked it by other means.
-        Err(UnpackError::Damaged { .. } | UnpackError::TooLarge(_)) if hand_in.fixes.is_some() => {
-            Contents::default()
-        }
-        contents => contents?,
-    };
-    let mut wrappers = PathBuf::new();
-    while let Some(wrapper) = contents.wrapper() {
-        contents = Contents { refused: contents.refused.clone(), ..contents.below(&wrapper) };
-        wrappers.push(wrapper);
+/// Archives are unpacked by way of `spool`, which must outlive the result.
+pub fn stage(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, FileError> {
+    match arrange(hand_in, spool) {
+        Ok(staged) => Ok(staged),
+        Err(error) => Ok(Err(Stop::review(Note::CannotUnpack { archive: error.unopened()? }))),
     }
-    let mut fixes = Contents::default();
-    if let Some(folder) = &hand_in.fixes {
-        for (path, mut entry) in Contents::at(folder, HAND_IN)?.entries {
-            if let Entry::File { modified, .. } = &mut entry {
-                *modified = Duration::MAX;
-            }
-            if !matches!(entry, Entry::Folder) {
-                fixes.insert(path.strip_prefix(&wrappers).unwrap_or(&path), entry);
-            }
-        }
+}
+
+fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, UnpackError> {
+    let Unpacked { mut contents, wrappers, unopened, subdir_ties } = unpack(hand_in, spool)?;
+    let fixes = read_fixes(hand_in, &wrappers)?;
+    let failed = || unopened.iter().filter(|archive| archive.obstacle != Obstacle::SeemedSpare);
+    // Fixes with source in them may be the whole project, which the instructor has dug out.
+    if let (Some(subdir), Some(ties)) = (&hand_in.subdir, subdir_ties)
+        && !layout::has_source(&fixes)
+    {
+        return Ok(Err(Stop::review(match failed().next() {
+            Some(archive) if ties.is_empty() => Note::CannotUnpack { archive: archive.clone() },
+            _ => Note::NoSubdir { subdir: shown(subdir), ties: all_shown(&ties) },
+        })));
+    }
+    let mut notes: Vec<Note> =
+        failed().map(|archive| Note::ArchiveIgnored { archive: archive.clone() }).collect();
+    if !fixes.entries.is_empty() {
         notes.push(Note::InstructorFix { paths: all_shown(fixes.files().map(|(path, _)| path)) });
         contents.graft(Path::new(""), fixes.clone());
     }
@@ -70,73 +69,45 @@ pub fn stage(hand_in: &HandIn, spool: &Path, target: &Path) -> Result<Staged, Un
     }
 
     let found = Layout::of(&contents);
-    let home =
-        found.runs.first().map(|run| wrappers.join(run)).filter(|run| run.components().count() > 1);
-    notes.extend(home.map(|run| Note::NestedFolder { run: shown(&run) }));
+    let run_as_handed_in = found.runs.first().cloned();
+    if let Some(run) = &run_as_handed_in {
+        let is_expected = hand_in.subdir.is_some() || wrappers.as_os_str().is_empty();
+        if !is_expected || run.components().count() > 1 {
+            notes.push(Note::NestedFolder { run: shown(&wrappers.join(run)) });
+        }
+    }
     let mut prebuilt = Vec::new();
     if found.build.is_some() || hand_in.in_class {
-        prebuilt = drop_compiled(&mut contents, &fixes, found.build.is_some())?;
-        if !prebuilt.is_empty() {
-            notes.push(Note::PrebuiltRemoved { paths: all_shown(&prebuilt) });
+        prebuilt = prebuilt::find(&contents)?;
+        prebuilt.retain(|path| !fixes.entries.contains_key(path));
+        for path in &prebuilt {
+            contents.entries.remove(path);
         }
+    }
+    if !prebuilt.is_empty() {
+        notes.push(Note::PrebuiltRemoved { paths: all_shown(&prebuilt) });
     }
     let layout = unspace_home(&mut contents, found);
     HAND_IN.check(contents.bytes(), contents.entries.len())?;
-    write(&contents, target)?;
-    Ok(Staged { contents, layout, notes, prebuilt })
+    Ok(Ok(Staged { contents, layout, run_as_handed_in, wrappers, notes, prebuilt, unopened }))
 }
 
-/// Puts an empty, ancient file where each prebuilt one was, for a build that insists on removing them.
-pub fn add_stand_ins(staged: &Staged, target: &Path) -> Result<(), FileError> {
-    for path in staged.prebuilt.iter().map(|path| target.join(path)) {
-        File::create_new(&path)
-            .and_then(|file| {
-                file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29))
-            })
-            .doing("create", &path)?;
-    }
-    Ok(())
-}
-
-/// Opens archives until there is a project. One that has its scripts and source keeps its archives shut.
-fn unpack_archives(mut contents: Contents, spool: &Path) -> Result<Contents, UnpackError> {
-    let mut unpacker = Unpacker::new(spool, HAND_IN);
-    let mut opened: Vec<PathBuf> = Vec::new();
-    for nesting in 0.. {
-        let has_scripts = !layout::named(&contents, layout::SCRIPTS).is_empty();
-        let is_archive = |path: &Path| archive::stem(&files::name_of(path)).is_some();
-        let archives = contents
-            .files()
-            .filter(|(path, stored_at)| is_archive(path) && !opened.contains(stored_at));
-        let archives: Vec<_> =
-            archives.map(|(path, stored_at)| (path.clone(), stored_at.clone())).collect();
-        if archives.is_empty() || (has_scripts && (nesting > 0 || layout::has_source(&contents))) {
-            break;
-        }
-        if nesting == MAX_ARCHIVE_NESTING {
-            return Err(UnpackError::TooLarge(format!(
-                "{MAX_ARCHIVE_NESTING} archives inside one another"
-            )));
-        }
-        let mut inner = Contents::default();
-        for (path, stored_at) in &archives {
-            let name = files::name_of(path);
-            // Beside loose scripts an archive stays too, as they may unpack it themselves.
-            if !has_scripts {
-                contents.entries.remove(path);
+/// A fix's path may start with the hand-in's wrapper folders, or with its `subdir`.
+fn read_fixes(hand_in: &HandIn, wrappers: &Path) -> Result<Contents, UnpackError> {
+    let mut fixes = Contents::default();
+    for folder in &hand_in.fixes {
+        for (path, mut entry) in Contents::at(folder, HAND_IN)?.entries {
+            match &mut entry {
+                Entry::Folder => continue,
+                Entry::File { modified, .. } => *modified = Duration::MAX,
+                Entry::Link(_) => {}
             }
-            let own_folder =
-                archive::stem(&name).filter(|_| archives.len() > 1).unwrap_or_default();
-            match unpacker.unpack(stored_at, &name) {
-                Err(UnpackError::Damaged { .. }) if has_scripts => {}
-                unpacked => inner.graft(&folder_of(path).join(own_folder), unpacked?),
-            }
-            opened.push(stored_at.clone());
+            let mut prefixes = [wrappers].into_iter().chain(hand_in.subdir.as_deref());
+            let inside = prefixes.find_map(|prefix| path.strip_prefix(prefix).ok());
+            fixes.insert(inside.unwrap_or(&path), entry);
         }
-        inner.graft(Path::new(""), contents);
-        contents = inner;
     }
-    Ok(contents)
+    Ok(fixes)
 }
 
 /// A link stays if it goes up no further than the top and then only down. As no link is the parent
@@ -159,35 +130,12 @@ fn drop_escaping_links(contents: &mut Contents) {
     });
 }
 
-fn drop_compiled(
-    contents: &mut Contents,
-    fixes: &Contents,
-    has_build: bool,
-) -> Result<Vec<PathBuf>, FileError> {
-    let stem = |path: &Path| files::name_of(path).split(['.', '$']).next().map(String::from);
-    let java_stems: BTreeSet<_> = contents
-        .files()
-        .filter(|(path, _)| files::has_ending(path, &["java"]))
-        .map(|(path, _)| stem(path))
-        .collect();
-    let mut compiled = Vec::new();
-    for (path, stored_at) in contents.files().filter(|(path, _)| !fixes.entries.contains_key(*path))
-    {
-        let is_rebuilt_class =
-            has_build && files::has_ending(path, &["class"]) && java_stems.contains(&stem(path));
-        if is_rebuilt_class || contents::is_native(&head(stored_at)?) {
-            compiled.push(path.clone());
-        }
-    }
-    compiled.iter().for_each(|path| drop(contents.entries.remove(path)));
-    Ok(compiled)
-}
-
 /// Scripts break on an unquoted `$PWD` with a space in it, so the folders above them lose their
 /// spaces. A link keeps each old name working.
 fn unspace_home(contents: &mut Contents, layout: Layout) -> Layout {
     let script = match (&layout.runs[..], &layout.build) {
-        ([script], _) | ([], Some(Build::Script(script) | Build::Make(script))) => script.clone(),
+        ([script], _) => script.clone(),
+        ([], Some(build)) => build.path().to_owned(),
         _ => return layout,
     };
     let spaced: Vec<_> = folder_of(&script)
@@ -207,17 +155,17 @@ fn unspace_home(contents: &mut Contents, layout: Layout) -> Layout {
     if spaced.is_empty() { layout } else { Layout::of(contents) }
 }
 
-fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
+pub fn is_script(path: &Path, start: &[u8]) -> bool {
+    files::has_ending(path, &["sh", "bash", "mk"])
+        || layout::is_named(path, layout::SCRIPTS)
+        || (start.starts_with(b"#!") && !start.contains(&0))
+}
+
+/// Makes the copy, as the new folder `target`.
+pub fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
     // The files keep the order of their times, so `make` rebuilds what it would for the student.
     // All are in the past, whatever clock or time zone they came from.
-    let times: BTreeSet<Duration> = contents
-        .entries
-        .values()
-        .filter_map(
-            |entry| if let Entry::File { modified, .. } = entry { Some(*modified) } else { None },
-        )
-        .collect();
-    let ages: BTreeMap<Duration, u64> = times.into_iter().rev().zip((60..).step_by(2)).collect();
+    let ages = contents.ages();
     let now = SystemTime::now();
     fs::create_dir(target).doing("create", target)?;
     for (path, entry) in &contents.entries {
@@ -225,13 +173,10 @@ fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
         match entry {
             Entry::Folder => fs::create_dir(&copy).doing("create", &copy)?,
             Entry::Link(destination) => symlink(destination, &copy).doing("create", &copy)?,
-            Entry::File { stored_at, modified, .. } => {
+            Entry::File { stored_at, .. } => {
                 let start = head(stored_at)?;
-                let is_script = files::has_ending(path, &["sh", "bash", "mk", "l", "y"])
-                    || layout::is_named(path, layout::SCRIPTS)
-                    || (start.starts_with(b"#!") && !start.contains(&0));
                 let mut file = File::create_new(&copy).doing("create", &copy)?;
-                if is_script {
+                if is_script(path, &start) || files::has_ending(path, &["l", "y"]) {
                     let mut bytes = fs::read(stored_at).doing("read", stored_at)?;
                     let is_from_windows = start.windows(2).any(|pair| pair == b"\r\n")
                         || encoding_rs::Encoding::for_bom(&start).is_some();
@@ -244,11 +189,8 @@ fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
                         .doing("write", &copy)?;
                 }
                 // In a tie, what flex and bison wrote is older, so it is made again from the source.
-                let start = String::from_utf8_lossy(&start);
-                let is_generated = ["generated by flex", "A Bison parser, made by"]
-                    .iter()
-                    .any(|mark| start.contains(mark));
-                let time = now - Duration::from_secs(ages[modified] + u64::from(is_generated));
+                let age = 60 + 2 * ages[path] + u64::from(sources::is_generated(&start));
+                let time = now - Duration::from_secs(age);
                 // Archives and Windows lose the run bit, so every file gets one.
                 file.set_permissions(Permissions::from_mode(0o755))
                     .and_then(|()| file.set_modified(time))

@@ -176,7 +176,7 @@ pub(super) fn commands(script: &str) -> impl Iterator<Item = &str> {
     script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-fn uses_arguments(script: &str) -> bool {
+pub(super) fn uses_arguments(script: &str) -> bool {
     let forms = ["$1", "${1", "$2", "${2", "$@", "${@", "$*"];
     commands(script).any(|line| forms.iter().any(|form| line.contains(form)))
 }
@@ -219,7 +219,7 @@ pub(super) fn unknown_command(line: &str) -> Option<&str> {
         .filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()) && !name.contains('/'))
 }
 
-fn missing_from_machine(
+pub(super) fn missing_from_machine(
     log: &str,
     build: &Build,
     confinement: &Confinement,
@@ -240,7 +240,8 @@ fn need<'a>(
     confinement: &Confinement,
 ) -> Option<(&'a str, Need)> {
     let is_own = |name: &str| {
-        build.file_names.iter().any(|file| file == name || file.strip_suffix(".py") == Some(name))
+        let mut names = build.files.iter().map(|path| files::name_of(path.as_ref()));
+        names.any(|file| file == name || file.strip_suffix(".py") == Some(name))
     };
     let absent = subject(line, ": No such file or directory");
     if let Some(name) = unknown_command(line)

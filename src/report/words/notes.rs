@@ -92,8 +92,7 @@ fn message(note: &Note) -> String {
             format!("The instructor laid {} over the hand-in.", codes(paths))
         }
         Note::Remedied { remedies } => format!(
-            "As handed in, it does not work on the grading machine. It was graded, at no cost, \
-             with {}.",
+            "It was adapted to the grading machine, at no cost in marks, with {}.",
             text::list(remedies.iter().map(remedy), 8)
         ),
         Note::ArchiveIgnored { archive } => format!("{} The rest was used.", unopened(archive)),

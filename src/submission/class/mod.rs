@@ -115,7 +115,8 @@ impl Class {
                 student: Some(student),
                 source,
                 in_class: true,
-                fixes: None,
+                fixes: Vec::new(),
+                subdir: None,
                 left_out: Vec::new(),
             });
         }
@@ -196,7 +197,7 @@ impl Class {
                 return self.find("", what).map(drop);
             };
             match self.find(&item.name, format!("the folder {}", path.display())) {
-                Ok(position) => self.hand_ins[position].fixes = Some(path),
+                Ok(position) => self.hand_ins[position].fixes.push(path),
                 Err(_) if allows_others => {}
                 Err(error) => return Err(error),
             }
@@ -226,7 +227,15 @@ impl Class {
 impl HandIn {
     fn new(file_name: &str, source: Source, in_class: bool) -> Self {
         let name = archive::stem(file_name).unwrap_or(file_name).nfc().collect();
-        Self { name, student: None, source, in_class, fixes: None, left_out: Vec::new() }
+        Self {
+            name,
+            student: None,
+            source,
+            in_class,
+            fixes: Vec::new(),
+            subdir: None,
+            left_out: Vec::new(),
+        }
     }
 }
 
