@@ -92,3 +92,25 @@ fn relocate(folder: &Path, old: &[u8]) -> io::Result<()> {
     }
     Ok(())
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_that_a_build_wrote_down_follow_the_restored_copy() {
+        let (confinement, kept) = (Confinement::none().unwrap(), tempfile::tempdir().unwrap());
+        let home = confinement.scratch().unwrap();
+        let old = Program::folder_in(&home);
+        crate::files::create(&old.join("run.sh"), old.join("p").as_os_str().as_bytes()).unwrap();
+        symlink(old.join("p"), old.join("link")).unwrap();
+        let program = Program::script(home.into(), "".as_ref(), "run.sh".as_ref(), "./p $1 $2");
+        program.keep(kept.path()).unwrap();
+
+        let restored = Program::restore(kept.path(), &confinement).unwrap();
+        let new = Program::folder_in(&restored.home);
+        assert_eq!(fs::read(new.join("run.sh")).unwrap(), new.join("p").as_os_str().as_bytes());
+        assert_eq!(fs::read_link(new.join("link")).unwrap(), new.join("p"));
+        assert_eq!(restored.direct, Some("./p".into()));
+    }
+}

@@ -87,6 +87,8 @@ pub enum Remedy {
     CmakeVersion {
         path: String,
     },
+    /// An empty folder that the build writes to.
+    MakeFolder(String),
     BuildFrom(String),
     RunFrom(String),
 }

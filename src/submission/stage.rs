@@ -22,6 +22,7 @@ pub struct Staged {
     pub run_as_handed_in: Option<PathBuf>,
     /// The folders around it that the copy does without.
     pub wrappers: PathBuf,
+    pub has_source: bool,
     pub notes: Vec<Note>,
     /// Compiled files that were left out.
     pub prebuilt: Vec<PathBuf>,
@@ -87,9 +88,21 @@ fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, Unpac
     if !prebuilt.is_empty() {
         notes.push(Note::PrebuiltRemoved { paths: all_shown(&prebuilt) });
     }
+    // Beside an archive that may hold the real source, test programs must not pass for it.
+    let has_source =
+        layout::has_source(&contents) && (unopened.is_empty() || sources::has_own(&contents)?);
     let layout = unspace_home(&mut contents, found);
     HAND_IN.check(contents.bytes(), contents.entries.len())?;
-    Ok(Ok(Staged { contents, layout, run_as_handed_in, wrappers, notes, prebuilt, unopened }))
+    Ok(Ok(Staged {
+        contents,
+        layout,
+        run_as_handed_in,
+        wrappers,
+        has_source,
+        notes,
+        prebuilt,
+        unopened,
+    }))
 }
 
 /// A fix's path may start with the hand-in's wrapper folders, or with its `subdir`.

@@ -16,6 +16,7 @@ mod planted;
 mod probe;
 mod properties;
 mod readme;
+mod remedies;
 mod reports;
 mod resume;
 mod suites;

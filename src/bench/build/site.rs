@@ -91,6 +91,9 @@ impl<'a> Site<'a> {
             Ok(entry) => Ok(launch(home, &entry, &mut record)),
             Err(stop) => Err(self.explained(stop, &record)),
         };
+        if let Err(Stop { note: Note::CannotUnpack { .. }, .. }) = program {
+            record.notes.retain(|note| !matches!(note, Note::ArchiveIgnored { .. }));
+        }
         Ok(Built { record, program })
     }
 
@@ -105,7 +108,7 @@ impl<'a> Site<'a> {
     }
 
     fn blank_record(&self, remedies: &[Remedy]) -> Build {
-        let Staged { contents, layout, notes, prebuilt, unopened, .. } = &self.staged;
+        let Staged { layout, notes, prebuilt, unopened, .. } = &self.staged;
         let mut notes = notes.clone();
         if let ([used], 1..) = (&layout.runs[..], layout.deeper_runs) {
             notes.push(Note::SeveralRunScripts { used: shown(used) });
@@ -122,7 +125,7 @@ impl<'a> Site<'a> {
         Build {
             notes,
             remedies: remedies.to_vec(),
-            has_source: layout::has_source(contents),
+            has_source: self.staged.has_source,
             prebuilt: all_shown(programs),
             unopened: unopened.clone(),
             ..Build::default()
@@ -142,14 +145,12 @@ impl<'a> Site<'a> {
     /// `None` if the build did its job; otherwise what its log does not say about that.
     pub fn shortfall(&self, built: &Built) -> Option<String> {
         let record = &built.record;
-        let (Ok(_), Some(run)) = (&built.program, &record.run_command) else {
+        let (Ok(program), Some(run)) = (&built.program, &record.run_command) else {
             return Some(String::new());
         };
         let is_new = |path: &str| !self.staged.contents.entries.contains_key(Path::new(path));
         if let Some(parser) = record.script.as_deref().and_then(only_starts) {
-            let Ok(program) = &built.program else { return None };
             let path = Path::new(&run.folder).join(parser.trim_start_matches("./"));
-            // Only looked at, and only whether it is there.
             if !Program::folder_in(&program.home).join(&path).is_file() {
                 return Some(format!("run.sh: {parser}: No such file or directory"));
             }

@@ -12,7 +12,7 @@ use crate::text;
 #[derive(Default)]
 pub struct Silence {
     pub stderr: String,
-    /// The start of OUT, which holds the complaints of a script that ends in `2>&1`.
+    /// The starts of OUT and of stdout, which hold the complaints of a script with `2>&1`.
     written: String,
     tree_on_stdout: bool,
     out_is_irregular: bool,
@@ -26,7 +26,9 @@ impl Silence {
             run.stdout.contains("[program") || run.stdout.trim_start().starts_with(['[', '(']);
         Self {
             stderr: run.stderr.clone(),
-            written: text::cut(run.output(), 1000),
+            written: [run.output(), run.stdout.as_bytes()]
+                .map(|said| text::cut(said, 1000))
+                .join("\n"),
             tree_on_stdout,
             out_is_irregular: run.out_file == OutFile::NotRegular,
             hidden,
@@ -106,7 +108,8 @@ fn inside_archive(build: &Build, log: &str) -> Option<Stop> {
     let has_compile_error =
         build.log.lines().any(|line| line.contains(": error") && !reports_absence(line))
             && !build.log.contains("ld returned");
-    let misses_something = log.lines().any(reports_absence) && !has_compile_error;
+    let lacks_code = log.contains("undefined reference") && !is_spare(&archive.obstacle);
+    let misses_something = (lacks_code || log.lines().any(reports_absence)) && !has_compile_error;
     (!build.has_source || !has_scripts || misses_something)
         .then(|| Stop::review(Note::CannotUnpack { archive: archive.clone() }))
 }
@@ -143,15 +146,14 @@ pub fn behind_silence(
     if let Some(ending) = build.failure {
         return Some(build_failed(build, ending));
     }
-    let missing = silence
-        .stderr
+    let missing = complaints
         .lines()
         .find_map(|line| subject(line, ": No such file or directory"))
         .filter(|name| name.contains('/') && may_quote(name));
     if missing.is_some_and(|name| name.starts_with("/tmp/")) && has_build {
         return Some(Stop::review(Note::BuiltInTmp));
     }
-    if never_started && silence.stderr.is_empty() && built_cleanly {
+    if never_started && complaints.trim().is_empty() && built_cleanly {
         return Some(Stop::review(Note::MissingTool { need: Need::Muted }));
     }
     let note = if let Some(name) = missing.filter(|name| never_started || name.starts_with("./")) {
@@ -176,7 +178,7 @@ pub(super) fn commands(script: &str) -> impl Iterator<Item = &str> {
     script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-pub(super) fn uses_arguments(script: &str) -> bool {
+fn uses_arguments(script: &str) -> bool {
     let forms = ["$1", "${1", "$2", "${2", "$@", "${@", "$*"];
     commands(script).any(|line| forms.iter().any(|form| line.contains(form)))
 }

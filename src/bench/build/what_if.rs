@@ -6,7 +6,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::remedy::shell::{self, quote};
-use super::symptoms::{commands, uses_arguments};
+use super::symptoms::commands;
 use super::{Built, Trial};
 use crate::bench::program::Program;
 use crate::files;
@@ -16,6 +16,8 @@ use crate::submission::sources;
 use crate::text;
 
 const MAX_FIXED_NAMES: usize = 6;
+/// Even an unfinished parser answers this.
+const SIMPLEST: &str = "void main(void) { }\n";
 /// Valid in no phase but `lex`, whose answers the filter leaves alone.
 const INVALID: &str = "int ( ;\n";
 /// Keeps the lines of an answer, or none if another line reports an error.
@@ -24,8 +26,8 @@ const FILTER: &str = r#"answer=$(awk '/^[ \t]*[][(]/ { kept = kept $0 "\n"; next
   END { if (!failed) printf "%s", kept }' "$2")
 printf %s "$answer" > "$2""#;
 
-/// Repairs under which the trial, a case that failed, gets an answer that it did not get before.
-/// Each comes with the program that it makes.
+/// Repairs under which the parser seems to answer, each with the program that it makes. The trial
+/// is a valid case that failed. A parser that keeps the contract costs two runs at most.
 pub fn what_if(
     built: &Built,
     trial: &Trial,
@@ -34,28 +36,23 @@ pub fn what_if(
     let Ok(program) = &built.program else { return Ok(Vec::new()) };
     let Some(original) = Original::of(&built.record) else { return Ok(Vec::new()) };
     let lab = Lab { program, record: &built.record, original, trial, confinement };
-    let before = program.runner(confinement, trial.limits).run(trial.source, None)?;
-    if matches!(before.ending, Ending::Exceeded(_)) {
-        return Ok(Vec::new());
-    }
-    if has_brackets(before.output()) {
-        let found = if has_messages(before.output()) { lab.verify(Vec::new())? } else { None };
-        return Ok(found.into_iter().filter(|(repair, _)| !repair.breaches.is_empty()).collect());
+    let mut runner = program.runner(confinement, trial.limits);
+    for source in [SIMPLEST, trial.source] {
+        let before = runner.run(source, None)?;
+        if matches!(before.ending, Ending::Exceeded(_)) {
+            return Ok(Vec::new());
+        }
+        if has_messages(before.output()) && has_brackets(before.output()) {
+            return Ok(lab.verify(Vec::new(), source)?.into_iter().collect());
+        }
+        if lab.is_like_answer(before.output()) {
+            return Ok(Vec::new());
+        }
     }
     let names = lab.fixed_names();
-    let drops = built.record.script.as_deref().is_some_and(|script| !script.contains("$2"));
-    let inputs = [None, Some(Breach::ReadsStdin)]
-        .into_iter()
-        .chain(drops.then_some(Some(Breach::DropsArguments)))
-        .chain(names.iter().cloned().map(Breach::ReadsFile).map(Some));
-    for input in inputs {
-        for output in lab.outputs(input.as_ref(), &names)? {
-            let breaches: Vec<Breach> = input.iter().cloned().chain(output).collect();
-            if !breaches.is_empty()
-                && let Some(found) = lab.verify(breaches)?
-            {
-                return Ok(vec![found]);
-            }
+    for source in [SIMPLEST, trial.source] {
+        if let Some(found) = lab.search(source, &names)? {
+            return Ok(vec![found]);
         }
     }
     Ok(Vec::new())
@@ -90,6 +87,16 @@ impl Original {
             line.strip_prefix("PATH=").map_or(Some(("", &**line)), |l| l.split_once(' '))?.1;
         let path = Path::new(folder).join("run.sh").display().to_string();
         Some(Self { text: format!("{parser} \"$@\""), path })
+    }
+
+    fn may_drop_arguments(&self) -> bool {
+        let passes = |forms: [&str; 2]| {
+            let mut lines = commands(&self.text);
+            lines.any(|line| {
+                forms.iter().chain(&["$@", "${@", "$*"]).any(|form| line.contains(form))
+            })
+        };
+        !passes(["$1", "${1"]) || !passes(["$2", "${2"])
     }
 
     /// The text with IN and OUT in place of whatever its first parser is given.
@@ -146,11 +153,36 @@ impl Lab<'_> {
         self.program(script).runner(self.confinement, self.trial.limits).run(source, None)
     }
 
+    fn is_like_answer(&self, output: &[u8]) -> bool {
+        has_brackets(output) || (self.trial.is_answer)(output)
+    }
+
+    /// Tries each way to offer the source, and each place to look for the answer.
+    fn search(
+        &self,
+        source: &str,
+        names: &[String],
+    ) -> Result<Option<(Repair, Program)>, process::Error> {
+        let inputs = [None, Some(Breach::ReadsStdin)]
+            .into_iter()
+            .chain(self.original.may_drop_arguments().then_some(Some(Breach::DropsArguments)))
+            .chain(names.iter().cloned().map(Breach::ReadsFile).map(Some));
+        for input in inputs {
+            for output in self.outputs(source, input.as_ref(), names)? {
+                let breaches = input.iter().cloned().chain(output).collect();
+                if let Some(found) = self.verify(breaches, source)? {
+                    return Ok(Some(found));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// Names of data files in run.sh, and in the strings of the source.
     fn fixed_names(&self) -> Vec<String> {
         let script = &self.original.text;
         let mut names: Vec<String> = Vec::new();
-        if !uses_arguments(script) || !script.contains("$2") {
+        if self.original.may_drop_arguments() {
             let words = commands(script).flat_map(|line| line.split([' ', '<', '>']).skip(1));
             names.extend(words.map(|word| word.trim_matches(['"', '\'']).to_owned()));
         }
@@ -171,6 +203,7 @@ impl Lab<'_> {
     /// Where something like an answer turns up when the source is offered in this way, seen in one run.
     fn outputs(
         &self,
+        source: &str,
         input: Option<&Breach>,
         names: &[String],
     ) -> Result<Vec<Option<Breach>>, process::Error> {
@@ -183,28 +216,37 @@ impl Lab<'_> {
              cat .all > \"$2\"\n",
             self.original.repaired(input.cloned().as_slice())
         );
-        let run = self.run(&script, self.trial.source)?;
+        let run = self.run(&script, source)?;
         let places = [None]
             .into_iter()
             .chain(names.into_iter().cloned().map(Breach::WritesFile).map(Some))
             .chain([Some(Breach::WritesStdout)]);
         let written = places.zip(run.output().split(|&byte| byte == 0));
-        Ok(written.filter(|(_, bytes)| has_brackets(bytes)).map(|(place, _)| place).collect())
+        Ok(written
+            .filter(|(_, bytes)| self.is_like_answer(bytes))
+            .map(|(place, _)| place)
+            .collect())
     }
 
     /// The repair for these breaches, and for messages too if it writes any, if it gives an answer.
     fn verify(
         &self,
         mut breaches: Vec<Breach>,
+        source: &str,
     ) -> Result<Option<(Repair, Program)>, process::Error> {
         let plain = self.original.repaired(&breaches);
-        if has_messages(self.run(&plain, self.trial.source)?.output())
-            || has_messages(self.run(&plain, INVALID)?.output())
+        let (valid, invalid) = (self.run(&plain, source)?, self.run(&plain, INVALID)?);
+        // A parser that reads some other file answers both alike.
+        if valid.output() == invalid.output() {
+            return Ok(None);
+        }
+        if has_brackets(valid.output())
+            && (has_messages(valid.output()) || has_messages(invalid.output()))
         {
             breaches.push(Breach::MessagesInOut);
         }
         let script = self.original.repaired(&breaches);
-        if !(self.trial.is_answer)(self.run(&script, self.trial.source)?.output()) {
+        if breaches.is_empty() || !self.is_like_answer(self.run(&script, source)?.output()) {
             return Ok(None);
         }
         let program = self.program(&script);

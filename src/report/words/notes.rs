@@ -95,7 +95,7 @@ fn message(note: &Note) -> String {
             "It was adapted to the grading machine, at no cost in marks, with {}.",
             text::list(remedies.iter().map(remedy), 8)
         ),
-        Note::ArchiveIgnored { archive } => format!("{} The rest was used.", unopened(archive)),
+        Note::ArchiveIgnored { archive } => unopened(archive),
         Note::Empty => "The hand-in holds no files.".into(),
         Note::BuildFailed { ending, errors, last_line } => {
             let evidence = match last_line {
@@ -296,6 +296,7 @@ fn remedy(remedy: &Remedy) -> String {
             format!("another machine's CMake cache cleared from {}", place(folder))
         }
         Remedy::CmakeVersion { path } => format!("{} asking for an older CMake", code(path)),
+        Remedy::MakeFolder(folder) => format!("an empty folder {} added", code(folder)),
         Remedy::BuildFrom(folder) => format!("the build started in {}", place(folder)),
         Remedy::RunFrom(folder) => format!("run.sh started in {}", place(folder)),
     }

@@ -11,7 +11,10 @@ use crate::submission::stage::shown;
 
 pub(super) fn suggest(evidence: &Evidence) -> Vec<Remedy> {
     let mut found = Vec::new();
-    for name in evidence.said.lines().filter_map(unknown_command) {
+    // run.sh may throw the complaint away.
+    let script = evidence.record.script.as_deref().filter(|_| evidence.has_run);
+    let named = commands(script.unwrap_or_default()).flat_map(str::split_whitespace);
+    for name in evidence.said.lines().filter_map(unknown_command).chain(named) {
         if let Some(command) = stand_in(name, evidence.site) {
             found.push(Remedy::StandIn { name: name.into(), command: command.into() });
         }

@@ -92,6 +92,10 @@ pub(super) fn suggest(evidence: &Evidence) -> Vec<Remedy> {
             }
         }
     }
+    // Named too early, libfl gives its own `main`.
+    if evidence.says(&["multiple definition of"]) && evidence.says(&[".a("]) {
+        found.push(Remedy::LibrariesLast);
+    }
     if evidence.says(&["warnings found and -Werror specified"]) {
         found.push(Remedy::JavacWarnings);
     }

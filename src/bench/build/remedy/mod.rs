@@ -49,6 +49,15 @@ impl Evidence<'_> {
         phrases.iter().any(|phrase| self.said.contains(phrase))
     }
 
+    /// Whether a file may be missing. run.sh may throw the complaint away, so a run need not say so.
+    fn is_lost(&self) -> bool {
+        self.has_run || self.absences().next().is_some()
+    }
+
+    fn script_words(&self) -> impl Iterator<Item = &str> {
+        self.site.scripts().flat_map(|script| symptoms::commands(&script.text)).flat_map(words)
+    }
+
     fn absences(&self) -> impl Iterator<Item = &str> {
         self.said.lines().filter(|line| symptoms::reports_absence(line))
     }
@@ -69,7 +78,7 @@ fn suggest(site: &Site, record: &Build, complaints: &str, has_run: bool) -> Vec<
     let mut found = compiler::suggest(&evidence);
     found.extend(places::suggest(&evidence));
     found.extend(commands::suggest(&evidence));
-    let is_lost = evidence.absences().next().is_some() || evidence.says(&["bad interpreter"]);
+    let is_lost = evidence.is_lost() || evidence.says(&["bad interpreter"]);
     found.extend(relocations(site, &[&record.remedies[..], &found].concat(), is_lost));
     found.sort();
     found.dedup();

@@ -15,7 +15,8 @@ const MAX_LINKS: usize = 100;
 
 pub(super) fn suggest(evidence: &Evidence) -> Vec<Remedy> {
     let mut found = cmake(evidence);
-    if evidence.absences().next().is_some() {
+    if evidence.is_lost() {
+        found.extend(empty_folders(evidence));
         found.extend(other_case(evidence).into_iter().take(MAX_LINKS));
         found.extend(other_start(evidence));
         found.extend(wrapper_folder(evidence));
@@ -33,16 +34,25 @@ impl Evidence<'_> {
         self.files().any(|file| file == path)
     }
 
-    fn script_words(&self) -> impl Iterator<Item = &str> {
-        self.site.scripts().flat_map(|script| commands(&script.text)).flat_map(words)
-    }
-
     fn link(&self, path: &Path, target: &Path) -> Remedy {
         let staged = &self.site.staged;
         let is_there = |path: &Path| path == "" || staged.contents.entries.contains_key(path);
         let is_late = !is_there(folder_of(path)) && staged.layout.build.is_some();
         Remedy::Link { path: shown(path), target: shown(target), is_late }
     }
+}
+
+/// Git and many upload forms drop a folder that is empty, such as the one for objects.
+fn empty_folders(evidence: &Evidence) -> Vec<Remedy> {
+    let Some(build) = &evidence.record.build_command else { return Vec::new() };
+    let marks = ["can't create ", "cannot open output file ", "opening dependency file "];
+    let outputs = evidence.absences().flat_map(|line| marks.map(|mark| word_after(line, mark)));
+    let folders =
+        outputs.flatten().map(|output| folder_of(output.trim_start_matches("./").as_ref()));
+    folders
+        .filter(|folder| folder.is_relative() && *folder != "")
+        .map(|folder| Remedy::MakeFolder(shown(&Path::new(&build.folder).join(folder))))
+        .collect()
 }
 
 fn other_case(evidence: &Evidence) -> Vec<Remedy> {
@@ -53,7 +63,7 @@ fn other_case(evidence: &Evidence) -> Vec<Remedy> {
     });
     let mut found = spellings(evidence, missed);
     // A compiler stops at the first missing file, so the others are looked for at once.
-    if !found.is_empty() {
+    if evidence.has_run || !found.is_empty() {
         let lines = evidence.site.typed().iter().flat_map(|file| file.text.lines());
         let included = lines.filter_map(|line| {
             line.trim_start()
@@ -69,26 +79,33 @@ fn other_case(evidence: &Evidence) -> Vec<Remedy> {
     found
 }
 
+/// Equal for names that lead to one file on Windows, where GCC also adds `.exe`. Ends in a slash.
+fn key(name: &str) -> String {
+    let name = name.to_lowercase();
+    let name = if name == "a.exe" { "a.out" } else { name.strip_suffix(".exe").unwrap_or(&name) };
+    format!("{name}/")
+}
+
 /// Makes each part of the `wanted` paths lead to the file that has its name in another case.
 fn spellings(evidence: &Evidence, wanted: impl Iterator<Item = String>) -> Vec<Remedy> {
     let mut names: BTreeSet<(String, bool)> = BTreeSet::new();
     for path in wanted {
         let (folders, file) = path.rsplit_once('/').unwrap_or(("", &path));
-        names.extend(folders.split('/').map(|folder| (folder.to_lowercase() + "/" + folder, true)));
+        names.extend(folders.split('/').map(|folder| (key(folder) + folder, true)));
         // make looks for an object's source under the object's name.
         let sources = file
             .strip_suffix(".o")
             .into_iter()
             .flat_map(|stem| ["c", "cc", "cpp"].map(|ending| format!("{stem}.{ending}")));
         let files = sources.chain([file.to_owned()]);
-        names.extend(files.map(|file| (file.to_lowercase() + "/" + &file, false)));
+        names.extend(files.map(|file| (key(&file) + &file, false)));
     }
     let mut found = Vec::new();
     for real in evidence.files() {
         let name = files::name_of(real);
         let is_folder =
             matches!(evidence.site.staged.contents.entries.get(real), Some(Entry::Folder));
-        let key = name.to_lowercase() + "/";
+        let key = key(&name);
         for (spelling, wants_folder) in names.range((key.clone(), false)..) {
             let Some(spelling) = spelling.strip_prefix(&key) else { break };
             let path = real.with_file_name(spelling);

@@ -1,0 +1,284 @@
+//! Code that built on the student's machine builds here.
+
+use crate::support::*;
+
+/// Right on the two cases of [`Dir::with_suite`], as C and as C++.
+const PARSER: &str = r#"#include <stdio.h>
+int main(int count, char **words) {
+    FILE *in = count > 1 ? fopen(words[1], "r") : stdin;
+    if (!in || fgetc(in) != 'v') return 1;
+    FILE *out = count > 2 ? fopen(words[2], "w") : stdout;
+    fputs("[program [fun-declaration [void] [main] [params] [compound-stmt]]]\n", out);
+    return 0;
+}
+"#;
+const PYTHON: &str = "import sys
+tree = '[program [fun-declaration [void] [main] [params] [compound-stmt]]]'
+if 'main' in open(sys.argv[1]).read():
+    open(sys.argv[2], 'w').write(tree)
+";
+const CMAKE: &str = "project(p C)\nadd_executable(p p.c)\n";
+
+/// Writes a class from a table, and returns its headings. A heading is `NAME: words of its note`.
+/// Below it are the files that differ from a plain hand-in of [`PARSER`]: `PATH = TEXT`, or `no PATH`.
+fn write<'a>(dir: &Dir, table: &'a str) -> Vec<(&'a str, &'a str)> {
+    let (mut headings, mut folder) = (Vec::new(), String::new());
+    for line in table.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        if let Some(paths) = line.strip_prefix("no ") {
+            dir.sh(&format!("cd {folder}; rm {paths}"));
+        } else if let Some((path, text)) = line.split_once(" = ") {
+            let text = text.replace(r"\n", "\n").replace(r"\t", "\t").replace("CMAKE.", CMAKE);
+            let text = text.replace("PARSER.", PARSER).replace("PYTHON.", PYTHON);
+            dir.write(&format!("{folder}/{path}"), text);
+        } else {
+            let (name, words) = line.split_once(':').unwrap();
+            folder = format!("class/{name}");
+            dir.c_hand_in(&folder, PARSER);
+            headings.push((name, words.trim()));
+        }
+    }
+    headings
+}
+
+fn expect_all(dir: &Dir, status: &str, score: Option<f64>, table: &str) -> Results {
+    let headings = write(dir, table);
+    let results = dir.grade("suite --class class");
+    for (name, words) in headings {
+        results.expect(name, status, score, words);
+    }
+    results
+}
+
+fn utf_16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+const OTHER_COMPILERS: &str = r#"
+muted: `-fcommon`
+    a.c = int line;
+    b.c = int line;
+    compile.sh = cc -o p *.c 2>/dev/null; true
+by-path: `-fcommon`
+    a.c = int line;
+    b.c = int line;
+    compile.sh = /usr/bin/cc -o p *.c
+strict: `-Wno-error
+    p.c = PARSER. static int unused;
+    compile.sh = cc -Wall -Werror -o p p.c
+implicit: `-Wno-error=implicit
+    a.c = int f(void) { return g(); } int g() { return 0; }
+    compile.sh = cc -Werror=implicit-function-declaration -o p *.c
+header: <stdint.h>
+    p.c = PARSER. uint8_t byte;
+maths: `-lm`
+    p.c = #include <math.h>\nPARSER. double f(double x) { return pow(x, x); }
+inline: `-fgnu89-inline`
+    p.c = PARSER.\ninline int one(void) { return 1; }\nint f(void) { return one(); }
+c99:
+    p.c = #include <stdio.h>\n#include <string.h>\n#define fopen(a, b) fopen(strdup(a), b)\nPARSER.
+    compile.sh = cc -std=c99 -o p p.c
+order: with the libraries linked after the objects.
+    a.c = int a;
+    p.c = PARSER. extern int a; int *b = &a;
+    compile.sh = cc -c a.c; ar r liba.a a.o; cc -L. -la -o p p.c
+several: `-fcommon`
+    p.c = #include "wide.h"\nPARSER.
+    a.c = int line;
+    compile.sh = rm p && cc -o p *.c
+"#;
+
+#[test]
+fn another_compilers_habits_cost_nothing() {
+    let dir = Dir::with_suite();
+    dir.write("class/several/Wide.h", utf_16("int line;\r\n"));
+    expect_all(&dir, "graded", Some(100.0), OTHER_COMPILERS);
+}
+
+const OTHER_PLACES: &str = r"
+versioned: `cc` in place of
+    compile.sh = /opt/homebrew/bin/gcc-4.2 -o p p.c
+cleans: `mkdir -p`
+    compile.sh = set -e; rm *.o; mkdir old; cc -o p p.c
+    old/notes = x
+installs: installing
+    compile.sh = sudo -E apt-get install -y gcc && sudo cc -o p p.c
+case: `src/Main.c`
+    compile.sh = cd SRC && cc -o ../p Main.c
+    src/main.c = PARSER.
+run-case: `P` standing for `p`
+    run.sh = ./P $1 $2 2>/dev/null
+windows: `a.exe` standing for `a.out`
+    compile.sh = cc p.c
+    run.sh = ./a.exe $1 $2
+empty-folder: an empty folder `obj`
+    compile.sh = cc -c p.c -o obj/p.o && cc -o p obj/p.o
+subfolder: run.sh started in the top
+    no compile.sh run.sh
+    sh/compile.sh = cd ..; cc -o p p.c
+    sh/run.sh = exec 2>/dev/null; ./p $1 $2
+wrapped: `w` standing
+    no compile.sh run.sh p.c
+    w/p.c = PARSER.
+    w/compile.sh = cc -o w/p w/p.c
+    w/run.sh = w/p $1 $2
+";
+
+#[test]
+fn another_machines_names_and_places_cost_nothing() {
+    expect_all(&Dir::with_suite(), "graded", Some(100.0), OTHER_PLACES);
+}
+
+const REAL_ERRORS: &str = r"
+typo: p.c:9:10: error
+    p.c = PARSER. int x = ;
+muted: p.c:9:10: error
+    p.c = PARSER. int x = ;
+    compile.sh = cc -o p p.c &>/dev/null
+behind-sudo: p.c:9:10: error
+    p.c = PARSER. int x = ;
+    compile.sh = set -e; sudo nice true; cc -o p p.c
+twice: multiple definition
+    a.c = int a = 1;
+    b.c = int a = 2;
+    compile.sh = cc -o p *.c
+";
+
+#[test]
+fn a_real_error_stays_a_zero() {
+    let results = expect_all(&Dir::with_suite(), "not-built", Some(0.0), REAL_ERRORS);
+    assert_eq!(column(&results.of("twice")["notes"], "id"), ["build-failed"]);
+}
+
+const REAL_NEEDS: &str = r"
+absent: `nosuchcc`
+    compile.sh = set -e; sudo apt-get install nosuchcc; nosuchcc p.c
+interpreter: `nosuchruby`
+    go = #!/usr/local/bin/nosuchruby
+    run.sh = ./go $1 $2
+";
+
+#[test]
+fn a_real_need_is_a_review() {
+    expect_all(&Dir::with_suite(), "needs-review", None, REAL_NEEDS);
+}
+
+const OTHER_TOOLS: &str = r"
+make-case: `main.c`
+    no compile.sh
+    Makefile = p: main.o\n\t$(CC) -o p main.o
+    Main.c = PARSER.
+make-clean: `rm -f`
+    compile.sh = make clean && make
+    Makefile = p:\n\tcc -o p p.c\nclean:\n\t/bin/rm p *.o
+make-above: top folder
+    no compile.sh run.sh
+    sh/compile.sh = make
+    sh/run.sh = ./p $1 $2
+    Makefile = p: p.c
+cmake: `p` standing for `build/p`
+    no compile.sh
+    CMakeLists.txt = cmake_minimum_required(VERSION 3.10)\nCMAKE.
+cmake-alone: older CMake
+    no compile.sh run.sh
+    CMakeLists.txt = cmake_minimum_required(VERSION 9.99)\nCMAKE.
+cmake-stale: CMake cache
+    compile.sh = cd build && make
+    run.sh = build/p $1 $2
+    CMakeLists.txt = cmake_minimum_required(VERSION 3.10)\nCMAKE.
+    build/CMakeCache.txt = CMAKE_HOME_DIRECTORY:INTERNAL=/home/ada/p
+    build/Makefile = all:\n\t/home/ada/cmake -S/home/ada/p
+c++: <memory>
+    p.c = PARSER. std::unique_ptr<int> a;\nuint8_t b;\nvoid f() throw(int);
+    compile.sh = g++ -o p p.c
+flex: libraries
+    s.l = %%\n. ;
+    compile.sh = flex s.l; cc -ll -ly -o p p.c lex.yy.c
+flex-c++: libraries
+    s.l = %%\n. ;
+    compile.sh = flex s.l; g++ -o p p.c lex.yy.c -lfl
+java: `src/Main.java` in place of
+    compile.sh = set -e; javac -d . src/main.java; cc -o p p.c
+python: `python3` in place
+    p.py = PYTHON.
+    run.sh = python3.4 p.py $1 $2 2>/dev/null
+python-path: /opt/local
+    p.py = #!/opt/local/bin/python3 -u\nPYTHON.
+    run.sh = ./p.py $1 $2
+code-page: UTF-8
+    run.sh = python3 p.py $1 $2
+wide-python: UTF-8
+    run.sh = python3 P.py $1 $2
+";
+
+const BEYOND_REMEDY: &str = r#"
+wrong-type:
+    p.c = PARSER. int a = "a";
+    compile.sh = g++ -o p p.c
+python-2:
+    p.py = #!/opt/local/bin/python\nprint 'a'
+    run.sh = ./p.py $1 $2
+"#;
+
+#[test]
+#[ignore = "needs make, CMake, g++, flex, bison, Python and a JDK"]
+fn other_languages_and_build_tools_get_remedies_too() {
+    let dir = Dir::with_suite();
+    dir.write("class/java/src/Main.java", b"// \xe1rvore\npublic class Main {}");
+    dir.write("class/code-page/p.py", [&b"name = '\xe1rvore'\n"[..], PYTHON.as_bytes()].concat());
+    dir.write("class/wide-python/p.py", utf_16(PYTHON));
+    write(&dir, BEYOND_REMEDY);
+    let results = expect_all(&dir, "graded", Some(100.0), OTHER_TOOLS);
+    results.expect("wrong-type", "not-built", Some(0.0), "invalid conversion");
+    results.expect("python-2", "needs-review", None, "/opt/local/bin/python");
+}
+
+#[test]
+fn a_jar_is_left_out_unless_it_is_a_library() {
+    let dir = Dir::with_suite();
+    let run = |file: &str| format!("ls {file} && {RIGHT}");
+    for (name, class) in [("library", "org/tool/Main.class"), ("own", "Main.class")] {
+        dir.write(&format!("class/{name}/x.jar"), zip(&[(class, "")]));
+        dir.write(&format!("class/{name}/Main.java"), "class Main {}");
+        dir.write(&format!("class/{name}/run.sh"), run("x.jar"));
+    }
+    dir.write("class/classes/Main.class", "").write("class/classes/run.sh", run("Main.class"));
+    let results = dir.grade("suite --class class");
+    results.expect_full_marks("library", "");
+    results.expect("own", "needs-review", None, "only the prebuilt `x.jar`");
+    results.expect("classes", "needs-review", None, "only the prebuilt `Main.class`");
+}
+
+const BREACHES: &str = r"
+stdout: would score 100.00 if it wrote to the file `$2` instead of stdout.
+    run.sh = ./p $1
+stdin: would score 100.00 if it read the file `$1` instead of stdin.
+    run.sh = cat | ./p > $2
+script-names: would score 100.00 if run.sh passed `$1` and `$2` to the parser.
+    run.sh = # ./p $1 $2\n./p t.c t.ast\ncat t.ast
+    t.c = void main(void) { }
+source-names: instead of `input.txt` and it wrote to the file `$2` instead of `tree.out`.
+    no run.sh
+    compile.sh = cc -o p fixed.c
+messages: would score 100.00 if it kept its messages out of its answer.
+    run.sh = ./p $1 > $2 && echo Done >> $2 || echo 'Syntax error' > $2
+both: would score 100.00 if it wrote to the file `$2` instead of stdout and it kept its messages
+    run.sh = ./p $1 || echo 'ERROR!'
+";
+
+#[test]
+fn a_breach_of_the_contract_is_priced_and_its_fix_works() {
+    let dir = Dir::with_suite();
+    let fixed = PARSER.replace("words[1]", "\"input.txt\"").replace("words[2]", "\"tree.out\"");
+    dir.write("class/source-names/fixed.c", fixed);
+    let results = expect_all(&dir, "graded", Some(0.0), BREACHES);
+    for name in results.names() {
+        let notes = results.of(name)["notes"].as_array().unwrap();
+        let note = notes.iter().find(|note| note["id"] == "would-score").unwrap();
+        let (_, script) = note["cure"].as_str().unwrap().split_once('\n').unwrap();
+        dir.write(&format!("fixes/{name}/run.sh"), script);
+    }
+    let fixed = dir.grade("suite --class class --fixes fixes");
+    for name in results.names() {
+        fixed.expect_full_marks(name, "instructor-fix");
+    }
+}
