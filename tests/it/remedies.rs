@@ -191,10 +191,10 @@ c++: <memory>
     p.c = PARSER. std::unique_ptr<int> a;\nuint8_t b;\nvoid f() throw(int);
     compile.sh = g++ -o p p.c
 flex: libraries
-    s.l = %%\n. ;
+    s.l = %%\n. ;\n
     compile.sh = flex s.l; cc -ll -ly -o p p.c lex.yy.c
 flex-c++: libraries
-    s.l = %%\n. ;
+    s.l = %%\n. ;\n
     compile.sh = flex s.l; g++ -o p p.c lex.yy.c -lfl
 java: `src/Main.java` in place of
     compile.sh = set -e; javac -d . src/main.java; cc -o p p.c

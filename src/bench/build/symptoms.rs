@@ -62,13 +62,16 @@ pub(super) fn reports_absence(line: &str) -> bool {
 }
 
 pub(super) fn first_errors(log: &str) -> Vec<String> {
-    let signs = ["error", "undefined reference", "multiple definition", "cannot ", "***"];
+    // flex gives only a place, as in `scanner.l:2: unrecognized rule`.
+    let signs = ["error", "undefined reference", "multiple definition", "cannot ", "***", ".l:"];
     let is_error = |line: &&str| {
         let line = line.to_lowercase();
         // Compilers echo source lines, indented, and make echoes commands, without a colon.
         !line.starts_with(' ')
             && line.contains(": ")
-            && !["warning:", "note:", "in function"].iter().any(|sign| line.contains(sign))
+            && !["warning:", "warning,", "note:", "in function", "at top level"]
+                .iter()
+                .any(|sign| line.contains(sign))
             && (reports_absence(&line) || signs.iter().any(|sign| line.contains(sign)))
     };
     log.lines().filter(is_error).take(3).map(|line| text::brief(line, 160)).collect()
