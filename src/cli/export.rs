@@ -209,10 +209,10 @@ fn kit(args: &BundleArgs) -> Result<Status, Error> {
     write_bundle(args, Settings::load(&args.suite)?, |exam, settings| {
         let hidden = exam.cases.iter().filter(|case| case.hidden).count();
         let visible = text::count(exam.cases.len() - hidden, "visible case");
-        let what = format!(
-            "{visible}, and none of the {hidden} hidden. Students unzip it and run `bash \
-             check.sh FOLDER`."
-        );
+        let left_out =
+            if hidden > 0 { format!(", without the {hidden} hidden") } else { "".into() };
+        let what =
+            format!("{visible}{left_out}. Students unzip it and run `bash check.sh FOLDER`.");
         Ok((bundle::kit(&exam.cases, settings)?, what))
     })
 }

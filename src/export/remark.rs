@@ -13,15 +13,11 @@ pub enum Remark {
     Disagreement,
     #[strum(to_string = "Not written, several rows could be meant (settle it with --teams)")]
     Ambiguous,
-    #[strum(
-        to_string = "Not written, an anonymous id is in no gradebook (download again once Canvas shows the names)"
-    )]
+    #[strum(to_string = "Not written, anonymous ids match no row (download again with names)")]
     Anonymous,
     #[strum(to_string = "In the teams table, but no submission has this name")]
     IdleTeam,
-    #[strum(
-        to_string = "Taken as a group's, for the member whose id it has (name the others with --teams)"
-    )]
+    #[strum(to_string = "Taken as a group's, for one member (name the others with --teams)")]
     Group,
     #[strum(to_string = "Untouched, handed in nothing")]
     NothingHandedIn,
