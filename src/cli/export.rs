@@ -17,24 +17,20 @@ use crate::text;
 #[derive(clap::Subcommand)]
 pub enum Target {
     /// Fill in a gradebook exported from Canvas, and write the feedback zip beside it
-    #[command(
-        after_help = "Example:\n  cminus-grade export canvas reports --sheet gradebook.csv --out upload.csv --column Parser"
-    )]
+    #[command(after_help = "Example:\n  cminus-grade export canvas reports \
+                      --sheet gradebook.csv --out upload.csv --column Parser")]
     Canvas(SheetArgs),
     /// Fill in a Moodle grading worksheet, and write the feedback zip beside it
-    #[command(
-        after_help = "Example:\n  cminus-grade export moodle reports --sheet worksheet.csv --out upload.csv"
-    )]
+    #[command(after_help = "Example:\n  cminus-grade export moodle reports \
+                      --sheet worksheet.csv --out upload.csv")]
     Moodle(SheetArgs),
     /// Fill in grades exported from Brightspace, and write the feedback zip beside them
-    #[command(
-        after_help = "Example:\n  cminus-grade export brightspace reports --sheet grades.csv --out upload.csv"
-    )]
+    #[command(after_help = "Example:\n  cminus-grade export brightspace reports \
+                      --sheet grades.csv --out upload.csv")]
     Brightspace(SheetArgs),
     /// Write a Gradescope autograder
-    #[command(
-        after_help = "Example:\n  cminus-grade export gradescope suite --out autograder.zip --points 50"
-    )]
+    #[command(after_help = "Example:\n  cminus-grade export gradescope suite \
+                      --out autograder.zip --points 50")]
     Gradescope(AutograderArgs),
     /// Write a zip with which students check their parser on the visible cases
     #[command(after_help = "Example:\n  cminus-grade export kit suite --out kit.zip")]
@@ -91,7 +87,8 @@ pub struct AutograderArgs {
     #[arg(long, value_name = "N", default_value_t = 100.0, value_parser = points)]
     points: f64,
     /// The most time to spend on a submission; keep it below the autograder's timeout
-    #[arg(long, value_name = "SECONDS", default_value_t = 540, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 540)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     budget: u32,
 }
 

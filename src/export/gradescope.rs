@@ -14,7 +14,12 @@ const MAX_TEXT_BYTES: usize = 2500;
 
 fn test(name: &str, passed: bool, output: &str) -> Value {
     let output = anstream::adapter::strip_str(output).to_string();
-    json!({ "name": text::brief(name, 200), "status": if passed { "passed" } else { "failed" }, "output": output, "visibility": "visible" })
+    json!({
+        "name": text::brief(name, 200),
+        "status": if passed { "passed" } else { "failed" },
+        "output": output,
+        "visibility": "visible",
+    })
 }
 
 fn failure(case: &Case, result: &CaseResult) -> Value {
@@ -32,7 +37,9 @@ fn failure(case: &Case, result: &CaseResult) -> Value {
 pub fn render(results: &Results, submission: &Submission, points: f64) -> Value {
     let mut lines = vec![match submission.score {
         Some(score) => format!("Score: {score:.2} of 100."),
-        None => "This hand-in could not be scored automatically. The 0 is not a grade: please tell your instructor.".into(),
+        None => "This hand-in could not be scored automatically. The 0 is not a grade: \
+                 please tell your instructor."
+            .into(),
     }];
     lines.extend(submission.notes.iter().map(|note| note.message.clone()));
     lines.push(format!(

@@ -32,7 +32,11 @@ pub struct Class {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{} holds no hand-ins; --class takes a folder or zip with a folder or archive for each student", .0.display())]
+    #[error(
+        "{} holds no hand-ins; --class takes a folder or zip with a folder or archive for each \
+         student",
+        .0.display()
+    )]
     Empty(PathBuf),
     #[error("{} is one hand-in, not a class; use --submission", .0.display())]
     OneHandIn(PathBuf),
@@ -66,7 +70,8 @@ struct Claim {
 }
 
 impl Class {
-    /// `spool` receives an unpacked download. `not_members` may lie in the folder without being hand-ins.
+    /// `spool` receives an unpacked download. `not_members` may lie in the folder without being
+    /// hand-ins.
     pub fn read(path: &Path, spool: &Path, not_members: &[&Path]) -> Result<Self, Error> {
         let mut refused = Vec::new();
         let mut items = if fs::metadata(path).doing("read", path)?.is_dir() {
@@ -354,7 +359,8 @@ impl Item {
     }
 }
 
-/// Loose files from one student, under the names that the student gave them. Their times are the LMS's, so none is kept.
+/// Loose files from one student, under the names that the student gave them. Their times are the
+/// LMS's, so none is kept.
 fn gather(files: BTreeMap<String, PathBuf>) -> Source {
     let mut contents = Contents::default();
     for (name, stored_at) in files {
