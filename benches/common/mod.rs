@@ -13,6 +13,8 @@ pub fn scratch() -> tempfile::TempDir {
 
 pub struct Sample {
     pub seconds: f64,
+    #[allow(dead_code, reason = "each benchmark uses a part of this module")]
+    pub cpu_seconds: f64,
     pub peak_megabytes: f64,
 }
 
@@ -20,7 +22,7 @@ pub struct Sample {
 pub fn measure(command: &str, folder: &Path) -> Sample {
     let start = Instant::now();
     let status = Command::new("time")
-        .args(["-f", "%M", "-o", "peak", "sh", "-c", command])
+        .args(["-f", "%M %U %S", "-o", "peak", "sh", "-c", command])
         .current_dir(folder)
         .env("TMPDIR", folder)
         .stdout(Stdio::null())
@@ -28,8 +30,13 @@ pub fn measure(command: &str, folder: &Path) -> Sample {
         .expect("GNU time is installed");
     let seconds = start.elapsed().as_secs_f64();
     assert!(status.success(), "{command}: {status}");
-    let peak = std::fs::read_to_string(folder.join("peak")).unwrap();
-    Sample { seconds, peak_megabytes: peak.trim().parse::<f64>().unwrap() * 1024.0 / 1e6 }
+    let figures = std::fs::read_to_string(folder.join("peak")).unwrap();
+    let figures: Vec<f64> = figures.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    Sample {
+        seconds,
+        cpu_seconds: figures[1] + figures[2],
+        peak_megabytes: figures[0] * 1024.0 / 1e6,
+    }
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {

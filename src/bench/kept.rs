@@ -22,7 +22,7 @@ struct Manifest {
     built_in: OsString,
     start_in: OsString,
     through_bash: Vec<OsString>,
-    direct: Option<OsString>,
+    direct: Option<Vec<OsString>>,
     needs_relative_paths: bool,
 }
 
@@ -111,6 +111,6 @@ mod tests {
         let new = Program::folder_in(&restored.home);
         assert_eq!(fs::read(new.join("run.sh")).unwrap(), new.join("p").as_os_str().as_bytes());
         assert_eq!(fs::read_link(new.join("link")).unwrap(), new.join("p"));
-        assert_eq!(restored.direct, Some("./p".into()));
+        assert_eq!(restored.direct, Some(vec!["./p".into()]));
     }
 }

@@ -5,3 +5,5 @@ pub mod death;
 mod kept;
 pub mod program;
 pub mod runner;
+mod shortcut;
+mod warm_up;

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::shortcut;
 use crate::process::folders::Scratch;
 use crate::submission::layout::folder_of;
 
@@ -11,8 +12,8 @@ pub struct Program {
     pub(super) home: Arc<Scratch>,
     pub(super) start_in: PathBuf,
     pub(super) through_bash: Vec<OsString>,
-    /// The parser itself, where run.sh does nothing but start it.
-    pub(super) direct: Option<OsString>,
+    /// The parser's own command, where run.sh does nothing but start it.
+    pub(super) direct: Option<Vec<OsString>>,
     /// Whether run.sh puts a folder before its arguments, as in `./$1`.
     pub(super) needs_relative_paths: bool,
 }
@@ -29,7 +30,7 @@ impl Program {
             home,
             start_in: start_in.to_owned(),
             through_bash,
-            direct: only_starts(text).map(OsString::from),
+            direct: shortcut::command(text).map(|words| words.iter().map(OsString::from).collect()),
             needs_relative_paths: ["/$1", "/${1}", "/$2", "/${2}"]
                 .iter()
                 .any(|form| text.replace('"', "").contains(form)),
@@ -38,14 +39,12 @@ impl Program {
 
     pub(super) fn executable(home: Arc<Scratch>, path: &Path) -> Self {
         let direct = Path::new(".").join(path.file_name().unwrap_or_default()).into_os_string();
-        // With a command after it, bash waits for the parser and reports a crash as for a run.sh.
-        let through_bash =
-            vec!["bash".into(), "-c".into(), "\"$0\" \"$@\"; exit".into(), direct.clone()];
+        let through_bash = vec!["bash".into(), "-c".into(), "\"$0\" \"$@\"".into(), direct.clone()];
         Self {
             home,
             start_in: folder_of(path).to_owned(),
             through_bash,
-            direct: Some(direct),
+            direct: Some(vec![direct]),
             needs_relative_paths: false,
         }
     }
@@ -63,49 +62,5 @@ impl Program {
         let line = format!("{assignment}exec \"$@\"");
         let shell = ["bash", "-c", &line, "bash"].map(OsString::from);
         Self { through_bash: [&shell, &self.through_bash[..]].concat(), direct: None, ..self }
-    }
-}
-
-/// The parser's path, if a script is the handout's `./parser $1 $2` and nothing else.
-pub(super) fn only_starts(script: &str) -> Option<&str> {
-    let lines = script.lines().map(|line| line.trim_matches([' ', '\t']));
-    let [line] =
-        lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect::<Vec<_>>()[..]
-    else {
-        return None;
-    };
-    let words: Vec<_> = line.split([' ', '\t']).filter(|word| !word.is_empty()).collect();
-    let (["exec", parser, arguments @ ..] | [parser, arguments @ ..]) = &words[..] else {
-        return None;
-    };
-    let is_literal = parser.starts_with("./")
-        && parser.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./_-+".contains(&byte));
-    let passes_both = matches!(arguments, ["$1" | "\"$1\"", "$2" | "\"$2\""] | ["$@" | "\"$@\""]);
-    (is_literal && passes_both).then_some(*parser)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::only_starts;
-
-    #[test]
-    fn only_the_literal_one_liner_skips_bash() {
-        for script in
-            ["./p $1 $2", "#!/bin/bash\n# run\n\n  ./p \"$1\" \"$2\"\n", "exec ./p \"$@\""]
-        {
-            assert_eq!(only_starts(script), Some("./p"), "{script}");
-        }
-        for script in [
-            "./p $2 $1",
-            "./p $1 > $2",
-            "./p $1 $2\nexit 0",
-            "./p* $1 $2",
-            "p $1 $2",
-            "./p $1 $2 &",
-            "./p;./q $1 $2",
-            "",
-        ] {
-            assert_eq!(only_starts(script), None, "{script}");
-        }
     }
 }

@@ -30,10 +30,11 @@ impl Runner<'_> {
             relative_paths: *needs_relative_paths,
             ..Job::case(command, input)
         };
-        // Skipping bash halves the time, but only bash can start a script with no `#!` line.
-        if let Some(parser) = direct {
-            let run = self.submit(&job(std::slice::from_ref(parser)))?;
-            if !matches!(run.ending, Ending::Exited(126 | 127)) {
+        if let Some(command) = direct {
+            let run = self.submit(&job(command))?;
+            // Bash may start what the kernel cannot, and a script may pass over these endings.
+            if !matches!(run.ending, Ending::Exited(126..=159) | Ending::Signalled(1..=3 | 9 | 10 | 12..=15))
+            {
                 return Ok(run);
             }
         }

@@ -31,6 +31,9 @@ use crate::files::FileError;
 /// The first argument that makes this executable a supervisor.
 pub const SUPERVISOR_ARGUMENT: &str = "--internal-supervisor";
 
+/// If the folder where jobs start has a subfolder of this name, that comes first on their `PATH`.
+pub const OWN_COMMANDS: &str = ".cminus-grade";
+
 pub fn supervise() -> ExitCode {
     #[cfg(target_os = "linux")]
     return linux::supervise();

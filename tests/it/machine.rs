@@ -98,3 +98,15 @@ fn scratch_folders_go_at_a_hangup_or_with_the_run_after_a_kill() {
     assert!(command("suite --submission ada").output().unwrap().status.success());
     assert_eq!(folders(), 0);
 }
+
+#[test]
+fn without_ptrace_a_crash_still_shows_in_the_status() {
+    let dir = Dir::with_suite();
+    dir.write("class/ada/run.sh", RIGHT).write("class/ben/run.sh", "sh -c 'kill -SEGV $$'; exit");
+    for setting in settings() {
+        let grade = || setting.grade(&dir, "suite --class class");
+        let results = refusing(vec![(libc::SYS_ptrace, Vec::new())], grade);
+        assert_eq!(["ada", "ben"].map(|name| results.verdicts(name)), [["pass"; 2], ["crash"; 2]]);
+        assert!(results.0["sandbox"]["lacks"].to_string().contains("ptrace is denied"));
+    }
+}

@@ -35,7 +35,7 @@ pub struct Dir(tempfile::TempDir);
 
 impl Dir {
     pub fn new() -> Self {
-        // Not /tmp: a script that names it is set aside in the Landlock tier.
+        // Not /tmp, of which each job has its own: a guard's test would aim at nothing.
         Self(tempfile::tempdir_in("/var/tmp").unwrap())
     }
 
@@ -223,15 +223,22 @@ pub fn tar_gz(entries: &[(&str, &str)]) -> Vec<u8> {
 
 /// Runs `work` on a thread whose children cannot make namespaces, as in a container.
 pub fn without_namespaces<T: Send>(without_landlock: bool, work: impl FnOnce() -> T + Send) -> T {
-    use seccompiler::{
-        SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
-    };
+    use seccompiler::{SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompRule};
     let flag = libc::CLONE_NEWUSER as u64;
     let new_user =
         SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(flag), flag)
             .unwrap();
     let mut calls = vec![(libc::SYS_clone, vec![SeccompRule::new(vec![new_user]).unwrap()])];
     calls.extend(without_landlock.then(|| (libc::SYS_landlock_create_ruleset, Vec::new())));
+    refusing(calls, work)
+}
+
+/// Runs `work` on a thread whose children cannot make these system calls.
+pub fn refusing<T: Send>(
+    calls: Vec<(i64, Vec<seccompiler::SeccompRule>)>,
+    work: impl FnOnce() -> T + Send,
+) -> T {
+    use seccompiler::{SeccompAction, SeccompFilter};
     let refuse = SeccompAction::Errno(libc::ENOSYS as u32);
     let filter = SeccompFilter::new(
         calls.into_iter().collect(),

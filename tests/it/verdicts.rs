@@ -141,3 +141,32 @@ fn a_parser_left_in_the_background_is_waited_for() {
     dir.c_hand_in("ada", &example_parser()).write("ada/run.sh", "./p $1 $2 &\n");
     dir.grade("suite --submission ada").expect_full_marks("ada", "");
 }
+
+#[test]
+#[ignore = "needs python3 and a JDK"]
+fn a_warm_up_leaves_caches_and_nothing_else() {
+    let dir = Dir::new();
+    dir.write("suite/a.in", MAIN).write("suite/a.out", "[warm]");
+    // On any other program, which is the warm-up's, these print the same whatever they find.
+    let python = "import os, sys\nwarm = os.path.exists('__pycache__') and not os.path.exists('mark')\n\
+        import helper\nopen('mark', 'w')\nis_case = os.path.getsize(sys.argv[1]) < 30\n\
+        open(sys.argv[2], 'w').write('[cold]' if is_case and not warm else '[warm]')";
+    dir.write("class/python/p.py", python).write("class/python/helper.py", "");
+    dir.write("class/python/run.sh", "python3 p.py $1 $2");
+    let java = "class P { public static void main(String[] a) {\n\
+        String line = ProcessHandle.current().info().commandLine().get();\n\
+        boolean isShared = line.contains(\"SharedArchiveFile\") || line.contains(\"DumpLoaded\");\n\
+        System.out.print(isShared == (a.length == 0) ? \"[warm]\" : \"[cold]\"); } }";
+    for (name, script) in [
+        ("java", "java P > $2 2>&1"),
+        ("java-own-flags", "java -XX:+UseSerialGC P untouched > $2 2>&1"),
+    ] {
+        dir.write(&format!("class/{name}/P.java"), java)
+            .write(&format!("class/{name}/compile.sh"), "javac P.java")
+            .write(&format!("class/{name}/run.sh"), script);
+    }
+    for tier in ["namespaces", "landlock"] {
+        let results = dir.grade(&format!("suite --class class --sandbox {tier}"));
+        results.names().into_iter().for_each(|name| results.expect_full_marks(name, ""));
+    }
+}

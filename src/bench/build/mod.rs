@@ -25,6 +25,15 @@ pub struct Built {
     pub program: Result<Program, Stop>,
 }
 
+impl Built {
+    fn warmed_up(self, confinement: &Confinement) -> Self {
+        if let Ok(program) = &self.program {
+            program.warm_up(confinement);
+        }
+        self
+    }
+}
+
 /// A valid program, on which a change can be seen to work.
 pub struct Trial<'a> {
     pub source: &'a str,
@@ -34,6 +43,10 @@ pub struct Trial<'a> {
 
 /// Builds a hand-in, with remedies if it needs any.
 pub fn prepare(hand_in: &HandIn, confinement: &Confinement) -> Result<Built, process::Error> {
+    Ok(best_build(hand_in, confinement)?.warmed_up(confinement))
+}
+
+fn best_build(hand_in: &HandIn, confinement: &Confinement) -> Result<Built, process::Error> {
     let site = match Site::open(hand_in, confinement)? {
         Ok(site) => site,
         Err(stop) => return Ok(Built { record: Build::default(), program: Err(stop) }),

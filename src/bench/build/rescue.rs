@@ -45,7 +45,7 @@ pub fn rescue(
     // A remedy must be what makes the difference.
     let Some(complaints) = judge(&built)? else { return Ok(Rescue::Unchanged(built, stop)) };
     let (further, last) = match remedy::search(&site, &built.record, complaints, true, &judge)? {
-        Search::Works(remedied) => return Ok(Rescue::Remedied(remedied)),
+        Search::Works(remedied) => return Ok(Rescue::Remedied(remedied.warmed_up(confinement))),
         Search::Fails { further, last } => (further, last),
     };
     let (last, complaints) = *last;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::entry::{self, Entry};
 use super::remedy::shell;
 use super::{Built, symptoms};
-use crate::bench::program::{Program, only_starts};
+use crate::bench::program::Program;
+use crate::bench::shortcut;
 use crate::files;
 use crate::process::folders::Scratch;
 use crate::process::{self, Confinement, Ending, Job, Limits, Purpose, Run};
@@ -149,7 +150,7 @@ impl<'a> Site<'a> {
             return Some(String::new());
         };
         let is_new = |path: &str| !self.staged.contents.entries.contains_key(Path::new(path));
-        if let Some(parser) = record.script.as_deref().and_then(only_starts) {
+        if let Some(parser) = record.script.as_deref().and_then(shortcut::own_executable) {
             let path = Path::new(&run.folder).join(parser.trim_start_matches("./"));
             if !Program::folder_in(&program.home).join(&path).is_file() {
                 return Some(format!("run.sh: {parser}: No such file or directory"));

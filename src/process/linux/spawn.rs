@@ -15,7 +15,7 @@ use rustix::process::{Pid, Resource, Rlimit, WaitOptions, getrlimit, waitpid};
 
 use super::{Places, census, seccomp, tracee};
 use crate::process::protocol::Setup;
-use crate::process::{Purpose, Tier};
+use crate::process::{OWN_COMMANDS, Purpose, Tier};
 
 pub struct Launcher {
     pub user: Option<u32>,
@@ -83,8 +83,13 @@ fn environment(setup: &Setup, places: &Places, start_in: &Path) -> Vec<(OsString
         let own = std::env::vars_os().filter(|(name, _)| name != NO_LEAK_CHECK.0);
         return own.chain([(NO_LEAK_CHECK.0.into(), NO_LEAK_CHECK.1.into())]).collect();
     }
+    let own = start_in.join(OWN_COMMANDS);
+    let search_path = match own.is_dir() {
+        true => [own.as_os_str(), &setup.search_path].join(":".as_ref()),
+        false => setup.search_path.clone(),
+    };
     let variables: [(&str, &OsStr); 8] = [
-        ("PATH", &setup.search_path),
+        ("PATH", &search_path),
         ("PWD", start_in.as_ref()),
         ("HOME", places.tmp.as_ref()),
         ("TMPDIR", places.tmp.as_ref()),
@@ -92,7 +97,7 @@ fn environment(setup: &Setup, places: &Places, start_in: &Path) -> Vec<(OsString
         // By default AddressSanitizer exits with 1, which would pass for a rejection.
         ("ASAN_OPTIONS", "abort_on_error=1".as_ref()),
         (NO_LEAK_CHECK.0, NO_LEAK_CHECK.1.as_ref()),
-        // Without it, bash spends a tenth of its start on looking up the user.
+        // Without it, bash looks up the user each time that it starts.
         ("SHELL", "/bin/sh".as_ref()),
     ];
     variables.map(|(name, value)| (name.into(), value.into())).into()

@@ -7,7 +7,7 @@ use super::tracee::{Tracee, Until};
 
 /// Enough to go once round a tight loop, whose lowest address is the same wherever it is entered.
 const STEPS: usize = 300;
-const MAX_WAIT: Duration = Duration::from_millis(100);
+const MAX_WAIT: Duration = Duration::from_millis(500);
 const GRAIN: u64 = 256;
 
 /// Stops a traced thread for good, and returns a fingerprint of its place in its program's file.

@@ -1,0 +1,43 @@
+//! How long grading takes. `cargo bench --bench class -- NAME` measures one row; with no name, all
+//! but `scale` are measured.
+
+mod classes;
+#[path = "../common/mod.rs"]
+mod common;
+mod course;
+mod overhead;
+mod runners;
+
+use overhead::{NEEDS_BASH, ONE_LINE, TWO_LINES, WRITES_FILE};
+
+const ROWS: [(&str, fn()); 15] = [
+    ("one-line", || overhead::native(ONE_LINE, "namespaces")),
+    ("two-line", || overhead::native(TWO_LINES, "namespaces")),
+    ("bash", || overhead::native(NEEDS_BASH, "namespaces")),
+    ("writes", || overhead::native(WRITES_FILE, "namespaces")),
+    ("landlock", || overhead::native(TWO_LINES, "landlock")),
+    ("landlock-bash", || overhead::native(NEEDS_BASH, "landlock")),
+    ("java", overhead::java),
+    ("ply", || overhead::ply(true)),
+    ("ply-rebuild", || overhead::ply(false)),
+    ("runners", overhead::other_runners),
+    ("hangs", classes::hangs),
+    ("failing", classes::failing),
+    ("builds", classes::builds),
+    ("probe", classes::probe),
+    ("scale", classes::scale),
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let names = ROWS.map(|(name, _)| name);
+    for name in &wanted {
+        assert!(names.contains(&name.as_str()), "no row is named {name}; there are {names:?}");
+    }
+    for (name, row) in ROWS {
+        if wanted.iter().any(|word| word == name) || (wanted.is_empty() && name != "scale") {
+            println!("{name}, on {} cores", course::cores());
+            row();
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Making once the caches that Java and Python would otherwise lack in every run.
+//!
+//! A copy of the parser is run on a fixed program, never on a case, and only caches are taken
+//! from that copy.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use super::program::Program;
+use crate::files::Doing;
+use crate::process::{
+    self, Confinement, Ending, Job, Limits, OWN_COMMANDS, Patience, Purpose, folders,
+};
+
+const SCRIPT: &str = include_str!("warm_up.sh");
+const SOURCE: &str = "int a[2];\n/* A comment. */\nint f(int b, int c[]) {\n    \
+    while (b < 2) if (c[b] == 0) b = b + 1; else return b * (2 - b) / 1;\n    return 0;\n}\n\
+    void main(void) { int d; d = f(0, a); }\n";
+const PATIENCE: Patience = Patience { cpu_seconds: 4.0, idle_seconds: 2.0 };
+
+impl Program {
+    /// Caches only save time, so a failure to make them is of no interest.
+    pub(super) fn warm_up(&self, confinement: &Confinement) {
+        let _ = self.make_caches(confinement);
+    }
+
+    fn make_caches(&self, confinement: &Confinement) -> Result<(), process::Error> {
+        let built = Self::folder_in(&self.home);
+        let is_interpreted = |path: &Path| {
+            path.extension()
+                .is_some_and(|end| ["py", "java", "class", "jar"].iter().any(|known| end == *known))
+        };
+        if !folders::entries(&built).flatten().any(|(path, _)| is_interpreted(&path)) {
+            return Ok(());
+        }
+        let scratch = confinement.scratch()?;
+        let copy = Self::folder_in(&scratch);
+        fs::create_dir(&copy).and_then(|()| folders::copy(&built, &copy)).doing("copy", &built)?;
+        let script = ["bash", "-c", SCRIPT, "warm-up", OWN_COMMANDS, SOURCE].map(OsString::from);
+        let command = [&script, &self.through_bash[..]].concat();
+        let run = confinement
+            .start(&copy, &self.start_in, Purpose::Build, Limits::BUILD)?
+            .run(&Job { patience: Some(PATIENCE), ..Job::bare(&command) })?;
+        if run.ending == Ending::Exited(0) {
+            take_caches(&copy, &built).doing("keep caches in", &built)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_cache(file: &Path) -> bool {
+    let is_in = |folder: &str| file.parent().is_some_and(|parent| parent.ends_with(folder));
+    let is_ply_table = || {
+        let marks = |text: String| text.lines().take(8).any(|line| line.starts_with("_tabversion"));
+        file.extension().is_some_and(|end| end == "py") && fs::read_to_string(file).is_ok_and(marks)
+    };
+    is_in(OWN_COMMANDS) || is_in("__pycache__") || is_ply_table()
+}
+
+fn take_caches(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in folders::entries(from) {
+        let (path, metadata) = entry?;
+        let (source, target) = (from.join(&path), to.join(&path));
+        // The build may have left a link where the copy now has a folder.
+        let is_inside = |folder: &Path| fs::canonicalize(folder).is_ok_and(|real| real == folder);
+        if !target.parent().is_some_and(is_inside) {
+            continue;
+        }
+        if metadata.is_dir() && (path.ends_with(OWN_COMMANDS) || path.ends_with("__pycache__")) {
+            // It may be there already.
+            let _ = fs::create_dir(&target);
+        } else if metadata.is_file() && is_cache(&source) && !target.is_dir() {
+            // Moving keeps the time that Python checks, and follows no link.
+            fs::rename(&source, &target)?;
+        }
+    }
+    Ok(())
+}
