@@ -219,6 +219,12 @@ mod tests {
     fn a_refusal_counts_only_if_it_is_the_one_fault() {
         let unary_minus = Trait::Refusal(Refusal::Habit(Habit::UnaryMinus));
         assert!(of_body("a = -1;").has(unary_minus));
+        for (habit, telling, futile) in
+            [(Habit::LineComment, "1; // note\n", "8 // 4;"), (Habit::Fraction, "1.5;", ".5;")]
+        {
+            let goal = Trait::Refusal(Refusal::Habit(habit));
+            assert!(of_body(telling).has(goal) && !of_body(futile).has(goal), "{telling}");
+        }
         assert!(!of_body("a = -1; a = +1;").has(unary_minus));
         assert!(
             of_body("a = 1").has(Trait::Refusal(Refusal::At(Site::AfterExpression, Slip::Missing)))

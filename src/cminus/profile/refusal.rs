@@ -219,17 +219,27 @@ pub(super) fn scan(
         Problem::VoidVariable | Problem::TooDeep => {}
     }
     if let Some(habit) = fault.problem.habit() {
-        // These take more than a small repair to undo.
-        let is_long = matches!(
-            habit,
-            Habit::LineComment
-                | Habit::NestedFunction
-                | Habit::ForLoop
-                | Habit::Directive
-                | Habit::UnopenedComment
-                | Habit::LoneElse
-        );
-        let counts = is_long || is_only_fault(filler);
+        let start = fault.span.start as usize;
+        let counts = match habit {
+            // `8 // 4;` is refused even by a parser that has such comments.
+            Habit::LineComment | Habit::Directive => {
+                let before = source[..start].strip_suffix('/').unwrap_or(&source[..start]);
+                let after = source[start..].split_once('\n').unwrap_or_default().1;
+                parser::parse(&format!("{before}\n{after}")).is_ok()
+            }
+            // Nor does every scanner that takes `1.5` take `.5`.
+            Habit::Fraction => {
+                let is_number = |at: usize| tokens.get(at).is_some_and(|it| it.kind == Kind::Num);
+                source[..start].ends_with(char::is_numeric)
+                    && is_number(read + 1)
+                    && repairs(read, 2, "")
+            }
+            // These take more than a small repair to undo.
+            Habit::NestedFunction | Habit::ForLoop | Habit::UnopenedComment | Habit::LoneElse => {
+                true
+            }
+            _ => is_only_fault(filler),
+        };
         add(counts, Refusal::Habit(habit));
         if let Problem::Unexpected { site, .. } = fault.problem {
             add(counts, Refusal::HabitAt(habit, site));
