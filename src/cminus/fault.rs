@@ -112,31 +112,38 @@ impl Fault {
 
     /// The full diagnostic, with colour codes.
     pub fn render(&self, source: &str, path: &str) -> String {
-        const SHOWN_AFTER: usize = 100;
-        let line = text::position(source, self.span.start).0;
-        let (before, rest) = source.split_at(self.span.start as usize);
-        let before = before.rsplit('\n').next().unwrap_or_default();
-        let rest = rest.chars().take_while(|&character| character != '\n').take(SHOWN_AFTER);
-        // One character for one, so that the column stays right.
-        let safe = |character| {
-            if character != '\t' && text::is_unprintable(character) {
-                '\u{fffd}'
-            } else {
-                character
-            }
-        };
-        let before: String = before.chars().map(safe).collect();
-        let rest: String = rest.map(safe).collect();
-        let marked: usize =
-            rest.chars().take(self.span.of(source).chars().count()).map(char::len_utf8).sum();
-        let shown = format!("{before}{rest}\n");
-
-        let caret = AnnotationKind::Primary.span(before.len()..before.len() + marked);
-        let path = text::brief(path, 300);
-        let report = Level::ERROR
-            .primary_title(&self.message)
-            .element(Snippet::source(&shown).path(&path).line_start(line).annotation(caret))
-            .elements(self.hint().map(|hint| Level::HELP.message(hint)));
-        Renderer::styled().render(&[report])
+        diagnostic(source, path, self.span, &self.message, self.hint())
     }
+}
+
+/// An error with its line of the source, in colour codes.
+pub fn diagnostic(
+    source: &str,
+    path: &str,
+    span: Span,
+    message: &str,
+    hint: Option<&str>,
+) -> String {
+    const SHOWN_AFTER: usize = 100;
+    let line = text::position(source, span.start).0;
+    let (before, rest) = source.split_at(span.start as usize);
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let rest = rest.chars().take_while(|&character| character != '\n').take(SHOWN_AFTER);
+    // One character for one, so that the column stays right.
+    let safe = |character| {
+        if character != '\t' && text::is_unprintable(character) { '\u{fffd}' } else { character }
+    };
+    let before: String = before.chars().map(safe).collect();
+    let rest: String = rest.map(safe).collect();
+    let marked: usize =
+        rest.chars().take(span.of(source).chars().count()).map(char::len_utf8).sum();
+    let shown = format!("{before}{rest}\n");
+
+    let caret = AnnotationKind::Primary.span(before.len()..before.len() + marked);
+    let path = text::brief(path, 300);
+    let report = Level::ERROR
+        .primary_title(message)
+        .element(Snippet::source(&shown).path(&path).line_start(line).annotation(caret))
+        .elements(hint.map(|hint| Level::HELP.message(hint)));
+    Renderer::styled().render(&[report])
 }

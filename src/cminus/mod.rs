@@ -10,6 +10,7 @@ pub mod lexer;
 pub mod parser;
 pub mod pieces;
 pub mod profile;
+pub mod run;
 pub mod semantics;
 pub mod token;
 pub mod typed;
