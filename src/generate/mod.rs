@@ -8,6 +8,7 @@ pub mod dice;
 pub mod fill;
 pub mod layout;
 mod mistakes;
+pub mod runnable;
 pub mod shrink;
 pub mod sized;
 pub mod words;

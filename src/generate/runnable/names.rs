@@ -1,0 +1,76 @@
+//! Names that mean something else in assembly, and names that do not.
+
+use serde::{Deserialize, Serialize};
+
+use super::syntax::Syntax;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NameKind {
+    Mnemonic,
+    Register,
+    /// Likely to be a label that a compiler makes up.
+    Label,
+    Long,
+    Capitals,
+    Digits,
+}
+
+pub const MNEMONICS: &[&str] = &[
+    "sw", "lw", "add", "sub", "mul", "div", "b", "j", "abs", "neg", "move", "li", "la", "and",
+    "or", "not", "rem", "seq", "jal", "nop", "break", "syscall",
+];
+pub const REGISTERS: &[&str] = &["t0", "t1", "a0", "v0", "s0", "sp", "fp", "ra", "zero"];
+pub const LABELS: &[&str] = &[
+    "L0", "L1", "L2", "L3", "label0", "label1", "loop", "loop1", "while1", "else1", "endif1",
+    "end", "exit", "done", "start", "newline", "data", "text", "endmain", "mainexit",
+];
+const LONG: usize = 16;
+
+impl NameKind {
+    pub fn of(name: &str) -> Option<Self> {
+        Some(match name {
+            _ if MNEMONICS.contains(&name) => Self::Mnemonic,
+            _ if REGISTERS.contains(&name) => Self::Register,
+            _ if LABELS.contains(&name) => Self::Label,
+            _ if name.len() >= LONG => Self::Long,
+            _ if name.contains(|letter: char| letter.is_ascii_uppercase()) => Self::Capitals,
+            _ if name.contains(|letter: char| letter.is_ascii_digit()) => Self::Digits,
+            _ => return None,
+        })
+    }
+}
+
+/// An endless series of names of no [`NameKind`], which are no keywords either.
+pub fn plain(for_function: bool) -> impl Iterator<Item = String> {
+    let (letters, prefix) = if for_function { ("fgh", 'f') } else { ("xyzuvwpqrskmn", 'v') };
+    let longer = (0..).map(move |mut number: usize| {
+        let mut name = String::from(prefix);
+        loop {
+            name.push(char::from(b'a' + (number % 26) as u8));
+            number /= 26;
+            if number == 0 {
+                return name;
+            }
+        }
+    });
+    letters.chars().map(String::from).chain(longer).filter(|name| NameKind::of(name).is_none())
+}
+
+/// Plain names that a program does not have.
+pub fn unused(tree: &Syntax, for_function: bool) -> impl Iterator<Item = String> {
+    plain(for_function).filter(|name| !tree.has(|node| node.name == *name))
+}
+
+pub fn fresh(tree: &Syntax, for_function: bool) -> String {
+    unused(tree, for_function).next().unwrap_or_default()
+}
+
+/// The name that each declaration but `main` would have if all were named in order.
+pub fn in_order(tree: &Syntax) -> impl Iterator<Item = (&Syntax, String)> {
+    let (mut functions, mut variables) = (plain(true), plain(false));
+    let declarations = tree.nodes().filter(|node| node.declares() && node.name != "main");
+    declarations.filter_map(move |node| {
+        Some((node, if node.is_function() { functions.next() } else { variables.next() }?))
+    })
+}
