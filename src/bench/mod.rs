@@ -6,4 +6,5 @@ mod kept;
 pub mod program;
 pub mod runner;
 mod shortcut;
+pub mod spim;
 mod warm_up;

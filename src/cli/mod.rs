@@ -13,6 +13,7 @@ mod options;
 mod parse;
 mod probe;
 mod progress;
+mod run;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -51,6 +52,8 @@ struct Cli {
 enum Command {
     /// Parse one C- program with the bundled front end
     Parse(parse::Args),
+    /// Run one C- program with the bundled interpreter
+    Run(run::Args),
     /// Show where two trees differ
     Diff(diff::Args),
     /// Write the answers that a suite lacks
@@ -121,6 +124,7 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         None => grade::run(&cli.grade),
         Some(Command::Parse(args)) => parse::run(&args),
+        Some(Command::Run(args)) => run::run(&args),
         Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Bless(args)) => bless::run(&args),
         Some(Command::Probe(args)) => probe::run(&args),

@@ -5,3 +5,5 @@ mod death;
 pub mod notes;
 
 pub use death::death;
+pub mod contrast_run;
+pub mod run;

@@ -1,0 +1,223 @@
+//! How to start SPIM, and what its messages mean. It exits with 0 whatever happens.
+
+use serde::{Deserialize, Serialize};
+
+pub const PROGRAM: &str = "spim";
+pub const INSTALL: &str = "sudo apt-get install spim";
+
+const BANNER_LINES: usize = 5;
+const UNDEFINED: &str = "The following symbols are undefined:\n";
+
+/// The arguments that run a file of assembly, for a program that needs so many words of memory
+/// (`Execution::words`). The segments are sized for the job, with room to spare: SPIM clears them
+/// at about a millisecond a megabyte, and a runaway recursion fills only two megabytes a second.
+pub fn arguments(file: &str, assembly_bytes: usize, words: usize) -> Vec<String> {
+    const HEAP: usize = 64 << 20;
+    let bytes = 4 * words.min(8 << 20);
+    // A line of a few bytes can stand for several instructions.
+    let text = (64 << 10) + 2 * assembly_bytes.min(16 << 20).next_multiple_of(4);
+    let data = (256 << 10) + text + 2 * bytes;
+    // The stack grows by doubling, so it may reach only half of its limit.
+    let stack = (2 << 20) + 4 * bytes;
+    let sizes = [("-stext", text), ("-sdata", data), ("-ldata", data + HEAP), ("-lstack", stack)];
+    let sizes = sizes.into_iter().flat_map(|(flag, size)| [flag.into(), size.to_string()]);
+    sizes.chain(["-file".into(), file.into()]).collect()
+}
+
+/// The case passes if `printed` is right, whatever the complaint: that only explains a failure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Simulation {
+    /// Standard output after the banner, as a run by hand shows it. SPIM's notes on undefined
+    /// symbols and exceptions are part of it, so they fail a case.
+    pub printed: String,
+    pub complaint: Option<Complaint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Complaint {
+    /// SPIM stopped reading the assembly at this line.
+    DoesNotLoad {
+        line: usize,
+        words: String,
+    },
+    /// SPIM objected to a line, and read on.
+    Objection {
+        line: usize,
+        words: String,
+    },
+    /// With the line at which one was reached, if one was.
+    Undefined {
+        symbols: Vec<String>,
+        line: Option<usize>,
+    },
+    /// SPIM tells only the instruction's address; see [`locator`].
+    Trap {
+        kind: Trap,
+        address: Option<u32>,
+    },
+    StackOverflow,
+    /// The data or the instructions outgrew their segment.
+    TooLarge,
+    RanOffTheEnd,
+    UnknownSystemCall(i32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trap {
+    UnalignedLoad,
+    UnalignedStore,
+    BadJump,
+    BadAddress,
+    /// The `break` that SPIM puts into a division, for a divisor of zero.
+    Break,
+    Overflow,
+    Other(u32),
+}
+
+impl Trap {
+    fn numbered(number: u32) -> Self {
+        match number {
+            4 => Self::UnalignedLoad,
+            5 => Self::UnalignedStore,
+            6 => Self::BadJump,
+            7 => Self::BadAddress,
+            9 => Self::Break,
+            12 => Self::Overflow,
+            other => Self::Other(other),
+        }
+    }
+}
+
+impl Complaint {
+    /// The line of the assembly, where SPIM names one.
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            Self::DoesNotLoad { line, .. } | Self::Objection { line, .. } => Some(*line),
+            Self::Undefined { line, .. } => *line,
+            _ => None,
+        }
+    }
+}
+
+/// Reads a run's output, which may have been cut short by a limit.
+pub fn read(stdout: &[u8], stderr: &str) -> Simulation {
+    let stdout = String::from_utf8_lossy(stdout);
+    let printed: String = stdout.split_inclusive('\n').skip(BANNER_LINES).collect();
+    let objections: Vec<_> = stderr.lines().filter_map(objection).collect();
+    // What went wrong first explains the rest, though a run often survives an objection.
+    let complaint = does_not_load(&objections)
+        .or_else(|| stderr.contains("Invalid address").then_some(Complaint::TooLarge))
+        .or_else(|| undefined(&printed))
+        .or_else(|| {
+            let (line, words) = objections.first()?;
+            Some(Complaint::Objection { line: *line, words: (*words).into() })
+        })
+        .or_else(|| stderr.lines().find_map(|line| at_run_time(line, &printed)))
+        .or_else(|| trap(&printed, None));
+    Simulation { printed, complaint }
+}
+
+/// Whether the printed lines are the expected ones, apart from space around each and blank lines.
+pub fn same_lines(expected: &str, printed: &str) -> bool {
+    fn lines(text: &str) -> impl Iterator<Item = &str> {
+        text.lines().map(str::trim_ascii).filter(|line| !line.is_empty())
+    }
+    lines(expected).eq(lines(printed))
+}
+
+fn between<'t>(text: &'t str, start: &str, end: &str) -> Option<&'t str> {
+    Some(text.split_once(start)?.1.split_once(end)?.0)
+}
+
+fn objection(message: &str) -> Option<(usize, &str)> {
+    let words = between(message, "spim: (parser) ", " on line ")?;
+    Some((between(message, " on line ", " ")?.parse().ok()?, words))
+}
+
+fn does_not_load(objections: &[(usize, &str)]) -> Option<Complaint> {
+    let at = objections.iter().position(|(_, words)| *words == "syntax error")?;
+    // Some objections are followed by a syntax error on the next line, and say more than it does.
+    let cause = objections[..at].last().filter(|(line, _)| objections[at].0.abs_diff(*line) <= 1);
+    let (line, words) = cause.unwrap_or(&objections[at]);
+    Some(Complaint::DoesNotLoad { line: *line, words: (*words).into() })
+}
+
+fn undefined(printed: &str) -> Option<Complaint> {
+    let list = printed.strip_prefix(UNDEFINED)?.lines().take_while(|line| !line.is_empty());
+    let symbols: Vec<String> = list.take(20).map(String::from).collect();
+    // The jump to `main` is in SPIM's own start-up code.
+    let reached = printed.lines().find(|line| line.contains("[0x") && !line.contains("[main]"));
+    let line = reached.and_then(|line| between(line, "; ", ":")?.parse().ok());
+    Some(Complaint::Undefined { symbols, line })
+}
+
+fn at_run_time(message: &str, printed: &str) -> Option<Complaint> {
+    if let Some(address) = message.strip_prefix("Exception occurred at PC=0x") {
+        trap(printed, u32::from_str_radix(address, 16).ok())
+    } else if let Some(number) = message.strip_prefix("Unknown system call: ") {
+        number.parse().ok().map(Complaint::UnknownSystemCall)
+    } else if message.starts_with("Can't expand stack segment") {
+        Some(Complaint::StackOverflow)
+    } else if message.starts_with("Can't expand data segment") {
+        Some(Complaint::TooLarge)
+    } else {
+        message.starts_with("Attempt to execute non-instruction").then_some(Complaint::RanOffTheEnd)
+    }
+}
+
+fn trap(printed: &str, address: Option<u32>) -> Option<Complaint> {
+    let number = between(printed, "  Exception ", " ")?.parse().ok()?;
+    Some(Complaint::Trap { kind: Trap::numbered(number), address })
+}
+
+/// Assembly that prints which line of `assembly` made the instruction at an address, for
+/// [`located`]. It is the same code with a label on each line, and another `main`.
+pub fn locator(assembly: &str, address: u32) -> String {
+    let is_separator = |character: char| !character.is_alphanumeric() && !"_.$".contains(character);
+    let (mut text, mut table) = (String::new(), String::new());
+    for (index, line) in assembly.lines().enumerate() {
+        text += &format!("__line_{index}:\n");
+        table += &format!(".word __line_{index}\n");
+        for piece in line.split_inclusive(is_separator) {
+            if piece.trim_end_matches(is_separator) == "main" {
+                text += "__line_";
+            }
+            text += piece;
+        }
+        text.push('\n');
+    }
+    format!(
+        "{text}.text
+        __line_end: nop
+        .data
+        .align 2
+        __line_table:
+        {table}.word 0
+        .text
+        .globl main
+        main: li $t0, {address}
+        la $t1, __line_table
+        li $t2, 0
+        li $a0, 0
+        la $t3, __line_end
+        bgeu $t0, $t3, __line_print
+        __line_next: lw $t3, ($t1)
+        beqz $t3, __line_print
+        addiu $t1, $t1, 4
+        addiu $t2, $t2, 1
+        bgtu $t3, $t0, __line_next
+        move $a0, $t2
+        j __line_next
+        __line_print: li $v0, 1
+        syscall
+        li $v0, 10
+        syscall\n"
+    )
+}
+
+/// The line that a run of [`locator`]'s assembly found, if the address is in the student's code.
+pub fn located(run: &Simulation) -> Option<usize> {
+    run.printed.parse().ok().filter(|&line| line > 0)
+}
