@@ -19,6 +19,7 @@ mod readme;
 mod remedies;
 mod reports;
 mod resume;
+mod run;
 mod suites;
 mod support;
 mod verdicts;

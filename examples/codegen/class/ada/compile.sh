@@ -1,0 +1,2 @@
+#!/bin/bash
+cc -o compiler compiler.c

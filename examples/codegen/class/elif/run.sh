@@ -1,0 +1,2 @@
+#!/bin/bash
+./compiler "$1" "$2"

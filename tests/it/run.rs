@@ -1,0 +1,218 @@
+//! The interpreter, SPIM's messages, and the example compiler with its suite and planted bugs.
+
+use std::fs;
+use std::process::Command;
+
+use cminus_grade::bench::spim::{self, Complaint, Simulation, Trap};
+use cminus_grade::cminus::lexer::Lexer;
+use cminus_grade::cminus::run::{self, End, Limits};
+use cminus_grade::cminus::token::Kind;
+use cminus_grade::generate::runnable::{Feature, Programs, Runnable};
+
+use crate::support::*;
+
+/// What a fair program prints, or `None` for an invalid one.
+fn answer(program: &Runnable) -> Option<String> {
+    let execution = run::execute(&program.source, &program.stdin, Limits::default()).ok()?;
+    assert!(execution.is_fair(), "{}{execution:?}", program.source);
+    Some(execution.printed)
+}
+
+/// Each case of a folder, with its stored answer.
+fn cases(folder: &std::path::Path) -> Vec<(Runnable, String)> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|ending| ending == "in"));
+    paths.sort();
+    let case = |path: &std::path::PathBuf| {
+        let read = |ending| fs::read_to_string(path.with_extension(ending)).unwrap_or_default();
+        (Runnable::stored(&read("in"), &read("stdin")), read("stdout"))
+    };
+    paths.iter().map(case).collect()
+}
+
+#[test]
+fn run_prints_and_points_at_what_is_wrong() {
+    let dir = Dir::new();
+    let run = |body: &str| {
+        dir.write("p.c", format!("void main(void) {{\r\n  int a[2];\r\n  {body}\r\n}}\r\n"));
+        dir.sh("echo 21 | $GRADER run p.c --steps 999 2>&1 || echo status $?")
+    };
+    assert_eq!(run("output(input() * 2);").text, "42\n");
+    run("output(x);").says("p.c:3:10").says("`x` is not declared").says("status 1");
+    run("output(a[1]);").says("p.c:3:10").says("read before it is set").says("status 1");
+    run("while (1) ;").says("p.c:3:10").says("limit of 999 steps").says("status 1");
+    let halted = run("output(7); a[0 - 1] = 1; output(8);");
+    assert_eq!(halted.text, "7\nnote: a negative index halts the program at line 3\n");
+    dir.run("run absent.c").exits(2).says("absent.c");
+}
+
+#[test]
+fn the_interpreter_agrees_with_the_c_compiler() {
+    let mut unit = String::from(
+        "#include <stdio.h>
+        static int input(void) { int x = 0; return scanf(\"%d\", &x) == 1 ? x : -1; }
+        static void output(int x) { printf(\"%d\\n\", x); }\n",
+    );
+    let (mut calls, mut stdin, mut expected) = (String::new(), String::new(), String::new());
+    for (number, program) in Programs::new(7).take(260).enumerate() {
+        for token in Lexer::new(&program.source) {
+            let text = token.span.of(&program.source);
+            if token.kind == Kind::Id && !matches!(text, "input" | "output") {
+                unit += &format!("p{number}_");
+            }
+            unit.extend([text, " "]);
+        }
+        calls += &format!("p{number}_main();\n");
+        stdin += &program.stdin;
+        expected += &answer(&program).unwrap();
+    }
+    let dir = Dir::new();
+    dir.write("all.c", format!("{unit}\nint main(void) {{ {calls} }}")).write("stdin", stdin);
+    assert_eq!(dir.sh("cc -w all.c && ./a.out < stdin").text, expected);
+}
+
+#[test]
+fn the_example_suite_is_fair_right_and_lacks_no_feature() {
+    let cases = cases(&repo("examples/codegen/suite"));
+    for (program, stored) in &cases {
+        assert_eq!(answer(program).unwrap_or_default(), *stored, "{}", program.source);
+    }
+    let features: Vec<_> = cases.iter().flat_map(|(program, _)| Feature::of(program)).collect();
+    let missing: Vec<_> = Feature::all().into_iter().filter(|it| !features.contains(it)).collect();
+    assert_eq!(missing, []);
+}
+
+#[test]
+#[ignore = "needs the course's data"]
+fn the_interpreter_gives_the_answers_of_the_course() {
+    let data =
+        std::path::PathBuf::from(std::env::var_os("COURSE_DATA").expect("COURSE_DATA is set"));
+    let cases = cases(&data.join("course/codegen"));
+    assert_eq!(cases.len(), 14);
+    for (program, stored) in cases {
+        let execution = run::execute(&program.source, &program.stdin, Limits::default()).unwrap();
+        assert!(spim::same_lines(&stored, &execution.printed), "{}", program.source);
+        assert!(!matches!(execution.end, End::Stopped(..)));
+    }
+}
+
+/// Runs `out.s`. A bad jump prints without end, so the output is cut short.
+fn simulate(dir: &Dir, stdin: &str, words: usize) -> Simulation {
+    let arguments = spim::arguments("out.s", dir.read("out.s").len(), words).join(" ");
+    dir.write("stdin", stdin);
+    dir.sh(&format!("timeout 5 spim {arguments} < stdin 2> stderr | head -c 9000 > stdout"));
+    spim::read(&fs::read(dir.path("stdout")).unwrap(), &dir.read("stderr"))
+}
+
+#[test]
+#[ignore = "needs spim"]
+fn the_messages_of_spim_are_understood() {
+    let dir = Dir::new();
+    let with = |lines: &str| {
+        dir.write(
+            "out.s",
+            format!("main: li $a0, 7\nli $v0, 1\nsyscall\n{lines}\nli $v0, 10\nsyscall\nend:\n"),
+        );
+        simulate(&dir, "", 0)
+    };
+    let words = |words: &str| words.to_owned();
+    let trap = |kind, address| Complaint::Trap { kind, address: Some(address) };
+    assert_eq!(with(""), Simulation { printed: "7".into(), complaint: None });
+    for (lines, passes, complaint) in [
+        ("li $t10, 1", true, Complaint::DoesNotLoad { line: 4, words: words("syntax error") }),
+        (
+            "x:\nx:",
+            true,
+            Complaint::Objection { line: 5, words: words("Label is defined for the second time") },
+        ),
+        ("jal f", false, Complaint::Undefined { symbols: vec![words("f")], line: Some(4) }),
+        ("lw $t0, 0($zero)", false, trap(Trap::BadAddress, 0x40_0030)),
+        ("sw $t0, 1($sp)", false, trap(Trap::UnalignedStore, 0x40_0030)),
+        ("jr $zero", false, trap(Trap::BadJump, 0)),
+        ("l: sub $sp, $sp, 32000\nsw $t0, ($sp)\nj l", true, Complaint::StackOverflow),
+        ("j end", true, Complaint::RanOffTheEnd),
+        ("li $v0, 99\nsyscall", true, Complaint::UnknownSystemCall(99)),
+    ] {
+        let simulation = with(lines);
+        assert_eq!(simulation.complaint, Some(complaint), "{lines}");
+        assert_eq!(spim::same_lines("7\n", &simulation.printed), passes, "{lines}");
+    }
+
+    let Some(Complaint::Trap { kind: Trap::Break, address: Some(address) }) =
+        with("li $t1, 0\ndiv $t0, $t0, $t1").complaint
+    else {
+        panic!("the division does not trap")
+    };
+    let assembly = dir.read("out.s");
+    for (address, line) in [(address, Some(5)), (0, None), (0x50_0000, None)] {
+        dir.write("out.s", spim::locator(&assembly, address));
+        assert_eq!(spim::located(&simulate(&dir, "", 0)), line);
+    }
+}
+
+#[test]
+fn printed_lines_are_not_run_together() {
+    assert!(spim::same_lines("1\n-2\n", " 1 \r\n-2"));
+    assert!(!spim::same_lines("1\n2\n", "12\n") && !spim::same_lines("1\n2\n", "1 2\n"));
+}
+
+fn compiler_with(edits: &[(String, String)]) -> String {
+    let mut source = fs::read_to_string(repo("examples/codegen/class/_shared/compiler.c")).unwrap();
+    for (find, replace) in edits {
+        assert_eq!(source.matches(find).count(), 1, "{find}");
+        source = source.replace(find, replace);
+    }
+    source
+}
+
+/// Whether the compiler that is built in the folder is right on a program.
+fn passes(dir: &Dir, program: &Runnable) -> bool {
+    dir.write("in.c", &program.source);
+    Command::new(dir.path("a.out")).args([dir.path("in.c"), dir.path("out.s")]).output().unwrap();
+    let is_empty = dir.read("out.s").is_empty();
+    let Some(expected) = answer(program) else { return is_empty };
+    let words = run::execute(&program.source, &program.stdin, Limits::default()).unwrap().words;
+    !is_empty && spim::same_lines(&expected, &simulate(dir, &program.stdin, words).printed)
+}
+
+#[test]
+#[ignore = "needs spim"]
+fn the_example_compiler_is_right_even_on_large_programs() {
+    let dir = Dir::new();
+    dir.write("compiler.c", compiler_with(&[]))
+        .sh("cc -std=c99 -Wall -Wextra -Werror -pedantic compiler.c");
+    let large = format!(
+        "int g[300000]; int last;
+        int down(int n) {{ int a[20000]; a[19999] = n; if (n) down(n - 1); return a[19999]; }}
+        void main(void) {{ g[299999] = 1; last = 0; if (g[299999]) {{ {} }} output(last + down(40)); }}",
+        "last = last + 1;".repeat(4000)
+    );
+    let suite = cases(&repo("examples/codegen/suite")).into_iter().map(|(program, _)| program);
+    for program in suite.chain(Programs::new(5).take(100)).chain([Runnable::stored(&large, "")]) {
+        assert!(passes(&dir, &program), "{}", program.source);
+    }
+}
+
+#[derive(serde::Deserialize)]
+struct Bug {
+    name: String,
+    witness: String,
+    line: String,
+    edits: Vec<(String, String)>,
+}
+
+#[test]
+#[ignore = "needs spim"]
+fn each_planted_bug_fails_its_witness_and_the_suite() {
+    let file = fs::read_to_string(repo("tests/fixtures/codegen-bugs.toml")).unwrap();
+    let bugs: std::collections::HashMap<String, Vec<Bug>> = toml::from_str(&file).unwrap();
+    let (dir, suite) = (Dir::new(), cases(&repo("examples/codegen/suite")));
+    for Bug { name, witness, line, edits } in &bugs["bug"] {
+        let source = compiler_with(edits);
+        assert_eq!(source.lines().filter(|text| text.trim() == line).count(), 1, "{name}");
+        dir.write("compiler.c", source).sh("cc compiler.c");
+        assert!(!passes(&dir, &Runnable::stored(witness, "")), "{name}");
+        assert!(suite.iter().any(|(program, _)| !passes(&dir, program)), "{name}");
+    }
+}
