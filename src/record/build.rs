@@ -66,7 +66,7 @@ pub enum Remedy {
         name: String,
         command: String,
     },
-    /// A command, or a Java file, that the script `file` names by a path that does not work here.
+    /// A command, a Java file or a system header that `file` names in a way that fails here.
     Relocate {
         file: String,
         path: String,
@@ -87,6 +87,8 @@ pub enum Remedy {
     CmakeVersion {
         path: String,
     },
+    /// A list of headers that the compiler wrote for make, with another machine's paths.
+    DropDependencies(String),
     /// An empty folder that the build writes to.
     MakeFolder(String),
     BuildFrom(String),

@@ -105,6 +105,8 @@ installs: installing
 case: `src/Main.c`
     compile.sh = cd SRC && cc -o ../p Main.c
     src/main.c = PARSER.
+system-case: `stdlib.h` in place of `StdLib.h`
+    p.c = #include <StdLib.h>\nPARSER.
 run-case: `P` standing for `p`
     run.sh = ./P $1 $2 2>/dev/null
 windows: `a.exe` standing for `a.out`
@@ -170,6 +172,10 @@ make-case: `main.c`
 make-clean: `rm -f`
     compile.sh = make clean && make
     Makefile = p:\n\tcc -o p p.c\nclean:\n\t/bin/rm p *.o
+make-stale: `p.d`
+    no compile.sh
+    Makefile = p: p.c\n\tcc -o p p.c\n-include p.d
+    p.d = p: /Library/Developer/stdio.h
 make-above: top folder
     no compile.sh run.sh
     sh/compile.sh = make
@@ -190,6 +196,10 @@ cmake-stale: CMake cache
 c++: <memory>
     p.c = PARSER. std::unique_ptr<int> a;\nuint8_t b;\nvoid f() throw(int);
     compile.sh = g++ -o p p.c
+c++-names: <array>
+    p.c = #include <utility>\n#include <tuple>\nPARSER.\n#include <more.h>
+    more.h = struct S { std::array<int, 1> a; };\nstd::variant<int> v;\nint d = std::isdigit(1);
+    compile.sh = g++ -I. -o p p.c
 flex: libraries
     s.l = %%\n. ;\n
     compile.sh = flex s.l; cc -ll -ly -o p p.c lex.yy.c

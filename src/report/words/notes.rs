@@ -1,5 +1,7 @@
 //! Notes about a hand-in, in words.
 
+use itertools::Itertools;
+
 use crate::process::{Ending, Limit, Limits};
 use crate::record::{Breach, Need, Note, NoteId, Obstacle, Remedy, Unopened};
 use crate::results;
@@ -93,7 +95,7 @@ fn message(note: &Note) -> String {
         }
         Note::Remedied { remedies } => format!(
             "It was adapted to the grading machine, at no cost in marks, with {}.",
-            text::list(remedies.iter().map(remedy), 8)
+            text::list(remedies.iter().map(remedy).unique(), 12)
         ),
         Note::ArchiveIgnored { archive } => unopened(archive),
         Note::Empty => "The hand-in holds no files.".into(),
@@ -279,7 +281,7 @@ fn remedy(remedy: &Remedy) -> String {
         |folder: &str| if folder.is_empty() { "the top folder".into() } else { code(folder) };
     match remedy {
         Remedy::Flag(flag) => format!("the compiler flag {}", code(flag)),
-        Remedy::Include(header) => format!("`#include <{header}>` added"),
+        Remedy::Include(header) => format!("`<{header}>` included"),
         Remedy::LibrariesLast => "the libraries linked after the objects".into(),
         Remedy::JavacWarnings => "javac's `-Werror` left out".into(),
         Remedy::Recode { path, .. } => format!("{} saved as plain UTF-8", code(path)),
@@ -296,6 +298,7 @@ fn remedy(remedy: &Remedy) -> String {
             format!("another machine's CMake cache cleared from {}", place(folder))
         }
         Remedy::CmakeVersion { path } => format!("{} asking for an older CMake", code(path)),
+        Remedy::DropDependencies(path) => format!("another machine's {} left out", code(path)),
         Remedy::MakeFolder(folder) => format!("an empty folder {} added", code(folder)),
         Remedy::BuildFrom(folder) => format!("the build started in {}", place(folder)),
         Remedy::RunFrom(folder) => format!("run.sh started in {}", place(folder)),

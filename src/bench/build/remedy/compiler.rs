@@ -42,11 +42,16 @@ const HEADERS: &[(&str, &str)] = &[
     ),
     ("array", "array"),
     ("assert.h", "assert"),
-    ("cstdint", "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t"),
-    ("cstring", "memcpy memset strcat strchr strcmp strcpy strlen strncmp strncpy"),
     ("ctype.h", "isalnum isalpha isdigit islower isspace isupper tolower toupper"),
     ("deque", "deque"),
     ("errno.h", "errno"),
+    ("fstream", "fstream ifstream ofstream"),
+    ("iomanip", "setfill setw"),
+    ("list", "list"),
+    ("numeric", "accumulate iota"),
+    ("queue", "queue"),
+    ("stack", "stack"),
+    ("unordered_set", "unordered_set"),
     ("functional", "function bind"),
     ("iterator", "back_inserter istreambuf_iterator ostream_iterator"),
     ("limits", "numeric_limits"),
@@ -64,7 +69,11 @@ const HEADERS: &[(&str, &str)] = &[
     ("stdio.h", "EOF FILE fclose fopen fprintf printf snprintf sprintf stderr stdin stdout"),
     ("stdlib.h", "EXIT_FAILURE EXIT_SUCCESS abort atoi calloc exit free malloc realloc strtol"),
     ("string", "getline stoi string to_string"),
-    ("string.h", "memcpy memset strcat strchr strcmp strcpy strdup strlen strndup strsep strtok"),
+    (
+        "string.h",
+        "memcmp memcpy memmove memset strcasecmp strcat strchr strcmp strcpy strdup strerror strlen \
+         strncat strncmp strncpy strndup strsep strstr strtok",
+    ),
     ("tuple", "make_tuple tie tuple"),
     ("unistd.h", "isatty"),
     ("unordered_map", "unordered_map"),
@@ -75,13 +84,19 @@ const HEADERS: &[(&str, &str)] = &[
 pub(super) fn suggest(evidence: &Evidence) -> Vec<Remedy> {
     let known = FLAGS.iter().filter(|(_, complaints)| evidence.says(complaints));
     let mut found: Vec<_> = known.map(|(flag, _)| Remedy::Flag(flag.to_string())).collect();
+    let mut previous_error = "";
     for line in evidence.said.lines() {
         let is_error = line.contains("error: ");
         // A function that is not declared returns an int, which cuts a pointer short.
         if is_error || (evidence.has_run && line.contains("implicit declaration")) {
             found.extend(declarations(line));
         }
+        // The table comes first, so that one name does not bring in two headers.
+        if line.contains("note: ") && declarations(previous_error).is_empty() {
+            found.extend(hinted_header(line));
+        }
         if is_error {
+            previous_error = line;
             found.extend(leniency(line).map(Remedy::Flag));
         }
         if let Some(name) = word_after(line, "undefined reference to") {
@@ -119,21 +134,32 @@ fn declarations(line: &str) -> Vec<Remedy> {
     if !complaints.iter().any(|complaint| line.contains(complaint)) {
         return Vec::new();
     }
-    // The first quoted name, as in `'std::stringstream text' has initializer`.
-    let quoted = line.split('\'').nth(1).unwrap_or_default().trim_start_matches("std::");
-    let name = quoted.split([' ', '<', '(']).next().unwrap_or_default();
-    let is_qualified = line.contains("'std");
     let is_c = ["undeclared", "unknown type name", "implicit"].iter().any(|c| line.contains(c));
-    let fits = |header: &str| if header.ends_with(".h") { !is_qualified } else { !is_c };
+    // The first quoted name, or a later one, as in `field 'x' has incomplete type 'std::array<…>'`.
+    let mut quoted = line.split('\'').skip(1).step_by(2);
+    let subject = quoted.clone().find(|name| name.starts_with("std::")).or(quoted.next());
+    let subject = subject.unwrap_or_default().trim_start_matches("std::");
+    let name = subject.split([' ', '<', '(']).next().unwrap_or_default();
     let declares = |names: &str| names.split_whitespace().any(|known| known == name);
-    let header = HEADERS.iter().find(|(header, names)| fits(header) && declares(names));
-    let mut found: Vec<_> =
-        header.iter().map(|(header, _)| Remedy::Include(header.to_string())).collect();
+    let header = HEADERS.iter().find(|(_, names)| declares(names)).map(|(header, _)| *header);
+    let header = header.and_then(|header| match header.strip_suffix(".h") {
+        Some(stem) if line.contains("'std'") => Some(format!("c{stem}")),
+        None if is_c => None,
+        _ => Some(header.into()),
+    });
+    let mut found: Vec<_> = header.into_iter().map(Remedy::Include).collect();
     // `-std=c99` hides these here, and not on macOS.
     if ["strdup", "strndup", "strsep", "getline", "fileno", "ssize_t"].contains(&name) && is_c {
         found.push(Remedy::Flag("-D_DEFAULT_SOURCE".into()));
     }
     found
+}
+
+/// GCC knows the headers of many more names.
+fn hinted_header(line: &str) -> Option<Remedy> {
+    let header = word_after(line, "is defined in header '<")?;
+    let is_name = header.bytes().all(|byte| byte.is_ascii_lowercase() || b"._".contains(&byte));
+    is_name.then(|| Remedy::Include(header.into()))
 }
 
 /// The flag that turns this error back into the warning that it was.

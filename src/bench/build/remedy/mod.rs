@@ -19,7 +19,7 @@ use super::{Built, symptoms};
 use crate::process::{self, Ending};
 use crate::record::{Build, Remedy};
 
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 12;
 
 /// `None` if a build works; otherwise the complaints that its log lacks.
 type Judge<'a> = &'a dyn Fn(&Built) -> Result<Option<String>, process::Error>;

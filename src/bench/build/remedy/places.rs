@@ -18,9 +18,15 @@ pub(super) fn suggest(evidence: &Evidence) -> Vec<Remedy> {
     if evidence.is_lost() {
         found.extend(empty_folders(evidence));
         found.extend(other_case(evidence).into_iter().take(MAX_LINKS));
+        found.extend(system_header_case(evidence));
         found.extend(other_start(evidence));
         found.extend(wrapper_folder(evidence));
         found.extend(cmake_product(evidence));
+    }
+    if evidence.says(&["No rule to make target '/"]) {
+        let staged = evidence.site.staged.contents.files();
+        let lists = staged.filter(|(path, _)| files::has_ending(path, &["d"]));
+        found.extend(lists.map(|(path, _)| Remedy::DropDependencies(shown(path))));
     }
     found
 }
@@ -117,6 +123,24 @@ fn spellings(evidence: &Evidence, wanted: impl Iterator<Item = String>) -> Vec<R
             } else {
                 found.push(evidence.link(&path, real));
             }
+        }
+    }
+    found
+}
+
+/// macOS and Windows find `<Stdio.h>`.
+fn system_header_case(evidence: &Evidence) -> Vec<Remedy> {
+    let mut found = Vec::new();
+    for header in evidence.absences().filter_map(|line| word_after(line, "fatal error: ")) {
+        let lower = header.to_lowercase();
+        let is_word = words(header).eq([header]) && !header.contains('/');
+        if !is_word || lower == header || !Path::new("/usr/include").join(&lower).is_file() {
+            continue;
+        }
+        let mention = format!("<{header}>");
+        for file in evidence.site.typed().iter().filter(|file| file.text.contains(&mention)) {
+            let (file, path) = (shown(&file.path), header.into());
+            found.push(Remedy::Relocate { file, path, command: lower.clone() });
         }
     }
     found

@@ -153,6 +153,7 @@ fn edit(remedy: &Remedy) -> Option<String> {
             let again = source.iter().map(|from| format!("; cmake -S {} -B {folder}", place(from)));
             format!("rm -rf {folder}/CMakeCache.txt {folder}/CMakeFiles{}", again.format(""))
         }
+        Remedy::DropDependencies(path) => format!("rm -f {}", place(path)),
         Remedy::MakeFolder(folder) => format!("mkdir -p {}", place(folder)),
         Remedy::CmakeVersion { path } => {
             let script = r"s/(cmake_minimum_required *\( *VERSION) +[0-9.]+/\1 3.10/I";
