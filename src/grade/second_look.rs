@@ -1,4 +1,4 @@
-//! After the cases: a remedy for a parser that never answered, and what a breach of the contract cost.
+//! After the cases: a remedy for a parser that never answered, and what a breach of contract cost.
 
 use super::assess::Record;
 use super::{Exam, judge};

@@ -109,7 +109,7 @@ impl Reading<'_, '_> {
         let shared = self.entries.iter().map(|(name, _)| outward(name)).min().unwrap_or(0);
         let mut contents = Contents::default();
         for (name, entry) in self.entries {
-            // macOS stores accents decomposed, while the scripts that name files have them composed.
+            // macOS stores accents decomposed, while scripts have them composed.
             let name: String = name[shared..].nfc().collect();
             match entry {
                 Some(entry) => contents.insert(Path::new(&name), entry),

@@ -110,7 +110,10 @@ impl Contents {
     /// Adds an entry, unless it is litter or its name is unsafe. A later one replaces an earlier.
     pub fn insert(&mut self, path: &Path, entry: Entry) {
         let parts: Vec<_> = path.components().filter(|part| *part != Component::CurDir).collect();
-        let is_plain = |part: &Component| matches!(part, Component::Normal(name) if name.len() <= 255 && !name.as_encoded_bytes().contains(&0));
+        let is_plain = |part: &Component| {
+            let Component::Normal(name) = part else { return false };
+            name.len() <= 255 && !name.as_encoded_bytes().contains(&0)
+        };
         if parts.iter().any(|part| files::is_litter(&part.as_os_str().to_string_lossy()))
             || parts.is_empty()
         {

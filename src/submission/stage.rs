@@ -201,7 +201,7 @@ pub fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
                     std::io::copy(&mut File::open(stored_at).doing("read", stored_at)?, &mut file)
                         .doing("write", &copy)?;
                 }
-                // In a tie, what flex and bison wrote is older, so it is made again from the source.
+                // In a tie, what flex and bison wrote is older, so it is made again.
                 let age = 60 + 2 * ages[path] + u64::from(sources::is_generated(&start));
                 let time = now - Duration::from_secs(age);
                 // Archives and Windows lose the run bit, so every file gets one.

@@ -211,7 +211,8 @@ fn the_fingerprint_follows_what_a_build_can_see() {
 fn files_keep_the_order_of_their_times() {
     let dir = Dir::with_suite();
     dir.write("class/folder/run.sh", format!("[ a -nt b -a c -nt a ] && {RIGHT}"));
-    dir.sh("cd class/folder; touch -d 2020-01-01 b; touch -d 2020-01-02 a; touch -d 2099-01-01 c; tar -czf ../tarred.tgz .");
+    dir.sh("cd class/folder; touch -d 2020-01-01 b; touch -d 2020-01-02 a");
+    dir.sh("cd class/folder; touch -d 2099-01-01 c; tar -czf ../tarred.tgz .");
     let results = dir.grade("suite --class class");
     ["folder", "tarred"].into_iter().for_each(|name| results.expect_full_marks(name, ""));
 }

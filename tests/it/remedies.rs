@@ -20,7 +20,7 @@ if 'main' in open(sys.argv[1]).read():
 const CMAKE: &str = "project(p C)\nadd_executable(p p.c)\n";
 
 /// Writes a class from a table, and returns its headings. A heading is `NAME: words of its note`.
-/// Below it are the files that differ from a plain hand-in of [`PARSER`]: `PATH = TEXT`, or `no PATH`.
+/// Below it is how it differs from a plain hand-in of [`PARSER`]: `PATH = TEXT`, or `no PATH`.
 fn write<'a>(dir: &Dir, table: &'a str) -> Vec<(&'a str, &'a str)> {
     let (mut headings, mut folder) = (Vec::new(), String::new());
     for line in table.lines().map(str::trim).filter(|line| !line.is_empty()) {

@@ -66,7 +66,7 @@ fn best_build(hand_in: &HandIn, confinement: &Confinement) -> Result<Built, proc
     })
 }
 
-/// Builds it again as in `plain`, with more flags for the C and C++ compilers, such as `--coverage`.
+/// Builds it again as in `plain`, with more flags for C and C++, such as `--coverage`.
 pub fn with_flags(
     hand_in: &HandIn,
     plain: &Build,

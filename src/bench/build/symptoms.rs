@@ -117,7 +117,7 @@ fn inside_archive(build: &Build, log: &str) -> Option<Stop> {
         .then(|| Stop::review(Note::CannotUnpack { archive: archive.clone() }))
 }
 
-/// Why a program gave no tree on any valid case. The status is `Graded` for the student's own faults.
+/// Why a program gave no tree on any valid case. A parser that starts stays `Graded`.
 pub fn behind_silence(
     build: &Build,
     silence: &Silence,

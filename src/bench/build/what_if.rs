@@ -200,7 +200,7 @@ impl Lab<'_> {
         names.into_iter().filter(|name| is_data_file(name)).unique().take(MAX_FIXED_NAMES).collect()
     }
 
-    /// Where something like an answer turns up when the source is offered in this way, seen in one run.
+    /// Where an answer turns up when the source is offered in this way. It takes one run.
     fn outputs(
         &self,
         source: &str,

@@ -71,8 +71,8 @@ const HEADERS: &[(&str, &str)] = &[
     ("string", "getline stoi string to_string"),
     (
         "string.h",
-        "memcmp memcpy memmove memset strcasecmp strcat strchr strcmp strcpy strdup strerror strlen \
-         strncat strncmp strncpy strndup strsep strstr strtok",
+        "memcmp memcpy memmove memset strcasecmp strcat strchr strcmp strcpy strdup strerror \
+         strlen strncat strncmp strncpy strndup strsep strstr strtok",
     ),
     ("tuple", "make_tuple tie tuple"),
     ("unistd.h", "isatty"),
@@ -135,7 +135,7 @@ fn declarations(line: &str) -> Vec<Remedy> {
         return Vec::new();
     }
     let is_c = ["undeclared", "unknown type name", "implicit"].iter().any(|c| line.contains(c));
-    // The first quoted name, or a later one, as in `field 'x' has incomplete type 'std::array<…>'`.
+    // The first quoted name, but for `field 'x' has incomplete type 'std::array<int, 2>'`.
     let mut quoted = line.split('\'').skip(1).step_by(2);
     let subject = quoted.clone().find(|name| name.starts_with("std::")).or(quoted.next());
     let subject = subject.unwrap_or_default().trim_start_matches("std::");

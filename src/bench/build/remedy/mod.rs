@@ -27,7 +27,7 @@ type Judge<'a> = &'a dyn Fn(&Built) -> Result<Option<String>, process::Error>;
 pub enum Search {
     Works(Built),
     Fails {
-        /// The last build that got past an obstacle by remedies that cannot cause errors themselves.
+        /// The last build that got past an obstacle by remedies that cannot backfire.
         further: Option<Built>,
         /// The last build of all, with its complaints.
         last: Box<(Build, String)>,
@@ -49,7 +49,7 @@ impl Evidence<'_> {
         phrases.iter().any(|phrase| self.said.contains(phrase))
     }
 
-    /// Whether a file may be missing. run.sh may throw the complaint away, so a run need not say so.
+    /// Whether a file may be missing. A run need not say so, as run.sh may mute it.
     fn is_lost(&self) -> bool {
         self.has_run || self.absences().next().is_some()
     }

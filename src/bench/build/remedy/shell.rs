@@ -143,9 +143,8 @@ fn edit(remedy: &Remedy) -> Option<String> {
         Remedy::Relocate { file, path, command } => {
             let path = path.replace('.', r"\.").replace('+', r"\+");
             let edge = "[^[:alnum:]/._+-]";
-            let script = format!(
-                r"1s,^#! *{path}( |$),#!/usr/bin/env -S {command}\1,; s,(^|{edge}){path}({edge}|$),\1{command}\2,g"
-            );
+            let first_line = format!(r"1s,^#! *{path}( |$),#!/usr/bin/env -S {command}\1,");
+            let script = format!(r"{first_line}; s,(^|{edge}){path}({edge}|$),\1{command}\2,g");
             format!("sed -Ei {} {}", quote(&script), place(file))
         }
         Remedy::FreshCmake { folder, source } => {
