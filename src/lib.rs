@@ -5,7 +5,8 @@
 pub mod bench;
 pub mod cli;
 pub mod cminus;
-pub mod explain;
+pub mod diagnose;
+pub mod exam;
 pub mod export;
 pub mod files;
 pub mod generate;
@@ -13,6 +14,7 @@ pub mod grade;
 pub mod marks;
 pub mod phase;
 pub mod process;
+pub mod progress;
 pub mod record;
 pub mod report;
 pub mod results;

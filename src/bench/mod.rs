@@ -1,10 +1,168 @@
 //! Building a hand-in, and keeping it ready for questions. It knows no answers.
+//!
+//! Grading, diagnosis, probe, Gradescope and the reference all ask through a [`Bench`].
 
 pub mod build;
 pub mod death;
 mod kept;
 pub mod program;
 pub mod runner;
+mod series;
 mod shortcut;
 pub mod spim;
+mod trusted;
 mod warm_up;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use program::Program;
+use runner::Runner;
+pub use series::side_by_side;
+pub use trusted::{Trusted, Unusable};
+
+use crate::process::{Confinement, Ending, Error, Job, Patience, Run, Sandbox};
+use crate::record::{Death, Reply, StatedLimits, Test};
+use crate::text;
+
+/// How long a run may take. Only `Full` can decide a verdict by itself; see `series`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    Full,
+    /// For a submission that has hung several times.
+    Short,
+    /// For experiments, whose findings are confirmed at the full limit.
+    Hasty,
+}
+
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Confined(&'a Program, &'a Confinement),
+    Trusted(&'a Trusted),
+}
+
+#[derive(Clone)]
+pub struct Bench<'a> {
+    subject: Subject<'a>,
+    limits: StatedLimits,
+    /// Whether it is machine code, which starts in a millisecond.
+    pub is_native: bool,
+    /// After this, no experiment is made and no hang is waited out.
+    pub deadline: Option<Instant>,
+    habits: Arc<Habits>,
+}
+
+/// What the runs so far have shown.
+#[derive(Default)]
+struct Habits {
+    /// CPU time of the slowest run that finished, in microseconds.
+    slowest: AtomicU64,
+    /// A stray last line such as `pause` gives every run the status of a missing command.
+    has_stray_status: AtomicBool,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(
+        program: &'a Program,
+        is_native: bool,
+        confinement: &'a Confinement,
+        limits: StatedLimits,
+    ) -> Self {
+        let subject = Subject::Confined(program, confinement);
+        Self { subject, limits, is_native, deadline: None, habits: Arc::default() }
+    }
+
+    /// One worker's place at the bench. Its sandbox starts with the first question.
+    pub fn session(&self) -> Session<'a> {
+        Session { bench: self.clone(), engine: None }
+    }
+
+    pub fn is_overdue(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
+    /// Whether a run has ended with status 126 or 127 although the parser wrote something.
+    pub fn has_stray_status(&self) -> bool {
+        self.habits.has_stray_status.load(Relaxed)
+    }
+
+    pub fn expect_stray_status(&self, is_expected: bool) {
+        self.habits.has_stray_status.fetch_or(is_expected, Relaxed);
+    }
+
+    fn slowest(&self) -> Option<f64> {
+        Some(self.habits.slowest.load(Relaxed) as f64 / 1e6).filter(|&seconds| seconds > 0.0)
+    }
+
+    /// `None` is the full limit.
+    fn patience(&self, pace: Pace) -> Option<Patience> {
+        let (times, least) = match pace {
+            Pace::Full => return None,
+            Pace::Short if self.deadline.is_none() => (20.0, 0.15),
+            Pace::Short => (3.0, 0.1),
+            Pace::Hasty => (5.0, if self.is_native { 0.03 } else { 0.3 }),
+        };
+        let cpu_seconds = (times * self.slowest().unwrap_or(0.0)).max(least);
+        // Sleeping costs nobody a core, so grading waits it out unless the clock forbids.
+        let idle_seconds = match (pace, self.deadline) {
+            (Pace::Short, None) => self.limits.for_process().idle_seconds(),
+            _ => cpu_seconds.max(0.25),
+        };
+        (2.0 * cpu_seconds < self.limits.cpu_seconds)
+            .then_some(Patience { cpu_seconds, idle_seconds })
+    }
+}
+
+pub struct Session<'a> {
+    pub bench: Bench<'a>,
+    engine: Option<Engine<'a>>,
+}
+
+enum Engine<'a> {
+    Confined(Runner<'a>),
+    Trusted(&'a Trusted, Sandbox<'a>),
+}
+
+impl Engine<'_> {
+    fn run(&mut self, input: &str, patience: Option<Patience>) -> Result<Run, Error> {
+        match self {
+            Self::Confined(runner) => runner.run(input, patience),
+            Self::Trusted(program, sandbox) => {
+                sandbox.run(&Job { patience, ..Job::case(&program.command, input) })
+            }
+        }
+    }
+}
+
+impl Session<'_> {
+    /// What the submission makes of a program.
+    pub fn ask(&mut self, test: &Test, pace: Pace) -> Result<Reply, Error> {
+        self.ask_within(test, self.bench.patience(pace))
+    }
+
+    fn ask_within(&mut self, test: &Test, patience: Option<Patience>) -> Result<Reply, Error> {
+        let (habits, limits) = (&self.bench.habits, self.bench.limits.for_process());
+        let engine = match (&mut self.engine, self.bench.subject) {
+            (Some(engine), _) => engine,
+            (none, Subject::Confined(program, confinement)) => {
+                none.insert(Engine::Confined(program.runner(confinement, limits)))
+            }
+            (none, Subject::Trusted(program)) => {
+                none.insert(Engine::Trusted(program, program.start(limits)?))
+            }
+        };
+        let run = engine.run(&test.source, patience)?;
+        if matches!(run.ending, Ending::Exited(126 | 127)) && !text::is_blank(run.output()) {
+            habits.has_stray_status.store(true, Relaxed);
+        }
+        let death = match death::of(&run) {
+            Some(Death::NotStarted(_)) if habits.has_stray_status.load(Relaxed) => None,
+            death => death,
+        };
+        if !matches!(death, Some(Death::Exceeded(_))) {
+            habits.slowest.fetch_max((run.cpu_seconds * 1e6) as u64 + 1, Relaxed);
+        }
+        Ok(Reply { run, death })
+    }
+}

@@ -1,14 +1,15 @@
 //! `cminus-grade audit`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::options::Overrides;
 use super::{Error, Status, progress};
+use crate::exam::{Exam, Specimen};
 use crate::generate::audit::Audit;
 use crate::generate::fill;
-use crate::grade::reference::Reference;
-use crate::suite::{self, Settings, Suite};
-use crate::{cminus, report, text};
+use crate::record::Case;
+use crate::suite::{self, Overrides, Settings, Suite};
+use crate::{report, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 if the suite has no gap, 1 if it has.
@@ -32,8 +33,14 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status, Error> {
     crate::process::interrupt::catch_signals();
     let suite = Suite::load(&args.suite, args.overrides.apply(Settings::load(&args.suite)?)?, &[])?;
-    let (results, settings) = (progress::set_exam(&suite)?.blank, &suite.settings);
-    let audit = Audit::of(&results.cases, settings.phase);
+    let exam = Exam::set(&suite, &progress::bar())?;
+    let (results, phase) = (report::run::blank(&suite, &exam), suite.settings.phase);
+    let respelled = |(case, specimen): (&Case, &Arc<Specimen>)| Case {
+        source: specimen.text.clone(),
+        ..case.clone()
+    };
+    let cases: Vec<Case> = exam.cases.iter().zip(&exam.specimens).map(respelled).collect();
+    let audit = Audit::of(&cases, phase.stage());
     let notes: String = results.notes.iter().map(|note| format!("{}\n", note.message)).collect();
     let disputed = (!results.disputed.is_empty()).then(|| {
         format!(
@@ -54,18 +61,13 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         super::print("--fill DIR writes cases that close them.\n");
         return Ok(Status::Failed);
     };
-    let reference = Reference::of(settings)?;
-    let mut session = reference.as_ref().map(Reference::session).transpose()?;
-    let (fillers, left) = fill::close(gaps, settings.phase, &mut |source| {
-        session.as_mut().map_or(Ok(true), |session| session.agrees(source, settings.phase))
-    })?;
+    let mut oracle = exam.oracle.consult();
+    let is_agreed = &mut |source: &str| oracle.agreed(source, "").map(|test| test.is_some());
+    let (fillers, left) = fill::close(gaps, phase.stage(), is_agreed)?;
     for filler in &fillers {
-        suite::add_case(
-            folder,
-            &suite::free_name(folder, &filler.name),
-            &filler.source,
-            &cminus::answer(&filler.source, settings.phase).0,
-        )?;
+        if let Some(test) = oracle.agreed(&filler.source, "")? {
+            suite::add_case(folder, &suite::free_name(folder, &filler.name), &test, phase)?;
+        }
     }
     let left = text::list(left.iter().map(|goal| goal.describe()), 8);
     let left = if left.is_empty() { left } else { format!(" Still open: {left}.") };

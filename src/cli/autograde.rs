@@ -1,17 +1,15 @@
 //! `cminus-grade autograde`: what run_autograder starts on Gradescope.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::{Error, Status};
 use crate::export::gradescope;
 use crate::files;
-use crate::grade::{Exam, deadline};
-use crate::process::{Confinement, Policy, Tier};
+use crate::grade::alone;
+use crate::process::{Policy, Tier};
 use crate::report::terminal;
-use crate::results::{Results, SandboxUsed};
 use crate::submission::class::Class;
-use crate::suite::{Settings, Suite};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +34,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let secrets = vec![source, results_folder.clone(), args.root.join("submission_metadata.json")];
     let policy = Policy { tiers, secrets, ..Policy::default() };
 
-    let results = grade_alone(&suite, &class, &policy, deadline)?;
+    let results = alone::run(&suite, &class.hand_ins[0], &policy, Some(deadline))?;
     let feedback = gradescope::render(&results, &results.submissions[0], args.points);
     files::replace(&results_folder.join("results.json"), |out| {
         Ok(serde_json::to_writer_pretty(out, &feedback)?)
@@ -44,23 +42,4 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     // Only staff see this, so it may speak of hidden cases.
     super::print(&terminal::summary(&results));
     Ok(Status::Passed)
-}
-
-/// Grades a class of one on an exported suite.
-pub(super) fn grade_alone(
-    suite: &Path,
-    class: &Class,
-    policy: &Policy,
-    deadline: Instant,
-) -> Result<Results, Error> {
-    let exam = Exam::set(&Suite::load(suite, Settings::load(suite)?, &[])?, &|| {})?;
-    let confinement = Confinement::establish(policy)?;
-    let submission = deadline::submission(&exam, &class.hand_ins[0], &confinement, deadline)?;
-    let mut results = Results {
-        sandbox: Some(SandboxUsed::of(&confinement)),
-        submissions: vec![submission],
-        ..exam.blank
-    };
-    results.settle();
-    Ok(results)
 }

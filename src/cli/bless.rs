@@ -3,10 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::options::Overrides;
 use super::{Error, Status, progress};
-use crate::phase::Phase;
-use crate::suite::{Settings, Suite};
+use crate::exam::Exam;
+use crate::suite::{Overrides, Settings, Suite};
 use crate::{files, text};
 
 #[derive(clap::Args)]
@@ -41,8 +40,9 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let replaces = args.overwrite && suite.settings.reference.is_none();
     let stored: Vec<_> =
         suite.inputs.iter_mut().map(|input| input.stored.take_if(|_| replaces)).collect();
-    let exam = progress::set_exam(&suite)?;
-    let positions = exam.blank.case_positions();
+    let blank = crate::report::run::blank(&suite, &Exam::set(&suite, &progress::bar())?);
+    let endings = suite.settings.phase.answer_endings();
+    let positions = blank.case_positions();
 
     let (mut written, mut replaced, mut report) = (0, 0, String::new());
     for (input, old) in suite.inputs.iter().zip(stored) {
@@ -50,27 +50,23 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         else {
             continue;
         };
-        let answer = exam.blank.cases[position].answer.as_bytes();
+        let answer = blank.cases[position].answer.as_bytes();
         match old {
             Some(old) if text::matches(old.answer.as_bytes(), answer) => {}
             // That file is another phase's answer.
-            Some(old)
-                if files::has_ending(
-                    &old.path,
-                    if suite.settings.phase == Phase::Lex { &["ast"] } else { &["lex"] },
-                ) => {}
+            Some(old) if !files::has_ending(&old.path, endings) => {}
             Some(old) => {
                 files::replace(&old.path, |out| out.write_all(answer))?;
                 report += &format!("replaced {}\n", text::brief(&old.path.to_string_lossy(), 200));
                 replaced += 1;
             }
             None => {
-                files::create(&input.path.with_extension("out"), answer)?;
+                files::create(&input.path.with_extension(endings[0]), answer)?;
                 written += 1;
             }
         }
     }
-    for dispute in &exam.blank.disputes {
+    for dispute in &blank.disputes {
         report += &format!(
             "disputed, so not blessed: {}. {}\n",
             text::brief(&dispute.case, 200),
@@ -84,15 +80,15 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     {
         report += "To take the reference's answer to a disputed case, delete the stored one and bless again.\n";
     }
-    for note in &exam.blank.notes {
+    for note in &blank.notes {
         report += &format!("{}\n", note.message);
     }
     let source =
         if suite.settings.reference.is_some() { "the reference" } else { "the bundled parser" };
-    let kept = exam.blank.cases.len() - written - replaced;
+    let kept = blank.cases.len() - written - replaced;
     super::print(&format!(
         "{report}{} written and {replaced} replaced, from {source}; {kept} kept\n",
         text::count(written, "answer")
     ));
-    Ok(if exam.blank.disputes.is_empty() { Status::Passed } else { Status::Failed })
+    Ok(if blank.disputes.is_empty() { Status::Passed } else { Status::Failed })
 }

@@ -1,20 +1,16 @@
 //! `cminus-grade check-kit`: what a kit's check.sh starts, on the student's own machine.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use super::autograde::grade_alone;
 use super::{Error, Status};
 use crate::export::PAGE;
 use crate::files::{self, Doing};
+use crate::grade::alone;
 use crate::process::{Policy, Tier, interrupt};
 use crate::report::folder::RESULTS;
 use crate::report::{html, terminal};
 use crate::submission::class::Class;
 use crate::text;
-
-/// So long that no case is ever hurried.
-const BUDGET: Duration = Duration::from_secs(30 * 24 * 3600);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,11 +32,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         secrets: vec![args.kit.clone(), args.hand_in.clone()],
         ..Policy::default()
     };
-    let mut results =
-        grade_alone(&args.kit.join("suite"), &class, &policy, Instant::now() + BUDGET)?;
-    if interrupt::requested() {
-        return Ok(Status::NotDone);
-    }
+    let mut results = alone::run(&args.kit.join("suite"), &class.hand_ins[0], &policy, None)?;
     // Cures are for the instructor.
     for note in results.submissions.iter_mut().flat_map(|submission| &mut submission.notes) {
         note.cure = None;

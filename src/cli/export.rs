@@ -3,15 +3,16 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::options::Overrides;
 use super::{Error, Status, progress};
+use crate::exam::Exam;
 use crate::export::gradebook::{Gradebook, Options};
 use crate::export::{self, ZipEntry, brightspace, bundle, canvas, moodle, pages};
 use crate::files::{self, Doing};
+use crate::grade::{self, Plan};
 use crate::report::folder::RESULTS;
 use crate::results::Results;
 use crate::sheet::{self, Sheet};
-use crate::suite::{Settings, Suite};
+use crate::suite::{Overrides, Settings, Suite};
 use crate::text;
 
 #[derive(clap::Subcommand)]
@@ -111,8 +112,15 @@ fn results_path(reports: &Path) -> PathBuf {
 }
 
 /// Every export of a run's results reads them here.
-fn read_results(reports: &Path) -> Result<Results, Error> {
-    Ok(Results::read(&results_path(reports))?)
+fn read_results(reports: &Path) -> Result<(Results, Option<Plan>), Error> {
+    let path = results_path(reports);
+    let results = Results::read(&path)?;
+    // A backup is exported on purpose, and is nobody's current results.
+    let folder =
+        path.parent().filter(|_| path.ends_with(RESULTS)).map(|folder| Path::new(".").join(folder));
+    let folder = if reports.is_dir() { Some(reports.to_owned()) } else { folder };
+    let plan = folder.map(|folder| grade::check_current(&folder, &results)).transpose()?;
+    Ok((results, plan.flatten()))
 }
 
 fn fill(
@@ -126,8 +134,9 @@ fn fill(
             return Err(Error::WouldOverwrite { path: args.out.clone(), what: "an input" });
         }
     }
-    let (results, sheet) = (read_results(&args.reports)?, Sheet::read(&args.sheet)?);
-    let teams = args.teams.as_deref().map(Sheet::read).transpose()?;
+    let ((results, plan), sheet) = (read_results(&args.reports)?, Sheet::read(&args.sheet)?);
+    let teams = args.teams.clone().or(plan.and_then(|plan| plan.teams));
+    let teams = teams.as_deref().map(Sheet::read).transpose()?;
     let book = read(&sheet, args.column.as_deref())?;
     let options = Options {
         points: args.points,
@@ -221,18 +230,19 @@ fn write_bundle(
     pack: impl Fn(&Results, &Settings) -> Result<(Vec<ZipEntry>, String), export::Error>,
 ) -> Result<Status, Error> {
     let suite = Suite::load(&args.suite, args.overrides.apply(settings)?, &[])?;
-    let exam = progress::set_exam(&suite)?;
+    let exam = Exam::set(&suite, &progress::bar())?;
     exam.require_scorable()?;
-    let (entries, what) = pack(&exam.blank, &suite.settings)?;
+    let blank = crate::report::run::blank(&suite, &exam);
+    let (entries, what) = pack(&blank, &suite.settings)?;
     let mut zip = std::io::Cursor::new(Vec::new());
     export::write_zip(&mut zip, entries).doing("write", &args.out)?;
     write_output(&args.out, zip.get_ref())?;
 
-    let mut lines: Vec<String> = exam.blank.notes.iter().map(|note| note.message.clone()).collect();
-    for dispute in &exam.blank.disputes {
+    let mut lines: Vec<String> = blank.notes.iter().map(|note| note.message.clone()).collect();
+    for dispute in &blank.disputes {
         lines.push(format!("Left out the disputed case {}. {}", dispute.case, dispute.reason));
     }
     lines.push(format!("Wrote {}: {what}", args.out.display()));
     tell(&lines.join("\n"), &args.out);
-    Ok(if exam.blank.disputes.is_empty() { Status::Passed } else { Status::Failed })
+    Ok(if blank.disputes.is_empty() { Status::Passed } else { Status::Failed })
 }

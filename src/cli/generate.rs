@@ -2,13 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::options::{Overrides, seed_or_random};
-use super::{Error, Status};
-use crate::cminus;
+use super::{Error, Status, seed_or_random};
+use crate::exam::{Defect, Oracle};
 use crate::generate::{Programs, Size};
-use crate::grade::reference::Reference;
-use crate::phase::Phase;
-use crate::suite::{self, Settings, settings};
+use crate::suite::{self, Overrides, Settings, settings};
 use crate::{files, text};
 
 #[derive(clap::Args)]
@@ -35,35 +32,24 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status, Error> {
     let settings = args.overrides.apply(Settings::load(&args.folder)?)?;
     let (phase, seed, count) = (settings.phase, seed_or_random(args.seed), args.count as usize);
-    let reference = Reference::of(&settings)?;
-    let mut session = reference.as_ref().map(Reference::session).transpose()?;
+    let oracle = Oracle::of(&settings)?;
+    let mut consultation = oracle.consult();
 
     let (mut cases, mut dropped, mut room) = (Vec::new(), 0, [count / 2, count.div_ceil(2)]);
-    for program in Programs::new(seed, phase).of_size(args.size) {
-        let (source, valid) = (program.source(), usize::from(program.edit.is_none()));
+    for program in Programs::new(seed, phase.stage()).of_size(args.size) {
+        let valid = usize::from(program.edit.is_none());
         if room[valid] == 0 {
             continue;
         }
-        if session.as_mut().map_or(Ok(true), |session| session.agrees(&source, phase))? {
+        if let Some(test) = consultation.agreed(&program.source(), "")? {
             room[valid] -= 1;
-            cases.push((
-                format!(
-                    "{}/{:0width$}",
-                    program.topic,
-                    cases.len() + 1,
-                    width = count.to_string().len()
-                ),
-                source,
-            ));
+            let width = count.to_string().len();
+            cases.push((format!("{}/{:0width$}", program.topic, cases.len() + 1), test));
         } else {
             dropped += 1;
         }
-        if let Some(reference) = reference.as_ref().filter(|_| dropped > 100 + 4 * cases.len()) {
-            return Err(reference
-                .broken(format!(
-                    "differs from the bundled parser on most programs in phase {phase}"
-                ))
-                .into());
+        if dropped > 100 + 4 * cases.len() {
+            return Err(oracle.broken(Defect::DiffersMostly(phase)).into());
         }
         if cases.len() == count {
             break;
@@ -78,14 +64,14 @@ pub fn run(args: &Args) -> Result<Status, Error> {
             args.folder.display()
         )));
     }
-    for (name, source) in &cases {
-        suite::add_case(&args.folder, name, source, &cminus::answer(source, phase).0)?;
+    for (name, test) in &cases {
+        suite::add_case(&args.folder, name, test, phase)?;
     }
     let settings_file = args.folder.join(settings::FILE_NAME);
-    if phase != Phase::Parse && !settings_file.exists() {
-        files::create(&settings_file, format!("phase = \"{phase}\"\n").as_bytes())?;
+    if let Some(text) = settings.contract_file().filter(|_| !settings_file.exists()) {
+        files::create(&settings_file, text.as_bytes())?;
     }
-    let dropped = reference.as_ref().map(|_| {
+    let dropped = settings.reference.as_ref().map(|_| {
         format!(" Dropped {} on which the reference differs.", text::count(dropped, "program"))
     });
     super::print(&text::printable(&format!(

@@ -4,8 +4,6 @@ use std::path::PathBuf;
 
 use super::{Error, Status};
 use crate::grade::combine;
-use crate::report::folder::{Folder, RESULTS};
-use crate::results::Results;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -20,12 +18,5 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
-    let parts = args
-        .shards
-        .iter()
-        .map(|folder| Ok((folder.clone(), Results::read(&folder.join(RESULTS))?)));
-    let results = combine::merge(parts.collect::<Result<_, Error>>()?)?;
-    let mut folder = Folder::lock(&args.out)?;
-    let earlier_scores = crate::report::terminal::scores(folder.earlier_results()?.as_ref());
-    super::grade::publish(&mut folder, &results, &earlier_scores)
+    super::grade::announce(combine::merge(&args.shards, &args.out)?)
 }

@@ -9,10 +9,10 @@ mod export;
 mod generate;
 mod grade;
 mod merge;
-mod options;
 mod parse;
 mod probe;
 mod progress;
+mod regrade;
 mod run;
 
 use std::io::{self, Write};
@@ -38,6 +38,7 @@ Examples:
   cminus-grade generate suite --count 200          write a suite of cases
   cminus-grade suite --class submissions.zip       grade a class; open reports/index.html
   cminus-grade suite --submission ada/             grade one hand-in
+  cminus-grade regrade --adjust adjustments.csv    repeat the run after any change
   cminus-grade export canvas reports --sheet gradebook.csv --out upload.csv
   cminus-grade probe --class submissions.zip       look for bugs that the suite misses"
 )]
@@ -50,6 +51,8 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Repeat a run with all that it was given, running only what has changed
+    Regrade(regrade::Args),
     /// Parse one C- program with the bundled front end
     Parse(parse::Args),
     /// Run one C- program with the bundled interpreter
@@ -94,8 +97,6 @@ enum Error {
     Usage(String),
     #[error("{} is {what}, so it is not overwritten; name another output file", path.display())]
     WouldOverwrite { path: PathBuf, what: &'static str },
-    #[error("{0}. What was graded is kept: run again with --resume")]
-    Resumable(Box<Error>),
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]
@@ -107,11 +108,9 @@ enum Error {
     #[error(transparent)]
     Grade(#[from] crate::grade::Error),
     #[error(transparent)]
-    Combine(#[from] crate::grade::combine::Error),
+    Exam(#[from] crate::exam::Error),
     #[error(transparent)]
     Results(#[from] crate::results::ReadError),
-    #[error(transparent)]
-    Folder(#[from] crate::report::folder::Error),
     #[error(transparent)]
     Export(#[from] crate::export::Error),
 }
@@ -122,7 +121,8 @@ pub fn main() -> ExitCode {
     }
     let cli = Cli::parse();
     let outcome = match cli.command {
-        None => grade::run(&cli.grade),
+        None => grade::run(cli.grade),
+        Some(Command::Regrade(args)) => regrade::run(&args),
         Some(Command::Parse(args)) => parse::run(&args),
         Some(Command::Run(args)) => run::run(&args),
         Some(Command::Diff(args)) => diff::run(&args),
@@ -149,6 +149,10 @@ pub fn main() -> ExitCode {
         }
     });
     ExitCode::from(status as u8)
+}
+
+fn seed_or_random(seed: Option<u64>) -> u64 {
+    seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000))
 }
 
 /// Prints to standard output, in colour only on a terminal. A closed pipe changes no exit status.

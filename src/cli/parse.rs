@@ -12,9 +12,8 @@ use crate::cminus::derivation::Derivation;
 use crate::cminus::fault::{Fault, Problem};
 use crate::cminus::parser::{self, Unit};
 use crate::cminus::pieces::Pieces;
-use crate::cminus::{self, semantics, typed};
+use crate::cminus::{self, Stage, semantics, typed};
 use crate::files::{self, Doing};
-use crate::phase::Phase;
 use crate::text;
 use crate::tree::formats::{self, Format};
 
@@ -32,7 +31,7 @@ pub struct Args {
     output: PathBuf,
     /// How far to analyse the program
     #[arg(long, default_value = "parse")]
-    phase: Phase,
+    phase: Stage,
     /// Which tree to show
     #[arg(long, default_value = "ast")]
     view: View,
@@ -62,12 +61,12 @@ enum View {
 
 pub fn run(args: &Args) -> Result<Status, Error> {
     let names_format = args.format.is_some_and(|format| format != Format::Brackets);
-    if args.phase == Phase::Lex && (args.view != View::Ast || names_format) {
+    if args.phase == Stage::Lex && (args.view != View::Ast || names_format) {
         return Err(Error::Usage(
             "phase lex writes tokens, not a tree: leave out --view and --format".into(),
         ));
     }
-    if args.unit != Unit::Program && (args.phase != Phase::Parse || args.view == View::Typed) {
+    if args.unit != Unit::Program && (args.phase != Stage::Parse || args.view == View::Typed) {
         return Err(Error::Usage(format!(
             "a lone {} can only be parsed: leave out --phase and --view typed",
             args.unit
@@ -112,7 +111,7 @@ fn open(output: &Path) -> Result<Box<dyn Write>, Error> {
 /// The fast way for a large program. After `false`, opening OUT again leaves it empty.
 fn write_in_pieces(args: &Args, source: &str) -> Result<bool, Error> {
     let is_plain = (args.phase, args.view, args.format(), args.unit)
-        == (Phase::Parse, View::Ast, Format::Brackets, Unit::Program);
+        == (Stage::Parse, View::Ast, Format::Brackets, Unit::Program);
     let Some(pieces) = Pieces::cut(source).filter(|_| is_plain) else { return Ok(false) };
     // What has gone into a pipe cannot be taken back, so there the pieces are tried first.
     let can_take_back = !files::is_standard_stream(&args.output)
@@ -143,7 +142,7 @@ fn protect_sources(input: &Path, output: &Path) -> Result<(), Error> {
 }
 
 fn write(args: &Args, source: &str, out: &mut impl Write) -> io::Result<Option<Fault>> {
-    if args.phase == Phase::Lex {
+    if args.phase == Stage::Lex {
         return cminus::write_tokens(source, out);
     }
     let parsed = match args.unit {

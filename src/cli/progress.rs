@@ -4,29 +4,33 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::Error;
-use crate::grade::Exam;
-use crate::suite::Suite;
+use crate::progress::{Progress, Step};
 
-pub fn bar(what: &'static str, length: usize) -> ProgressBar {
+/// It is cleared when it is dropped.
+pub struct Bar(ProgressBar);
+
+pub fn bar() -> Bar {
     let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len} {elapsed}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(length as u64)
-        .with_style(style.progress_chars("=> "))
-        .with_message(what)
-        .with_finish(ProgressFinish::AndClear);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
-    }
-    bar
+    let bar = ProgressBar::no_length().with_style(style.progress_chars("=> "));
+    Bar(bar.with_finish(ProgressFinish::AndClear))
 }
 
-pub fn set_exam(suite: &Suite) -> Result<Exam, Error> {
-    let what = if suite.settings.reference.is_some() {
-        "Building and running the reference"
-    } else {
-        "Parsing"
-    };
-    let bar = bar(what, suite.inputs.len());
-    Ok(Exam::set(suite, &|| bar.inc(1))?)
+impl Progress for Bar {
+    fn start(&self, step: Step, total: usize) {
+        self.0.reset();
+        self.0.set_length(total as u64);
+        self.0.set_message(match step {
+            Step::AskingReference => "Running the reference",
+            Step::Grading => "Grading",
+            Step::Probing => "Probing",
+        });
+        if !self.0.is_hidden() {
+            self.0.enable_steady_tick(Duration::from_millis(200));
+        }
+    }
+
+    fn advance(&self, count: usize) {
+        self.0.inc(count as u64);
+    }
 }

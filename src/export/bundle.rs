@@ -6,8 +6,8 @@ use std::path::Path;
 use super::{Error, ZipEntry};
 use crate::files::{self, Doing};
 use crate::process;
-use crate::results::Case;
-use crate::suite::{Settings, settings};
+use crate::record::Case;
+use crate::suite::{self, Settings, settings};
 
 const SETUP: &str = include_str!("../../templates/gradescope/setup.sh");
 const RUN: &str = include_str!("../../templates/gradescope/run_autograder");
@@ -64,6 +64,8 @@ fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
     let weighted = cases.iter().filter(|case| case.weight != 1.0);
     let settings = Settings {
         reference: None,
+        // Only the instructor's run knows when a hand-in came, and who has an extension.
+        late: None,
         hidden: cases.iter().filter(|case| case.hidden).map(glob).collect(),
         weights: weighted.map(|case| (glob(case), case.weight)).collect(),
         ..settings.clone()
@@ -73,14 +75,9 @@ fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
         .doing("write", settings::FILE_NAME.as_ref())?;
     let mut entries = vec![(format!("suite/{}", settings::FILE_NAME), false, text.into())];
     for case in cases {
-        for (ending, text) in case_files(case) {
-            entries.push((format!("suite/{}.{ending}", case.name), false, text.into()));
+        for (name, text) in suite::case_files(&case.name, &case.test(), settings.phase) {
+            entries.push((format!("suite/{name}"), false, text.into()));
         }
     }
     Ok(entries)
-}
-
-/// The ending and the content of each of a case's files.
-fn case_files(case: &Case) -> Vec<(&'static str, &str)> {
-    vec![("in", &case.source), ("out", &case.answer)]
 }

@@ -72,7 +72,7 @@ pub struct Filled {
 
 /// An empty hand-in's 0 is left to the instructor, unless an adjustment gave the score.
 fn counts(submission: &Submission) -> bool {
-    !submission.is_empty() || submission.score.is_some_and(|score| score > 0.0)
+    !submission.is_empty() || submission.steps.overridden.or(submission.steps.added).is_some()
 }
 
 impl Gradebook {
@@ -207,7 +207,9 @@ impl Pen<'_> {
             self.remarks.add(Remark::Replaced, format!("{student}: {present} by {grade}"));
         }
         if submission.student.as_ref().is_some_and(|student| student.late) {
-            self.remarks.add(Remark::Late, student.to_string());
+            if submission.steps.late_days.is_none() {
+                self.remarks.add(Remark::Late, student.to_string());
+            }
             if book.lms == Lms::Canvas {
                 self.remarks.add(Remark::CanvasLatePolicy, student.to_string());
             }

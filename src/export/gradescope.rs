@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use crate::marks::Tally;
 use crate::record::Verdict;
+use crate::record::{Case, Status};
 use crate::report::{self, terminal};
-use crate::results::{Case, CaseResult, Results, Status, Submission};
+use crate::results::{CaseResult, Results, Submission};
 use crate::text;
 
 /// Gradescope states no size limit; this keeps the file to about 200 KB.
@@ -65,10 +66,7 @@ pub fn render(results: &Results, submission: &Submission, points: f64) -> Value 
         tests.push(test("Build", false, &submission.build_log));
     }
     for cause in submission.causes_for_student().iter().take(MAX_FAILURES) {
-        let source = cases()
-            .find(|(case, _)| case.name == cause.example.case)
-            .map_or("", |(case, _)| &case.source);
-        tests.push(test(&cause.message, false, &terminal::cause(cause, source)));
+        tests.push(test(&cause.message, false, &terminal::cause(cause, true)));
     }
     let failed = cases().filter(|(case, result)| {
         !case.hidden && result.verdict != Verdict::Pass && submission.status == Status::Graded

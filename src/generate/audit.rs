@@ -11,7 +11,7 @@ use crate::cminus::profile::intruder::INTRUDERS;
 use crate::cminus::profile::{Measure, Profile, Refusal, Sizes, Slip, Slot, Spelling, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
-use crate::results::Case;
+use crate::record::Case;
 
 /// Something that some case should have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

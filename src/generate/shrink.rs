@@ -1,4 +1,4 @@
-//! Making a program smaller along its grammar, while it stays fair and keeps a property.
+//! Making a program smaller along its grammar, while it keeps a property.
 //!
 //! An invalid program shrinks by its valid base, with the edit carried along, so it stays one
 //! step from a valid program.
@@ -12,44 +12,46 @@ use crate::cminus::derivation::Derivation;
 use crate::cminus::grammar::Rule;
 use crate::cminus::lexer::Lexer;
 use crate::cminus::profile::Slot;
-use crate::cminus::token::{Kind, Token};
+use crate::cminus::token::Kind;
 use crate::text::Span;
 
 /// Replacements that are made together, in source order.
-type Change = Vec<(Span, String)>;
+pub type Change = Vec<(Span, String)>;
 
-/// `holds` says whether a candidate still has the property, or `None` to stop with the best so far.
+/// As [`reduce`], through fair programs only.
 pub fn shrink(
-    mut best: Program,
+    program: Program,
     stage: Stage,
     holds: &mut dyn FnMut(&Program) -> Option<bool>,
 ) -> Program {
-    let mut tried = HashSet::from([blake3::hash(best.source().as_bytes())]);
-    let passes: [fn(&Outline) -> Vec<Change>; 4] = [
-        |outline| vec![outline.gaps()],
-        |outline| outline.of_structure(),
-        |outline| outline.of_words(),
-        |outline| outline.of_gaps(),
+    reduce(program, &mut |smaller| {
+        if smaller.is_fair(stage) { holds(smaller) } else { Some(false) }
+    })
+}
+
+/// `holds` says whether a candidate still has the property, or `None` to stop with the best so far.
+pub fn reduce(mut best: Program, holds: &mut dyn FnMut(&Program) -> Option<bool>) -> Program {
+    type Pass = (fn(&Program) -> Vec<Change>, fn(&Program, &Change) -> Option<Program>);
+    let passes: [Pass; 5] = [
+        (|program| vec![odd_gaps(&program.base)], in_base),
+        (|program| cuts(&program.base), in_base),
+        (|program| program.edit.iter().flat_map(|edit| of_text(&edit.text)).collect(), in_edit),
+        (|program| of_words(&program.base), in_base),
+        (|program| of_gaps(&program.base), in_base),
     ];
+    let mut tried = HashSet::from([blake3::hash(best.source().as_bytes())]);
     loop {
-        let before = tried.len();
         let start = best.clone();
-        for pass in passes {
-            let mut changes =
-                Outline::of(&best.base).map(|outline| pass(&outline)).unwrap_or_default();
-            let mut next = 0;
+        for (changes_of, apply) in passes {
+            let (mut changes, mut next) = (changes_of(&best), 0);
             while let Some(change) = changes.get(next) {
-                let candidate = apply(&best, change).filter(|candidate| {
-                    tried.insert(blake3::hash(candidate.source().as_bytes()))
-                        && candidate.is_fair(stage)
-                });
+                let candidate = apply(&best, change)
+                    .filter(|candidate| tried.insert(blake3::hash(candidate.source().as_bytes())));
                 match candidate.map(|candidate| (holds(&candidate), candidate)) {
                     Some((None, _)) => return best,
                     Some((Some(true), candidate)) => {
                         best = candidate;
-                        changes = Outline::of(&best.base)
-                            .map(|outline| pass(&outline))
-                            .unwrap_or_default();
+                        changes = changes_of(&best);
                         // Earlier changes failed and mostly still would; the next round retries them.
                         next = next.saturating_sub(2);
                     }
@@ -57,29 +59,39 @@ pub fn shrink(
                 }
             }
         }
-        if best == start || tried.len() == before {
+        if best == start {
             return best;
         }
     }
 }
 
-/// `None` if the change would swallow an end of the edit.
-fn apply(program: &Program, change: &Change) -> Option<Program> {
-    let (mut base, mut copied) = (String::new(), 0);
-    for (span, text) in change {
-        base.extend([program.base.get(copied..span.start as usize)?, text]);
+/// Every change to a valid program's tree that the shrinker would try.
+pub fn cuts(source: &str) -> Vec<Change> {
+    Outline::of(source).map(|outline| outline.of_structure()).unwrap_or_default()
+}
+
+pub fn changed(source: &str, change: &Change) -> Option<String> {
+    let (mut text, mut copied) = (String::new(), 0);
+    for (span, replacement) in change {
+        text.extend([source.get(copied..span.start as usize)?, replacement]);
         copied = span.end as usize;
     }
-    base += &program.base[copied..];
+    Some(text + source.get(copied..)?)
+}
+
+/// By how many bytes a change makes a text longer.
+pub fn growth<'a>(change: impl IntoIterator<Item = &'a (Span, String)>) -> i64 {
+    change.into_iter().map(|(span, text)| text.len() as i64 - span.range().len() as i64).sum()
+}
+
+/// `None` if the change would swallow an end of the edit.
+fn in_base(program: &Program, change: &Change) -> Option<Program> {
     let moved = |offset: u32| {
-        let shift = change
-            .iter()
-            .filter(|(span, _)| span.end <= offset)
-            .map(|(span, text)| text.len() as i64 - span.range().len() as i64);
+        let shift = growth(change.iter().filter(|(span, _)| span.end <= offset));
         change
             .iter()
             .all(|(span, _)| offset <= span.start || offset >= span.end)
-            .then(|| (i64::from(offset) + shift.sum::<i64>()) as u32)
+            .then(|| (i64::from(offset) + shift) as u32)
     };
     let edit = match &program.edit {
         Some(edit) => Some(Edit {
@@ -88,13 +100,35 @@ fn apply(program: &Program, change: &Change) -> Option<Program> {
         }),
         None => None,
     };
-    Some(Program { base, edit, topic: program.topic })
+    Some(Program { base: changed(&program.base, change)?, edit, topic: program.topic })
+}
+
+fn in_edit(program: &Program, change: &Change) -> Option<Program> {
+    let edit = program.edit.as_ref()?;
+    let edit = Edit { span: edit.span, text: changed(&edit.text, change)? };
+    Some(Program { edit: Some(edit), ..program.clone() })
+}
+
+/// Cuts in a text that need not parse: stretches of lines, of tokens, and then of characters.
+fn of_text(text: &str) -> Vec<Change> {
+    let lines = text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect();
+    let tokens = Lexer::new(text).map(|token| token.span.start).collect();
+    let characters = text.char_indices().map(|(at, _)| at as u32).collect();
+    let between =
+        |starts: Vec<u32>| cuts_between([vec![0], starts, vec![text.len() as u32]].concat());
+    [lines, tokens, characters].into_iter().flat_map(between).collect()
+}
+
+fn cuts_between(mut bounds: Vec<u32>) -> impl Iterator<Item = Change> {
+    bounds.dedup();
+    stretches(bounds.len() - 1)
+        .take(64)
+        .map(move |range| vec![cut(bounds[range.start], bounds[range.end])])
 }
 
 struct Outline<'s> {
     source: &'s str,
     derivation: Derivation,
-    tokens: Vec<Token>,
 }
 
 fn cut(start: u32, end: u32) -> (Span, String) {
@@ -112,11 +146,7 @@ fn stretches(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
 
 impl<'s> Outline<'s> {
     fn of(source: &'s str) -> Option<Self> {
-        Some(Self {
-            source,
-            derivation: Derivation::of(source).ok()?,
-            tokens: Lexer::new(source).collect(),
-        })
+        Some(Self { source, derivation: Derivation::of(source).ok()? })
     }
 
     fn span(&self, step: usize) -> Span {
@@ -176,12 +206,7 @@ impl<'s> Outline<'s> {
                 ]);
             }
         }
-        changes.sort_by_cached_key(|change| {
-            change
-                .iter()
-                .map(|(span, text)| text.len() as i64 - span.range().len() as i64)
-                .sum::<i64>()
-        });
+        changes.sort_by_cached_key(|change| growth(change));
         changes
     }
 
@@ -213,7 +238,7 @@ impl<'s> Outline<'s> {
             Span { start: self.span(parts[0]).start, end: self.span(parts[4]).end },
             self.span(parts[5]),
         );
-        let end = self.tokens.last().map_or(0, |token| token.span.end);
+        let end = self.derivation.steps.last().map_or(0, |program| program.span.end);
         // Only the last `return`'s keyword goes: what it returns may be what matters.
         let last_return = self
             .steps_of(Rule::ReturnValue)
@@ -271,74 +296,51 @@ impl<'s> Outline<'s> {
         }
         changes
     }
+}
 
-    /// Shorter names and smaller numbers.
-    fn of_words(&self) -> Vec<Change> {
-        let mut uses: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
-        for token in self.tokens.iter().filter(|token| matches!(token.kind, Kind::Id | Kind::Num)) {
-            uses.entry(token.span.of(self.source)).or_default().push(token.span);
-        }
-        let unused = (0..26).map(plain_name).find(|name| !uses.contains_key(name.as_str()));
-        let mut changes = Vec::new();
-        for (word, spans) in uses.iter().filter(|(word, _)| word.len() > 1 && **word != "main") {
-            let smaller: Vec<String> = match word.parse::<u64>() {
-                Ok(value) => [1 + value % 9]
-                    .into_iter()
-                    .chain((1..12).map(|halvings| value - (value >> halvings)))
-                    .filter(|&less| less < value)
-                    .map(|less| less.to_string())
-                    .collect(),
-                Err(_) => unused
-                    .iter()
-                    .cloned()
-                    .chain((1..10).map(|halvings| {
-                        word[..word.len() - (word.len() >> halvings).max(1)].into()
-                    }))
-                    .collect(),
-            };
-            changes.extend(
-                smaller
-                    .into_iter()
-                    .map(|text| spans.iter().map(|&span| (span, text.clone())).collect()),
-            );
-        }
+/// Shorter names and smaller numbers.
+fn of_words(source: &str) -> Vec<Change> {
+    let mut uses: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
+    for token in Lexer::new(source).filter(|token| matches!(token.kind, Kind::Id | Kind::Num)) {
+        uses.entry(token.span.of(source)).or_default().push(token.span);
+    }
+    let unused = (0..26).map(plain_name).find(|name| !uses.contains_key(name.as_str()));
+    let mut changes = Vec::new();
+    for (word, spans) in uses.iter().filter(|(word, _)| word.len() > 1 && **word != "main") {
+        let smaller = match word.parse::<u64>() {
+            Ok(value) => Some((1 + value % 9).to_string()),
+            Err(_) => unused.clone(),
+        };
         changes
+            .extend(smaller.map(|text| spans.iter().map(|&span| (span, text.clone())).collect()));
     }
+    changes
+}
 
-    /// Each gap that is not as a person would leave it, with the plain one.
-    fn gaps(&self) -> Change {
-        let texts: Vec<&str> = self.tokens.iter().map(|token| token.span.of(self.source)).collect();
-        let starts = [0].into_iter().chain(self.tokens.iter().map(|token| token.span.end));
-        let ends =
-            self.tokens.iter().map(|token| token.span.start).chain([self.source.len() as u32]);
-        starts
-            .zip(ends)
-            .map(|(start, end)| Span { start, end })
-            .zip(layout::plain_gaps(&texts))
-            .filter(|(span, plain)| span.of(self.source) != plain)
-            .collect()
-    }
+/// The text between the tokens, and at both ends.
+pub fn gaps(source: &str) -> impl Iterator<Item = Span> {
+    let starts = [0].into_iter().chain(Lexer::new(source).map(|token| token.span.end));
+    let ends = Lexer::new(source).map(|token| token.span.start).chain([source.len() as u32]);
+    starts.zip(ends).map(|(start, end)| Span { start, end })
+}
 
-    /// Plain gaps in place of odd ones, and shorter comments.
-    fn of_gaps(&self) -> Vec<Change> {
-        let odd = self.gaps();
-        let mut changes: Vec<Change> =
-            stretches(odd.len()).take(256).map(|range| odd[range].to_vec()).collect();
-        for (span, _) in odd.iter().filter(|(span, _)| span.range().len() > 1) {
-            let bounds: Vec<u32> = span
-                .of(self.source)
-                .char_indices()
-                .map(|(at, _)| span.start + at as u32)
-                .chain([span.end])
-                .collect();
-            changes.extend(
-                stretches(bounds.len() - 1)
-                    .take(64)
-                    .map(|range| vec![cut(bounds[range.start], bounds[range.end])]),
-            );
-        }
-        changes
+/// Each gap that is not as a person would leave it, with the plain one.
+pub fn odd_gaps(source: &str) -> Change {
+    let texts: Vec<&str> = Lexer::new(source).map(|token| token.span.of(source)).collect();
+    let plain = gaps(source).zip(layout::plain_gaps(&texts));
+    plain.filter(|(span, plain)| span.of(source) != plain).collect()
+}
+
+/// Plain gaps in place of odd ones, and shorter comments.
+fn of_gaps(source: &str) -> Vec<Change> {
+    let odd = odd_gaps(source);
+    let mut changes: Vec<Change> =
+        stretches(odd.len()).take(256).map(|range| odd[range].to_vec()).collect();
+    for (span, _) in odd.iter().filter(|(span, _)| span.range().len() > 1) {
+        let starts = span.of(source).char_indices().map(|(at, _)| span.start + at as u32);
+        changes.extend(cuts_between(starts.chain([span.end]).collect()));
     }
+    changes
 }
 
 #[cfg(test)]

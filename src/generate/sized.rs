@@ -5,6 +5,11 @@ use super::layout::{self, Style};
 use super::words::plain_name;
 use crate::cminus::profile::Measure;
 
+/// The same program each time, so that two sizes differ in nothing else.
+pub fn plainest(measure: Measure, size: u64) -> String {
+    program(measure, size, &mut Dice::new(0))
+}
+
 /// A valid program whose `measure` is `size`, or a little more.
 pub fn program(measure: Measure, size: u64, dice: &mut Dice) -> String {
     let count = size as usize;

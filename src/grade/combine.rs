@@ -1,7 +1,11 @@
 //! Putting together results that were graded apart: shards, and regrades with `--only`.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
+use super::{Plan, Published};
+use crate::record::NoteId;
+use crate::report::folder::{self, Folder, PLAN, RESULTS};
 use crate::results::{Results, SandboxUsed};
 use crate::text;
 
@@ -18,7 +22,7 @@ pub enum Error {
     #[error("the shard in {} was interrupted; finish it with --resume", .0.display())]
     Unfinished(PathBuf),
     #[error(
-        "the suite, the settings or the shard differ from those of the earlier results, so --only cannot keep them; grade everyone again, or use another --out"
+        "the suite, the settings or the shard differ from those of the earlier results, so --only cannot keep them; run regrade without --only, or use another --out"
     )]
     ChangedSince,
 }
@@ -42,34 +46,61 @@ pub fn check_comparable(fresh: &Results, earlier: &Results) -> Result<(), Error>
     }
 }
 
-/// Adds the earlier result of everyone who has no fresh one and did not ask for one.
-pub fn keep_others(fresh: &mut Results, earlier: Results, regraded: &[String]) {
+/// Adds the earlier result of everyone who was not graded again. `current` has the fingerprints of
+/// the hand-ins as they are now.
+pub fn keep_others(
+    fresh: &mut Results,
+    earlier: &Results,
+    regraded: &[String],
+    current: &HashMap<&str, &str>,
+) {
     // A resubmission that came by mail is still the same student's.
     for submission in fresh.submissions.iter_mut().filter(|submission| submission.student.is_none())
     {
-        submission.student = earlier
-            .submissions
-            .iter()
-            .find(|old| old.name == submission.name)
-            .and_then(|old| old.student.clone());
+        let old = earlier.submissions.iter().find(|old| old.name == submission.name);
+        submission.student = old.and_then(|old| old.student.clone());
     }
-    let kept: Vec<_> = earlier
-        .submissions
-        .into_iter()
-        .filter(|submission| !regraded.contains(&submission.name))
-        .collect();
-    fresh.pending.extend(earlier.pending.into_iter().filter(|name| !regraded.contains(name)));
-    if !fresh.notes.iter().any(|note| note.id == crate::record::NoteId::ClassLayout) {
-        fresh.notes = earlier.notes;
+    fresh.pending.extend(earlier.pending.iter().cloned());
+    if !fresh.notes.iter().any(|note| note.id == NoteId::ClassLayout) {
+        fresh.notes = earlier.notes.clone();
     }
-    fresh.pending.retain(|name| !kept.iter().any(|submission| submission.name == *name));
-    if !kept.is_empty() {
-        fresh.sandbox = weaker(fresh.sandbox.take(), earlier.sandbox);
+    for old in earlier.submissions.iter().filter(|old| !regraded.contains(&old.name)) {
+        let is_stale = match current.get(&*old.name) {
+            Some(now) => *now != old.fingerprint,
+            None => earlier.stale.contains(&old.name),
+        };
+        fresh.stale.extend(is_stale.then(|| old.name.clone()));
+        fresh.sandbox = weaker(fresh.sandbox.take(), earlier.sandbox.clone());
+        fresh.submissions.push(old.clone());
     }
-    fresh.submissions.extend(kept);
 }
 
-pub fn merge(parts: Vec<(PathBuf, Results)>) -> Result<Results, Error> {
+/// Puts the shards in these folders together in `out`.
+pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Published, super::Error> {
+    let parts =
+        shards.iter().map(|shard| Ok((shard.clone(), Results::read(&shard.join(RESULTS))?)));
+    let results = whole(parts.collect::<Result<_, super::Error>>()?)?;
+    let mut plan = None;
+    for shard in shards {
+        if folder::is_unfinished(shard) {
+            return Err(Error::Unfinished(shard.clone()).into());
+        }
+        plan = Plan::load(shard)?;
+    }
+    let mut folder = Folder::lock(out)?;
+    let earlier = folder.earlier_results()?;
+    let backup = folder.publish(&results)?;
+    // Shards may come from machines on which the inputs lay elsewhere.
+    match plan.filter(|plan| plan.suite.exists() && plan.entrants.paths().all(Path::exists)) {
+        Some(plan) => Plan { shard: None, ..plan }.save(out)?,
+        None => drop(std::fs::remove_file(out.join(PLAN))),
+    }
+    folder.mark_finished();
+    let (folder, carried) = (out.to_owned(), Vec::new());
+    Ok(Published { results, earlier, folder, backup, is_trial: false, carried, fault: None })
+}
+
+fn whole(parts: Vec<(PathBuf, Results)>) -> Result<Results, Error> {
     let mut seen: Vec<(usize, PathBuf)> = Vec::new();
     let mut whole: Option<Results> = None;
     for (path, part) in parts {
@@ -98,6 +129,7 @@ pub fn merge(parts: Vec<(PathBuf, Results)>) -> Result<Results, Error> {
             Some(whole) => {
                 whole.sandbox = weaker(whole.sandbox.take(), part.sandbox);
                 whole.submissions.extend(part.submissions);
+                whole.stale.extend(part.stale);
             }
         }
     }

@@ -1,35 +1,309 @@
-//! Deciding the answers, running submissions on the cases, and judging what they did.
-//! It returns data and prints nothing.
+//! A grading run, from its plan to the report folder. It returns data and prints nothing.
 
-pub mod answers;
-mod assess;
+mod adjustments;
+pub mod alone;
+mod cache;
 pub mod combine;
-pub mod deadline;
-pub mod judge;
+mod entrants;
+mod plan;
 pub mod probe;
-pub mod reference;
-mod schedule;
-mod second_look;
+mod queue;
+pub mod sitting;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-pub use answers::Exam;
-pub use assess::bundled;
-pub use schedule::{Observer, submissions};
+pub use entrants::Entrants;
+pub use plan::{Carried, Plan};
+pub use queue::Reuse;
 
+use crate::exam::{self, Exam};
 use crate::files::FileError;
+use crate::marks::{Adjustment, Steps};
 use crate::process;
+use crate::progress::Progress;
+use crate::record::{NoteId, Record, Status};
+use crate::report::folder::{self, Folder};
+use crate::report::{self, words};
+use crate::results::{BUNDLED, Results, SandboxUsed, Shard, Submission};
+use crate::submission::class;
+use crate::suite::{self, Settings, Suite};
+use cache::Cache;
+use queue::Entrant;
+use sitting::Sitting;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the reference {} {fault}; repair it, or name another with --reference", path.display())]
-    Reference { path: PathBuf, fault: String },
-    #[error("{} is past the bundled parser's limit: {reason}", path.display())]
-    BeyondLimit { path: PathBuf, reason: String },
-    #[error("no case is left to score: every one is disputed or has weight 0")]
-    NothingToScore,
+    #[error("--only, --shard, --fixes and --adjust need --class or --submission")]
+    NoEntrants,
+    #[error("{} has no regrade.toml; grade once with `cminus-grade SUITE --class …`, or name the report's folder", .0.display())]
+    NoPlan(PathBuf),
+    #[error("a run in {report} was killed or is still going, so its results are not current; run `cminus-grade regrade {report}`", report = .0.display())]
+    Unfinished(PathBuf),
+    #[error("{} has changed since it was applied; run `cminus-grade regrade {}`", adjustments.display(), report.display())]
+    Unapplied { adjustments: PathBuf, report: PathBuf },
+    #[error("bad entry in {}: {reason}", path.display())]
+    Plan { path: PathBuf, reason: String },
+    #[error("{0}. What was graded is kept: run again with --resume")]
+    Resumable(Box<Error>),
+    #[error(transparent)]
+    Adjustments(#[from] adjustments::Error),
+    #[error(transparent)]
+    Class(#[from] class::Error),
+    #[error(transparent)]
+    Combine(#[from] combine::Error),
+    #[error(transparent)]
+    Exam(#[from] exam::Error),
+    #[error(transparent)]
+    Folder(#[from] folder::Error),
+    #[error(transparent)]
+    Suite(#[from] suite::Error),
+    #[error(transparent)]
+    Results(#[from] crate::results::ReadError),
     #[error(transparent)]
     Process(#[from] process::Error),
     #[error(transparent)]
     File(#[from] FileError),
+}
+
+pub struct Request {
+    pub plan: Plan,
+    pub out: PathBuf,
+    pub reuse: Reuse,
+    /// If any are named, everyone else keeps their earlier result.
+    pub only: Vec<String>,
+}
+
+pub struct Published {
+    pub results: Results,
+    /// Those that they replaced.
+    pub earlier: Option<Results>,
+    pub folder: PathBuf,
+    pub backup: Option<PathBuf>,
+    /// Whether they were put aside, to spare a class's report.
+    pub is_trial: bool,
+    pub carried: Vec<Carried>,
+    /// What cut the run short.
+    pub fault: Option<Error>,
+}
+
+pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, Error> {
+    let Request { plan, only, out, .. } = &request;
+    let needs_entrants =
+        plan.shard.is_some() || plan.adjust.is_some() || plan.entrants.fixes.is_some();
+    if plan.entrants.is_empty() && (needs_entrants || !only.is_empty()) {
+        return Err(Error::NoEntrants);
+    }
+    let mut settings = plan.overrides.apply(Settings::load(&plan.suite)?)?;
+    settings.locate |= plan.locate;
+    let mut folder = Folder::lock(out)?;
+    let mut earlier = folder.earlier_results()?;
+    let is_trial = earlier.as_ref().is_some_and(|earlier| would_replace_class(&request, earlier));
+    if is_trial {
+        folder = Folder::lock(&out.join("trial"))?;
+        earlier = folder.earlier_results()?;
+    }
+    let last_plan = Plan::load(folder.path())?.filter(|_| !request.plan.entrants.is_empty());
+    let is_same_class = request.plan.entrants.class.is_some() || !request.only.is_empty();
+    let carried = match &last_plan {
+        Some(last) if is_same_class && request.reuse != Reuse::All => request.plan.carry_over(last),
+        _ => Vec::new(),
+    };
+
+    let plan = &request.plan;
+    let not_cases: Vec<&Path> = plan.entrants.paths().chain([request.out.as_path()]).collect();
+    let mut suite = Suite::load(&plan.suite, settings, &not_cases)?;
+    if let Some(glob) = &plan.filter {
+        suite.keep_matching(glob)?;
+    }
+    let run = Run { request: &request, suite: &suite, folder: &folder, progress };
+    let (mut results, fault) = match plan.entrants.is_empty() {
+        true => (run.bundled()?, None),
+        false => run.class(earlier.as_ref(), last_plan.as_ref())?,
+    };
+    results.settle();
+    let resumable = |error: Error| Error::Resumable(error.into());
+    let backup = folder.publish(&results).map_err(|error| resumable(error.into()))?;
+    // --only has not made good what a killed run of the class left undone.
+    if request.only.is_empty() {
+        folder.mark_finished();
+    }
+    let (folder, fault) = (folder.path().to_owned(), fault.map(|error| resumable(error.into())));
+    Ok(Published { results, earlier, folder, backup, is_trial, carried, fault })
+}
+
+/// Whether a trial of some cases or hand-ins would take the place of a class's report.
+fn would_replace_class(Request { plan, only, reuse, .. }: &Request, earlier: &Results) -> bool {
+    let is_download = earlier.notes.iter().any(|note| note.id == NoteId::ClassLayout);
+    let names: Vec<String> =
+        plan.entrants.submission.iter().map(|path| class::name_of(path)).collect();
+    let loses_some = earlier.submissions.len() > 1
+        && earlier.submissions.iter().any(|old| !names.contains(&old.name));
+    let is_partial = plan.entrants.class.is_none() && only.is_empty() && *reuse != Reuse::All;
+    earlier.filter.is_none()
+        && ((plan.filter.is_some() && (is_download || earlier.submissions.len() > 1))
+            || (is_partial && (is_download || loses_some)))
+}
+
+struct Run<'a> {
+    request: &'a Request,
+    suite: &'a Suite,
+    folder: &'a Folder,
+    progress: &'a dyn Progress,
+}
+
+impl Run<'_> {
+    /// Checks the bundled front end against the answers.
+    fn bundled(&self) -> Result<Results, Error> {
+        let exam = Exam::set(self.suite, self.progress)?;
+        if exam.disputes.is_empty() {
+            exam.require_scorable()?;
+        }
+        let record = Record { outcomes: exam.bundled_outcomes()?, ..Record::default() };
+        let submissions =
+            vec![report::entry::submission(BUNDLED, &record, &exam, self.suite.settings.scoring)];
+        self.request.plan.save(self.folder.path())?;
+        Ok(Results { submissions, ..report::run::blank(self.suite, &exam) })
+    }
+
+    fn class(
+        &self,
+        earlier: Option<&Results>,
+        last_plan: Option<&Plan>,
+    ) -> Result<(Results, Option<FileError>), Error> {
+        let (Request { plan, only, out, reuse }, settings) = (self.request, &self.suite.settings);
+        let own = self
+            .suite
+            .locations
+            .iter()
+            .chain(&settings.reference)
+            .chain([out])
+            .chain(&plan.adjust)
+            .chain(&plan.teams);
+        let own: Vec<&Path> = own.map(PathBuf::as_path).collect();
+        let admitted = plan.entrants.admit(&own, !only.is_empty())?;
+        let class = &admitted.class;
+        let named = |name: &String| {
+            Ok(class.hand_ins[class.find(name, format!("--only {name}"))?].name.clone())
+        };
+        let only = only.iter().map(named).collect::<Result<Vec<String>, Error>>()?;
+        let kept = earlier.filter(|_| !only.is_empty());
+
+        let hand_ins =
+            class.hand_ins.iter().map(|hand_in| (&*hand_in.name, hand_in.student.as_ref()));
+        let others = kept
+            .iter()
+            .flat_map(|kept| &kept.submissions)
+            .map(|old| (&*old.name, old.student.as_ref()));
+        let waiting = kept.iter().flat_map(|kept| &kept.pending).map(|name| (name.as_str(), None));
+        let roster = waiting.chain(hand_ins).chain(others).collect();
+        let adjustments = plan.adjustments(&roster)?;
+
+        let confinement = plan.entrants.confine(&admitted, &own)?;
+        let exam = Exam::set(self.suite, self.progress)?;
+        exam.require_scorable()?;
+        let mut results = report::run::blank(self.suite, &exam);
+        results.sandbox = Some(SandboxUsed::of(&confinement));
+        results.notes.extend(class.notes.iter().map(words::class::note));
+        results.shard =
+            plan.shard.map(|(index, total)| Shard { index, total, class: class.fingerprint() });
+        kept.map(|kept| combine::check_comparable(&results, kept)).transpose()?;
+
+        // Nothing has been written so far, so any error above leaves the folder as it was.
+        match last_plan.filter(|_| plan.entrants.class.is_none() && !only.is_empty()) {
+            Some(last) => plan.within(last).save(self.folder.path())?,
+            None => plan.save(self.folder.path())?,
+        }
+        if only.is_empty() {
+            self.folder.mark_running()?;
+        }
+        let cache = Cache::open(
+            self.folder.cache(),
+            class.hand_ins.len(),
+            &exam.oracle,
+            &confinement,
+            &plan.entrants.toolchain,
+        );
+        let everyone = Entrant::all(&class.hand_ins, &cache);
+        if only.is_empty() {
+            cache.keep_only(everyone.iter().map(|entrant| &entrant.entry));
+        }
+        let (index, total) = plan.shard.unwrap_or((1, 1));
+        let share: Vec<&Entrant> = everyone.iter().skip(index - 1).step_by(total).collect();
+        let chosen: Vec<&Entrant> = share
+            .iter()
+            .copied()
+            .filter(|entrant| only.is_empty() || only.contains(&entrant.hand_in.name))
+            .collect();
+
+        let (cases, oracle) = (&exam.specimens[..], &exam.oracle);
+        let sitting = Sitting {
+            cases,
+            oracle,
+            confinement: &confinement,
+            progress: self.progress,
+            deadline: None,
+        };
+        let finished = Mutex::new(Vec::new());
+        let reuse = if only.is_empty() { *reuse } else { Reuse::Nothing };
+        let stored = queue::work_through(&chosen, &sitting, reuse, &|entrant, record| {
+            let Entrant { hand_in, fingerprint, .. } = entrant;
+            let entry = report::entry::submission(&hand_in.name, record, &exam, settings.scoring);
+            let entry = Submission {
+                student: hand_in.student.clone(),
+                fingerprint: fingerprint.clone(),
+                ..entry
+            };
+            finished.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
+        });
+        results.submissions = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
+        results.pending = share.iter().map(|entrant| entrant.hand_in.name.clone()).collect();
+        if let Some(kept) = kept {
+            let current = share
+                .iter()
+                .map(|entrant| (&*entrant.hand_in.name, &*entrant.fingerprint))
+                .collect();
+            combine::keep_others(&mut results, kept, &only, &current);
+        }
+        results.pending.retain(|name| results.submissions.iter().all(|done| done.name != *name));
+        mark(&mut results, &adjustments);
+        Ok((results, stored.err()))
+    }
+}
+
+/// Refuses results that are no longer what the instructor has asked for. Returns their plan.
+pub fn check_current(report: &Path, results: &Results) -> Result<Option<Plan>, Error> {
+    if folder::is_unfinished(report) {
+        return Err(Error::Unfinished(report.to_owned()));
+    }
+    let Some(plan) = Plan::load(report)? else { return Ok(None) };
+    // The report may have been copied without its inputs.
+    if let Some(path) = plan.adjust.as_ref().filter(|path| path.exists() && results.complete) {
+        let roster = results.submissions.iter().map(|done| (&*done.name, done.student.as_ref()));
+        let mut now = results.clone();
+        mark(&mut now, &plan.adjustments(&roster.collect())?);
+        let differs = |(old, new): (&Submission, &Submission)| {
+            old.steps != new.steps || old.comment != new.comment
+        };
+        if results.submissions.iter().zip(&now.submissions).any(differs) {
+            return Err(Error::Unapplied { adjustments: path.clone(), report: report.to_owned() });
+        }
+    }
+    Ok(Some(plan))
+}
+
+/// Goes from each measured score to the final one.
+fn mark(results: &mut Results, adjustments: &BTreeMap<String, Adjustment>) {
+    for submission in &mut results.submissions {
+        let adjustment = adjustments.get(&submission.name).cloned().unwrap_or_default();
+        submission.steps =
+            Steps::of(submission.student.as_ref(), results.late.as_ref(), &adjustment);
+        submission.score = submission.steps.score(submission.measured);
+        submission.comment = adjustment.comment;
+        if submission.cases.is_empty() {
+            submission.status =
+                if submission.score.is_some() { Status::Graded } else { Status::NeedsReview };
+        }
+    }
 }

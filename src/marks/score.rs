@@ -1,12 +1,14 @@
+//! The score that the cases alone give.
+
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::record::Verdict;
-use crate::results::Case;
+use crate::record::{Attempt, Case, Outcome, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scoring {
-    /// Rejections count in full only for a parser that accepts half of the valid programs.
+    /// Rejections count in full only for a parser that answers half of the valid programs.
     #[default]
     Trust,
     Plain,
@@ -43,66 +45,88 @@ pub struct Totals {
     pub trust: f64,
 }
 
+/// Summed over the cases: those that passed, of each kind, and all.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Weights {
+    pub valid: f64,
+    pub invalid: f64,
+    pub all: f64,
+}
+
+pub struct Measure {
+    /// Out of 100, to two decimals. `None` if no case has any weight.
+    pub score: Option<f64>,
+    pub totals: Totals,
+    pub weights: Weights,
+}
+
 impl Scoring {
-    /// The score out of 100, to two decimals.
-    pub fn score<'a>(
+    pub fn measure<'a>(
         self,
-        verdicts: impl IntoIterator<Item = (&'a Case, Verdict)>,
-    ) -> (f64, Totals) {
-        let mut totals = Totals { trust: 1.0, ..Totals::default() };
-        let (mut valid_weight, mut invalid_weight, mut all_weight, mut with_output) =
-            (0.0, 0.0, 0.0, 0);
-        let mut lost_weight = false;
-        for (case, verdict) in verdicts {
+        outcomes: impl IntoIterator<Item = (&'a Case, &'a Outcome)>,
+    ) -> Measure {
+        let (mut totals, mut weights) =
+            (Totals { trust: 1.0, ..Totals::default() }, Weights::default());
+        let (mut attempts, mut lost_weight) = (Vec::new(), false);
+        for (case, outcome) in outcomes {
             let (tally, weight) = match case.valid {
-                true => (&mut totals.valid, &mut valid_weight),
-                false => (&mut totals.invalid, &mut invalid_weight),
+                true => (&mut totals.valid, &mut weights.valid),
+                false => (&mut totals.invalid, &mut weights.invalid),
             };
-            tally.add(verdict);
-            match verdict {
+            tally.add(outcome.verdict);
+            match outcome.verdict {
                 Verdict::Pass => *weight += case.weight,
                 _ => lost_weight |= case.weight > 0.0,
             }
-            all_weight += case.weight;
-            with_output += usize::from(case.valid && verdict.gave_output());
+            weights.all += case.weight;
+            attempts.extend(outcome.attempt.map(|attempt| (attempt, outcome.passed())));
         }
         if self == Self::Trust && totals.valid.total > 0 {
-            totals.trust = (2.0 * with_output as f64 / totals.valid.total as f64).min(1.0);
+            totals.trust = (2.0 * answered(attempts) as f64 / totals.valid.total as f64).min(1.0);
         }
-        let score = (10_000.0 * (valid_weight + totals.trust * invalid_weight) / all_weight)
-            .round()
-            / 100.0;
+        let share = (weights.valid + totals.trust * weights.invalid) / weights.all;
         // Rounding never turns a failure into full marks.
-        (if lost_weight { score.min(99.99) } else { score }, totals)
+        let most = if lost_weight { 99.99 } else { 100.0 };
+        let score = share.is_finite().then(|| ((10_000.0 * share).round() / 100.0).min(most));
+        Measure { score, totals, weights }
     }
+}
+
+/// How many outputs are recognisably the answer for their program. Each comes with whether it passed.
+fn answered(mut attempts: Vec<(Attempt, bool)>) -> usize {
+    let given = attempts.len();
+    // One text for most programs answers none of them, even if it happens to fit one.
+    let by_output =
+        attempts.iter().map(|(attempt, _)| (attempt.output, attempt.answer)).into_group_map();
+    let fixed = by_output
+        .iter()
+        .find(|(_, answers)| 2 * answers.len() > given && !answers.iter().all_equal());
+    attempts.retain(|(attempt, _)| {
+        attempt.is_recognisable && fixed.is_none_or(|(text, _)| *text != attempt.output)
+    });
+    // If most of what it writes is no answer, a likeness here and there is chance.
+    attempts.iter().filter(|(_, passed)| *passed || 2 * attempts.len() >= given).count()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::record::{Key, Test};
     use Verdict::*;
 
     /// Each group is: valid?, weight, verdict, how many.
     fn score(scoring: Scoring, groups: &[(bool, f64, Verdict, usize)]) -> f64 {
-        let case = |valid, weight| Case {
-            name: "".into(),
-            valid,
-            hidden: false,
-            weight,
-            source: "".into(),
-            answer: "".into(),
-        };
-        let cases: Vec<_> = groups
-            .iter()
-            .map(|&(valid, weight, verdict, count)| (case(valid, weight), verdict, count))
-            .collect();
-        scoring
-            .score(
-                cases.iter().flat_map(|(case, verdict, count)| {
-                    std::iter::repeat_n((case, *verdict), *count)
-                }),
-            )
-            .0
+        let mut runs = Vec::new();
+        for &(valid, weight, verdict, count) in groups {
+            for _ in 0..count {
+                let key = Key::of(&runs.len());
+                let attempt = Attempt { output: key, answer: key, is_recognisable: true };
+                let attempt = (valid && verdict.gave_output()).then_some(attempt);
+                let case = Case { weight, ..Case::new("", Test { valid, ..Test::default() }) };
+                runs.push((case, Outcome { attempt, ..Outcome::bare(verdict) }));
+            }
+        }
+        scoring.measure(runs.iter().map(|(case, outcome)| (case, outcome))).score.unwrap()
     }
 
     #[test]

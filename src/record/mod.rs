@@ -1,13 +1,70 @@
 //! Typed facts: what was handed in, what was done to it, and how each run ended.
 
 mod build;
+mod case;
 mod death;
+mod flaw;
 mod note;
+mod outcome;
+mod proof;
 mod student;
 mod verdict;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
 pub use build::{Breach, Build, Command, Remedy, Repair};
+pub use case::{Case, Key, Test};
 pub use death::Death;
+pub use flaw::{Detail, Finding, Flaw, Item, Lax, Leaf, Place, Role, TokenFlaw, Value};
 pub use note::{Need, Note, NoteId, Obstacle, Percent, Status, Stop, Unopened};
+pub use outcome::{Attempt, Failure, Outcome, Reply, Start, Symptom, Trial};
+pub use proof::{Diagnosis, Errors, Gap, Proof, Trigger};
 pub use student::{ClassNote, Lms, Member, Student, Submitted};
-pub use verdict::{CauseId, Verdict};
+pub use verdict::Verdict;
+
+use crate::process::Limits;
+
+pub type Outcomes = BTreeMap<Key, Arc<Outcome>>;
+
+/// All that is known of one hand-in under one set of conditions. It holds no name and no score.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub build: Build,
+    /// Why there is nothing to run.
+    pub unbuilt: Option<Stop>,
+    pub outcomes: Outcomes,
+    /// The fault in its packaging, if it answered no valid case and one was found.
+    pub packaging: Option<Stop>,
+    /// Whether run.sh ends with the status of a missing command although the parser runs.
+    pub has_stray_status: bool,
+    /// How the cases went under a repair that was only tried.
+    pub what_if: Option<(Repair, Outcomes)>,
+    pub diagnosis: Diagnosis,
+}
+
+impl Record {
+    pub fn stop(&self) -> Option<&Stop> {
+        self.unbuilt.as_ref().or(self.packaging.as_ref())
+    }
+
+    pub fn status(&self) -> Status {
+        self.stop().map_or(Status::Graded, |stop| stop.status)
+    }
+}
+
+/// The limits for each case, as the settings state them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StatedLimits {
+    pub cpu_seconds: f64,
+    pub memory_mib: u64,
+    pub output_mib: u64,
+}
+
+impl StatedLimits {
+    pub fn for_process(self) -> Limits {
+        Limits::for_cases(self.cpu_seconds, self.memory_mib, self.output_mib)
+    }
+}

@@ -38,18 +38,21 @@ pub fn write(results: &Results, out: impl Write) -> io::Result<()> {
         "complete",
         "answers",
         "sandbox",
+        "measured",
+        "late_days",
+        "comment",
     ])?;
     let about_run =
         [results.complete.to_string(), super::answers_line(results), super::sandbox_line(results)];
     for submission in &results.submissions {
         let (totals, student) = (submission.totals, submission.student.as_ref());
-        let if_scored = |cell: String| submission.score.and(Some(cell)).unwrap_or_default();
+        let if_scored = |cell: String| submission.measured.and(Some(cell)).unwrap_or_default();
         let counts =
             [totals.valid.passed, totals.valid.total, totals.invalid.passed, totals.invalid.total]
                 .map(|count| if_scored(count.to_string()));
         let start = [
             submission.name.clone(),
-            if_scored(super::score_text(submission)),
+            submission.score.map(|_| super::score_text(submission)).unwrap_or_default(),
             submission.status.id().into(),
         ];
         let rest = [
@@ -59,9 +62,13 @@ pub fn write(results: &Results, out: impl Write) -> io::Result<()> {
             submission.causes.first().map(|cause| cause.message.clone()).unwrap_or_default(),
             submission.notes.iter().map(|note| note.message.as_str()).collect::<Vec<_>>().join(" "),
         ];
-        sheet.write_record(
-            start.iter().chain(&counts).chain(&rest).chain(&about_run).map(|cell| inert(cell)),
-        )?;
+        let steps = [
+            submission.measured.map(|score| format!("{score:.2}")).unwrap_or_default(),
+            submission.steps.late_days.map(|days| days.to_string()).unwrap_or_default(),
+            submission.comment.clone().unwrap_or_default(),
+        ];
+        let cells = start.iter().chain(&counts).chain(&rest).chain(&about_run).chain(&steps);
+        sheet.write_record(cells.map(|cell| inert(cell)))?;
     }
     sheet.flush()
 }

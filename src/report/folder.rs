@@ -1,20 +1,23 @@
-//! The `--out` folder: one writer at a time, a journal, backups, and no file of anyone else's touched.
+//! The `--out` folder: one writer at a time, backups, and no file of anyone else's touched.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::{csv, html, junit, page_paths};
 use crate::files::{self, Doing, FileError};
-use crate::results::{ReadError, Results, Submission};
+use crate::results::{ReadError, Results};
 
 pub const RESULTS: &str = "results.json";
+pub const PLAN: &str = "regrade.toml";
 const REPORTS: [&str; 4] = [RESULTS, "index.html", "grades.csv", "junit.xml"];
 const LOCK: &str = ".cminus-grade/lock";
-const JOURNAL: &str = ".cminus-grade/journal.jsonl";
+const CACHE: &str = ".cminus-grade/cache";
+/// It is there from the start of a class's run until its results are written.
+const RUNNING: &str = ".cminus-grade/running";
 /// The files that this program has written, and so may replace.
 const MANIFEST: &str = ".cminus-grade/written";
 
@@ -103,20 +106,16 @@ impl Folder {
         })?)
     }
 
-    /// What earlier runs finished since results.json was written. A line cut by a kill is skipped.
-    pub fn journalled(&self) -> Vec<Submission> {
-        let lines = File::open(self.path.join(JOURNAL))
-            .into_iter()
-            .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
-        lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect()
+    pub fn cache(&self) -> PathBuf {
+        self.path.join(CACHE)
     }
 
-    pub fn open_journal(&self) -> Result<Journal, FileError> {
-        let path = self.path.join(JOURNAL);
-        Ok(Journal {
-            file: File::options().create(true).append(true).open(&path).doing("write", &path)?,
-            path,
-        })
+    pub fn mark_running(&self) -> Result<(), FileError> {
+        fs::write(self.path.join(RUNNING), "").doing("write", &self.path)
+    }
+
+    pub fn mark_finished(&self) {
+        let _ = fs::remove_file(self.path.join(RUNNING));
     }
 
     /// Writes results.json and every report. Returns where the results that it replaced are kept.
@@ -130,9 +129,6 @@ impl Folder {
         files::replace(&json, |out| {
             Ok(serde_json::to_writer(&mut *out, results)?).and_then(|()| writeln!(out))
         })?;
-        if results.pending.is_empty() {
-            let _ = fs::remove_file(self.path.join(JOURNAL));
-        }
         let write_page = |(submission, page)| {
             files::replace(&self.path.join(page), |out| {
                 html::write_student(results, submission, out)
@@ -183,16 +179,7 @@ impl Folder {
     }
 }
 
-pub struct Journal {
-    file: File,
-    path: PathBuf,
-}
-
-impl Journal {
-    pub fn record(&self, submission: &Submission) -> Result<(), FileError> {
-        // The newline comes first, so that a line cut by a kill cannot spoil the next.
-        let mut line = vec![b'\n'];
-        serde_json::to_writer(&mut line, submission).doing("write", &self.path)?;
-        (&self.file).write_all(&line).doing("write", &self.path)
-    }
+/// Whether a run has begun there since the results were written, and is under way or was killed.
+pub fn is_unfinished(folder: &Path) -> bool {
+    folder.join(RUNNING).exists()
 }

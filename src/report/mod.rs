@@ -1,11 +1,17 @@
-//! Reports, rendered from the results alone. Nothing here runs or judges anything.
+//! Every sentence that a user reads. `entry` and `run` word the records as results, and the pages,
+//! sheets and terminal text are rendered from those. Nothing here runs or judges anything.
 
 pub mod audit;
+pub mod changes;
 mod csv;
+pub mod entry;
 pub mod folder;
 pub mod html;
 mod junit;
+pub mod probe;
+pub mod run;
 pub mod terminal;
+pub mod triage;
 pub mod words;
 
 use std::collections::HashMap;

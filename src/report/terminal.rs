@@ -1,11 +1,13 @@
 //! The summary for a terminal. It has colour codes, which the printer drops where they do not belong.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::results::{BUNDLED, Cause, Results, Status, Submission};
+use super::triage;
+use crate::cminus::lexer::{Lexer, comments};
+use crate::record::{Case, Status, Verdict};
+use crate::results::{CaseResult, Cause, Evidence, Results, Submission};
 use crate::text::{self, Span, brief};
 use crate::tree::diff::{Difference, Level};
 use crate::tree::excerpt::{Excerpt, Mark};
@@ -17,6 +19,7 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 const WIDTH: usize = 110;
 const MAX_LISTED: usize = 5;
+const MAX_CAUSES: usize = 8;
 
 /// Appends a line. Writing to a string cannot fail.
 macro_rules! say {
@@ -82,7 +85,20 @@ pub fn summary(results: &Results) -> String {
     match &results.submissions[..] {
         [] => {}
         [only] => one_submission(results, only, &mut out),
-        class => table(class, &mut out),
+        class => {
+            table(class, &mut out);
+            zeros(results, &mut out);
+        }
+    }
+    for notice in super::words::marks::late_notices(results) {
+        say!(out, "{WARN}Late{WARN:#}: {}", brief(&notice, 700));
+    }
+    if !results.similar.is_empty() {
+        let pairs = text::count(results.similar.len(), "pair");
+        say!(
+            out,
+            "{DIM}{pairs} of hand-ins may be worth a look side by side; see index.html{DIM:#}"
+        );
     }
     for gap in results.gaps() {
         say!(out, "{WARN}Incomplete{WARN:#}: {}", brief(&gap, 200));
@@ -102,14 +118,6 @@ fn style_of(submission: &Submission) -> Style {
 fn table(class: &[Submission], out: &mut String) {
     let (review, scored): (Vec<_>, Vec<_>) =
         class.iter().partition(|submission| submission.status == Status::NeedsReview);
-    for submission in &review {
-        say!(
-            out,
-            "{WARN}needs review{WARN:#} {}: {}",
-            brief(&submission.name, 80),
-            brief(submission.headline(), 500)
-        );
-    }
     let width = class
         .iter()
         .map(|submission| submission.name.chars().count())
@@ -118,8 +126,7 @@ fn table(class: &[Submission], out: &mut String) {
         .clamp(4, 28);
     say!(
         out,
-        "{}{DIM}{:width$}  {:>6}  {:>7}  {:>7}  top cause{DIM:#}",
-        if review.is_empty() { "" } else { "\n" },
+        "{DIM}{:width$}  {:>6}  {:>7}  {:>7}  top cause{DIM:#}",
         "name",
         "score",
         "valid",
@@ -127,12 +134,8 @@ fn table(class: &[Submission], out: &mut String) {
     );
     for submission in &scored {
         let (style, totals) = (style_of(submission), submission.totals);
-        let late = if submission.student.as_ref().is_some_and(|student| student.late) {
-            "(late) "
-        } else {
-            ""
-        };
-        let why = brief(&format!("{late}{}", submission.headline()), WIDTH - width - 28);
+        let tags = super::words::marks::tags(submission);
+        let why = brief(&format!("{tags}{}", submission.headline()), WIDTH - width - 28);
         let row = format!(
             "{:width$}  {style}{:>6}{style:#}  {:>7}  {:>7}  {why}",
             brief(&submission.name, width),
@@ -153,6 +156,25 @@ fn table(class: &[Submission], out: &mut String) {
     );
 }
 
+fn zeros(results: &Results, out: &mut String) {
+    for group in triage::groups(results) {
+        let kind = if group.needs_review { "needs review" } else { "zero" };
+        say!(
+            out,
+            "\n{WARN}{kind}{WARN:#}, {}: {BOLD}{}{BOLD:#}",
+            group.members.len(),
+            group.reason
+        );
+        for &position in &group.members {
+            let submission = &results.submissions[position];
+            say!(out, "  {}: {}", brief(&submission.name, 80), brief(submission.headline(), 500));
+        }
+        for line in group.cures.iter().take(MAX_LISTED).flat_map(|cure| cure.lines()) {
+            say!(out, "  {DIM}{}{DIM:#}", brief(line, 700));
+        }
+    }
+}
+
 fn one_submission(results: &Results, submission: &Submission, out: &mut String) {
     let (style, totals, name) =
         (style_of(submission), submission.totals, brief(&submission.name, 80));
@@ -169,50 +191,126 @@ fn one_submission(results: &Results, submission: &Submission, out: &mut String) 
             totals.invalid
         );
     }
+    for line in super::words::marks::arithmetic(submission).iter().chain(&submission.comment) {
+        say!(out, "  {}", brief(line, 700));
+    }
     for note in &submission.notes {
         say!(out, "  {}", brief(&note.message, 700));
         for line in note.cure.iter().flat_map(|cure| cure.lines()) {
             say!(out, "  {DIM}{}{DIM:#}", brief(line, 700));
         }
     }
-    let positions = results.case_positions();
-    for (number, cause) in submission.causes.iter().take(MAX_LISTED).enumerate() {
-        let Some(&position) = positions.get(&*cause.example.case) else { continue };
-        *out += &format!("\n{}", self::cause(cause, &results.cases[position].source));
-        let evidence = submission.cases.get(position).and_then(|case| case.evidence.as_ref());
-        if let Some(found) =
-            evidence.and_then(|evidence| evidence.difference.as_ref()).filter(|_| number == 0)
-        {
-            *out += &indented(&difference(found, ["expected", "actual"]), 2);
-        }
+    if let ([case], [result]) = (&results.cases[..], &submission.cases[..]) {
+        *out += &one_case(case, result);
     }
-    if submission.causes.len() > MAX_LISTED {
-        say!(out, "\n{} more causes are in index.html", submission.causes.len() - MAX_LISTED);
+    for cause in submission.causes.iter().take(MAX_CAUSES) {
+        *out += &format!("\n{}", self::cause(cause, true));
+    }
+    if submission.causes.len() > MAX_CAUSES {
+        say!(out, "\n{} more causes are in index.html", submission.causes.len() - MAX_CAUSES);
     }
 }
 
-pub fn cause(cause: &Cause, source: &str) -> String {
+/// A titled text, on the title's line if it fits.
+fn block(title: &str, text: &str, max_lines: usize) -> String {
+    let lines: Vec<String> = text.trim_end().lines().map(|line| brief(line, 400)).collect();
+    let title = format!("  {DIM}{:9}{DIM:#}", format!("{title}:"));
+    match &lines[..] {
+        [] => format!("{title} (nothing)\n"),
+        [only] => format!("{title} {only}\n"),
+        _ => {
+            let more = if lines.len() > max_lines { "\n…" } else { "" };
+            let shown = lines[..lines.len().min(max_lines)].join("\n") + more;
+            format!("{title}\n{}", indented(&shown, 4))
+        }
+    }
+}
+
+fn one_case(case: &Case, result: &CaseResult) -> String {
+    const LINES: usize = 200;
+    let evidence = result.evidence.as_deref().cloned().unwrap_or_default();
+    let mut out = format!("\n{BOLD}{}{BOLD:#}: {}", brief(&case.name, 80), result.verdict.id());
+    say!(out, "{}", format!(". {}", brief(&evidence.detail, 400)).trim_end_matches([' ', '.']));
+    out += &block("source", &case.source, LINES);
+    if !case.stdin.is_empty() {
+        out += &block("stdin", &case.stdin, LINES);
+    }
+    out += &block("expected", &case.answer, LINES);
+    if result.verdict != Verdict::Pass {
+        out += &block("actual", &evidence.output, LINES);
+        out += &block("stderr", &evidence.stderr, LINES);
+    }
+    out
+}
+
+fn program(title: &str, source: &str, stdin: Option<&str>, span: Option<Span>) -> String {
+    let is_short = Lexer::new(source).count() <= 40 && source.len() < 400;
+    let mut out = match is_short {
+        true => block(title, &on_one_line(source), 1),
+        false => block(title, source, 12),
+    };
+    if let Some(span) = span.filter(|_| !is_short) {
+        out += &format!("  {DIM}at:{DIM:#}\n{}", indented(&marked_line(source, span), 4));
+    }
+    out + &stdin
+        .filter(|text| !text.is_empty())
+        .map(|text| block("stdin", &one_line(text), 1))
+        .unwrap_or_default()
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn outputs(answer: &str, evidence: &Evidence) -> String {
+    let (expected, actual) = (one_line(answer), one_line(&evidence.output));
+    let mut out = match &evidence.difference {
+        Some(found) if expected.len().max(actual.len()) > 2 * WIDTH => {
+            indented(&difference(found, ["expected", "actual"]), 2)
+        }
+        _ => block("expected", &expected, 1) + &block("actual", &actual, 1),
+    };
+    if !evidence.stderr.trim().is_empty() {
+        out += &block("stderr", &evidence.stderr, 4);
+    }
+    out
+}
+
+/// `has_cases` is false for a bug that no case of a suite shows.
+pub fn cause(cause: &Cause, has_cases: bool) -> String {
     let mut out = String::new();
-    say!(
-        out,
-        "{BAD}{}{BAD:#}, {}: {BOLD}{}{BOLD:#}",
-        cause.id.id(),
-        text::count(cause.cases.len(), "case"),
-        brief(&cause.message, 400)
-    );
-    say!(
-        out,
-        "{}",
-        format!(
-            "  {DIM}smallest:{DIM:#} {}. {}",
-            brief(&cause.example.case, 80),
-            brief(&cause.example.detail, 400)
-        )
-        .trim_end()
-    );
-    out +=
-        &indented(&cause.example.span.map(|span| marked_line(source, span)).unwrap_or_default(), 4);
-    say!(out, "  {DIM}hint:{DIM:#} {}", brief(&cause.hint, 400));
+    let count = if has_cases {
+        format!(", {}", text::count(cause.cases.len(), "case"))
+    } else {
+        String::new()
+    };
+    say!(out, "{BAD}{}{BAD:#}{count}: {BOLD}{}{BOLD:#}", cause.id.id(), brief(&cause.message, 400));
+    if let Some(witness) = &cause.witness {
+        out +=
+            &program("witness", &witness.source, witness.stdin.as_deref(), witness.evidence.span);
+        if !witness.evidence.detail.is_empty() {
+            out += &block("note", &witness.evidence.detail, 3);
+        }
+        out += &outputs(&witness.answer, &witness.evidence);
+    }
+    if let Some(twin) = &cause.twin {
+        out += &program("passes", &twin.source, twin.stdin.as_deref(), None);
+    }
+    if has_cases {
+        out += &block("smallest", &cause.example.case, 1);
+    }
+    out + &indented(&suspects(cause), 2) + &block("hint", &cause.hint, 3)
+}
+
+pub fn suspects(cause: &Cause) -> String {
+    let mut out = String::new();
+    for suspect in &cause.suspects {
+        let (file, evidence) = (brief(&suspect.file, 100), brief(&suspect.evidence, 200));
+        say!(out, "{DIM}look here:{DIM:#} {file}:{} {DIM}({evidence}){DIM:#}", suspect.line);
+        for (_, line) in suspect.context.iter().filter(|(number, _)| *number == suspect.line) {
+            say!(out, "    {}", brief(line.trim(), WIDTH));
+        }
+    }
     out
 }
 
@@ -271,34 +369,33 @@ fn token_lines(excerpt: &Excerpt) -> Vec<(bool, String)> {
         .collect()
 }
 
-/// Each submission's score, by its name.
-pub fn scores(results: Option<&Results>) -> HashMap<String, String> {
-    let submissions = results.iter().flat_map(|results| &results.submissions);
-    submissions.map(|submission| (submission.name.clone(), super::score_text(submission))).collect()
+/// Drops the layout, but spells out a tab or a line break in a comment: either may be the bug.
+pub fn on_one_line(source: &str) -> String {
+    let (mut line, mut code_start) = (String::new(), 0);
+    for comment in comments(source, Span::new(0, source.len())) {
+        line += &source[code_start..comment.start as usize].replace('\n', " ");
+        line += comment.of(source);
+        code_start = comment.end as usize;
+    }
+    let rest = &source[code_start..];
+    let (code, unclosed_comment) = rest.split_at(rest.find("/*").unwrap_or(rest.len()));
+    line += &code.replace('\n', " ");
+    line += unclosed_comment;
+    let words: Vec<&str> =
+        line.trim_end_matches('\n').split(' ').filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "(an empty file)".into() } else { brief(&words.join(" "), 400) }
 }
 
-/// The scores that differ from those of an earlier run.
-pub fn changes(earlier: &HashMap<String, String>, results: &Results) -> String {
-    let mut out = String::new();
-    for submission in &results.submissions {
-        let now = super::score_text(submission);
-        if let Some(before) = earlier.get(&submission.name).filter(|before| **before != now) {
-            say!(out, "{BOLD}Changed{BOLD:#} {}: {before} → {now}", brief(&submission.name, 80));
-        }
+#[cfg(test)]
+mod tests {
+    use super::on_one_line;
+
+    #[test]
+    fn a_finding_on_one_line_keeps_what_may_be_the_bug() {
+        assert_eq!(on_one_line("void f(void) {\n    1;\n}\n"), "void f(void) { 1; }");
+        assert_eq!(on_one_line("int\ta;/*/\n*/\nint b;\n"), r"int\ta;/*/\n*/ int b;");
+        assert_eq!(on_one_line("int a; /* open\n"), "int a; /* open");
+        assert_eq!(on_one_line("{\n/* open\n}\n"), r"{ /* open\n}");
+        assert_eq!(on_one_line("\n"), "(an empty file)");
     }
-    let is_gone = |name: &&String| {
-        *name != BUNDLED
-            && !results.pending.contains(name)
-            && !results.submissions.iter().any(|submission| submission.name == **name)
-    };
-    let mut gone: Vec<_> = earlier.keys().filter(is_gone).collect();
-    gone.sort();
-    if !gone.is_empty() {
-        say!(
-            out,
-            "{WARN}No longer in the results{WARN:#}: {}. To add to a class instead, use --only NAME.",
-            brief(&text::list(gone, 8), 400)
-        );
-    }
-    out
 }

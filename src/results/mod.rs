@@ -1,22 +1,22 @@
-//! What grading finds: verdicts, scores, and the format of results.json.
+//! The format of results.json, from which every report is rendered.
 //! docs/results-format.md describes these types; changing them changes what users have stored.
 
+mod cause;
+
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::marks::{Scoring, Totals};
-pub use crate::record::Status;
-use crate::record::{CauseId, NoteId, Student, Verdict};
+use crate::exam::AnswerCounts;
+use crate::marks::{Late, Scoring, Steps, Totals, Weights};
+use crate::record::{Case, Command, NoteId, StatedLimits, Status, Student, Verdict};
+pub use cause::{Cause, CauseId, Evidence, Example, Suspect, Twin, Witness};
 
 use crate::files::{Doing, FileError};
 use crate::phase::Phase;
 use crate::process::{Confinement, Tier};
-use crate::text::Span;
 use crate::tree::diff::Difference;
 
 pub const FORMAT: u32 = 1;
@@ -36,8 +36,13 @@ pub struct Results {
     pub filter: Option<String>,
     /// Submissions that the run should have graded and did not.
     pub pending: Vec<String>,
+    /// Submissions whose hand-in has changed since it was graded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale: Vec<String>,
     pub shard: Option<Shard>,
     pub scoring: Scoring,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub late: Option<Late>,
     pub limits: StatedLimits,
     /// `None` if no submission was run.
     pub sandbox: Option<SandboxUsed>,
@@ -45,6 +50,9 @@ pub struct Results {
     pub notes: Vec<Note>,
     pub disputed: Vec<Arc<str>>,
     pub disputes: Vec<Dispute>,
+    /// For the instructor only.
+    #[serde(default)]
+    pub similar: Vec<Similar>,
     /// The cases that are scored.
     pub cases: Vec<Case>,
     pub submissions: Vec<Submission>,
@@ -59,13 +67,6 @@ pub struct Shard {
     pub class: String,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct StatedLimits {
-    pub cpu_seconds: f64,
-    pub memory_mib: u64,
-    pub output_mib: u64,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SandboxUsed {
     pub tier: Tier,
@@ -76,15 +77,6 @@ impl SandboxUsed {
     pub fn of(confinement: &Confinement) -> Self {
         Self { tier: confinement.tier, lacks: confinement.lacks.clone() }
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct AnswerCounts {
-    pub stored: usize,
-    pub reference: usize,
-    pub bundled: usize,
-    /// How many stored answers the reference gave too; `None` without a reference.
-    pub confirmed: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -113,47 +105,47 @@ pub struct Dispute {
     pub difference: Option<Difference>,
 }
 
+/// Two submissions that are worth a look side by side.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Case {
-    pub name: Arc<str>,
-    pub valid: bool,
-    pub hidden: bool,
-    pub weight: f64,
-    pub source: Arc<str>,
-    pub answer: Arc<str>,
+pub struct Similar {
+    pub names: [String; 2],
+    pub reason: String,
 }
 
-impl Case {
-    /// The first folder of its name or, in a flat suite, its first telling word.
-    pub fn topic(&self) -> &str {
-        let mut folders =
-            self.name.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'));
-        let file = self.name.rsplit('/').next().unwrap_or_default();
-        let mut words = file
-            .split(['-', '_', '.', ' '])
-            .map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
-        folders
-            .find(|folder| !folder.eq_ignore_ascii_case("hidden"))
-            .or_else(|| words.find(|word| !matches!(*word, "" | "test" | "case")))
-            .unwrap_or("cases")
-    }
+/// How a submission was built and run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Commands {
+    /// Lines of bash that applied remedies, in the top folder.
+    pub setup: Vec<String>,
+    pub build: Option<Command>,
+    pub run: Command,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Submission {
     pub name: String,
     pub status: Status,
+    /// After lateness and adjustments.
     pub score: Option<f64>,
+    /// What the cases alone give.
+    #[serde(default)]
+    pub measured: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weights: Option<Weights>,
+    #[serde(flatten)]
+    pub steps: Steps,
     #[serde(flatten)]
     pub totals: Totals,
     pub student: Option<Student>,
     /// The instructor's, for the student.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
-    /// Equal while the hand-in, its fixes and the run's own fingerprint stay the same.
+    /// Equal while the hand-in and its fixes stay the same.
     pub fingerprint: String,
     pub notes: Vec<Note>,
     pub build_log: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commands: Option<Commands>,
     pub causes: Vec<Cause>,
     /// The causes as found from visible cases alone; `None` if no case is hidden.
     pub visible_causes: Option<Vec<Cause>>,
@@ -162,13 +154,40 @@ pub struct Submission {
 }
 
 impl Submission {
+    pub fn unscored(name: &str, status: Status) -> Self {
+        Self {
+            name: name.to_owned(),
+            status,
+            score: None,
+            measured: None,
+            weights: None,
+            steps: Steps::default(),
+            totals: Totals::default(),
+            student: None,
+            comment: None,
+            fingerprint: String::new(),
+            notes: Vec::new(),
+            build_log: String::new(),
+            commands: None,
+            causes: Vec::new(),
+            visible_causes: None,
+            cases: Vec::new(),
+        }
+    }
+
+    pub fn has_note(&self, id: NoteId) -> bool {
+        self.notes.iter().any(|note| note.id == id)
+    }
+
     pub fn passed_all(&self) -> bool {
-        self.status == Status::Graded && self.cases.iter().all(|case| case.verdict == Verdict::Pass)
+        self.status == Status::Graded
+            && self.measured.is_some()
+            && self.cases.iter().all(|case| case.verdict == Verdict::Pass)
     }
 
     /// Whether the student handed in no file at all.
     pub fn is_empty(&self) -> bool {
-        self.notes.iter().any(|note| note.id == NoteId::Empty)
+        self.has_note(NoteId::Empty)
     }
 
     /// The score scaled to an assignment, to two decimals.
@@ -182,18 +201,18 @@ impl Submission {
         self.visible_causes.as_ref().unwrap_or(&self.causes)
     }
 
-    /// The note that says why it has no score, or was not built, is the first.
+    /// The note that says why it has no score, was not built or gave no output. It is the first.
+    pub fn deciding_note(&self) -> Option<&Note> {
+        let explains_silence =
+            |note: &Note| self.totals.trust == 0.0 && PACKAGING_FAULTS.contains(&note.id);
+        self.notes.first().filter(|note| {
+            self.status != Status::Graded || self.cases.is_empty() || explains_silence(note)
+        })
+    }
+
     pub fn headline(&self) -> &str {
-        let note = self.notes.first().map(|note| note.message.as_str());
-        let has_output = self.status == Status::Graded && self.totals.trust > 0.0;
-        let cause = self.causes.first().map(|cause| cause.message.as_str());
-        let packaging = self.notes.first().is_some_and(|note| PACKAGING_FAULTS.contains(&note.id));
-        if has_output || (self.status == Status::Graded && !packaging) {
-            cause
-        } else {
-            note.or(cause)
-        }
-        .unwrap_or_default()
+        let note = self.deciding_note().map(|note| note.message.as_str());
+        note.or(self.causes.first().map(|cause| cause.message.as_str())).unwrap_or_default()
     }
 }
 
@@ -202,44 +221,11 @@ const PACKAGING_FAULTS: [NoteId; 4] =
     [NoteId::IgnoresArguments, NoteId::TreeOnStdout, NoteId::MissingProgram, NoteId::OutNotAFile];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Cause {
-    pub id: CauseId,
-    pub message: String,
-    pub hint: String,
-    pub cases: Vec<Arc<str>>,
-    pub example: Example,
-}
-
-/// The smallest case that shows a cause.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Example {
-    pub case: Arc<str>,
-    /// Bytes of the case's source.
-    pub span: Option<Span>,
-    pub detail: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CaseResult {
     pub name: Arc<str>,
     pub verdict: Verdict,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Evidence {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub detail: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub span: Option<Span>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub output: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub stderr: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub difference: Option<Difference>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -258,13 +244,13 @@ impl Results {
         struct Version {
             format: u32,
         }
-        let open = || File::open(path).map(BufReader::new).doing("read", path);
+        let bytes = std::fs::read(path).doing("read", path)?;
         let malformed = |reason: String| ReadError::Malformed { path: path.to_owned(), reason };
         let newer = |format| ReadError::Newer { path: path.to_owned(), format };
-        let mut results: Self = match serde_json::from_reader(open()?) {
+        let mut results: Self = match serde_json::from_slice(&bytes) {
             Ok(results) => results,
             Err(error) => {
-                return Err(match serde_json::from_reader(open()?) {
+                return Err(match serde_json::from_slice(&bytes) {
                     Ok(Version { format }) if format > FORMAT => newer(format),
                     _ => malformed(error.to_string()),
                 });
@@ -274,6 +260,10 @@ impl Results {
             return Err(newer(results.format));
         }
         for submission in &mut results.submissions {
+            // Results from before there were adjustments have only the one score.
+            if submission.steps == Steps::default() {
+                submission.measured = submission.score;
+            }
             let names = results.cases.iter().map(|case| &case.name);
             if !submission.cases.is_empty()
                 && !names.clone().eq(submission.cases.iter().map(|case| &case.name))
@@ -301,11 +291,15 @@ impl Results {
         });
         let pending = (!self.pending.is_empty()).then(|| {
             format!(
-                "{} not graded yet (finish with --resume)",
+                "{} not graded yet (finish with regrade, or --resume)",
                 crate::text::count(self.pending.len(), "submission")
             )
         });
-        filter.chain(shard).chain(pending).collect()
+        let stale = (!self.stale.is_empty()).then(|| {
+            let names = crate::text::list(&self.stale, 8);
+            format!("the hand-in or fix of {names} has changed since it was graded (run regrade)")
+        });
+        filter.chain(shard).chain(pending).chain(stale).collect()
     }
 
     /// Sorts the submissions and works out `complete`, after any change.

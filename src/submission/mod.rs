@@ -85,14 +85,14 @@ impl HandIn {
     }
 
     /// Changes when anything does that the build could notice. Empty if a file cannot be read.
-    pub fn fingerprint(&self, run: &str) -> String {
+    pub fn fingerprint(&self) -> String {
         let hash = || -> Result<blake3::Hash, UnpackError> {
             let contents = self.contents()?;
             let mut parts = vec![contents.hash()?];
             for folder in &self.fixes {
                 parts.push(Contents::at(folder, contents::HAND_IN)?.hash()?);
             }
-            let facts = (run, self.in_class, &self.subdir, parts, contents.ages());
+            let facts = (self.in_class, &self.subdir, parts, contents.ages());
             Ok(blake3::hash(format!("{facts:?}").as_bytes()))
         };
         hash().map(|hash| hash.to_hex()[..32].to_owned()).unwrap_or_default()

@@ -11,11 +11,12 @@ use globset::{Glob, GlobMatcher};
 use itertools::Itertools;
 use walkdir::WalkDir;
 
-pub use settings::Settings;
+pub use settings::{Overrides, Settings};
 
 use crate::cminus::SOURCE_ENDINGS;
 use crate::files::{self, Doing, FileError};
 use crate::phase::Phase;
+use crate::record::Test;
 use crate::text;
 
 const ANSWER_ENDINGS: [&str; 3] = ["out", "ast", "lex"];
@@ -62,6 +63,10 @@ pub enum Error {
     Misnamed(Vec<misnamed::Misnamed>),
     #[error("bad setting in {}: {reason}", path.display())]
     Setting { path: PathBuf, reason: String },
+    #[error("a limit is out of range: {0}")]
+    Flag(String),
+    #[error("cannot start the workers: {0}; lower --jobs")]
+    Workers(rayon::ThreadPoolBuildError),
     #[error("--filter: {0}")]
     Filter(String),
     #[error(transparent)]
@@ -280,10 +285,18 @@ impl Pattern {
     }
 }
 
+/// The name and content of each of a case's files.
+pub fn case_files<'a>(name: &str, test: &'a Test, phase: Phase) -> Vec<(String, &'a str)> {
+    let files = [("in", &*test.source), (phase.answer_endings()[0], &*test.answer)];
+    files.into_iter().map(|(ending, text)| (format!("{name}.{ending}"), text)).collect()
+}
+
 /// Writes a new case and its answer. An existing file is an error, never overwritten.
-pub fn add_case(folder: &Path, name: &str, source: &str, answer: &str) -> Result<(), FileError> {
-    files::create(&folder.join(format!("{name}.in")), source.as_bytes())?;
-    files::create(&folder.join(format!("{name}.out")), answer.as_bytes())
+pub fn add_case(folder: &Path, name: &str, test: &Test, phase: Phase) -> Result<(), FileError> {
+    let files = case_files(name, test, phase);
+    files
+        .into_iter()
+        .try_for_each(|(name, text)| files::create(&folder.join(name), text.as_bytes()))
 }
 
 /// The first of `name`, `name-2`, … that no input or answer in the folder has.

@@ -3,7 +3,9 @@
 use super::{Builder, Sink, Tree};
 use crate::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize,
+)]
 pub enum ReadError {
     #[error("it is empty")]
     Empty,

@@ -27,7 +27,7 @@ fn each_example_gets_its_true_bug_first_at_any_number_of_jobs() {
         ("elif", "error-text", "must stay empty"),
         ("finn", "extra-node", "`[;]` in `return-stmt`"),
         ("gus", "order", "arguments"),
-        ("hana", "dies", "hangs on programs with an unclosed comment"),
+        ("hana", "dies", "hangs on an unclosed comment"),
         ("ivan", "rejects", "a tree for none"),
     ] {
         let causes = &results.of(name)["causes"];

@@ -199,7 +199,7 @@ fn the_fingerprint_follows_what_a_build_can_see() {
         let mut hand_in = hand_in(&dir, path);
         hand_in.fixes = fixes.iter().map(|folder| dir.path(folder)).collect();
         hand_in.subdir = subdir.map(Into::into);
-        hand_in.fingerprint("")
+        hand_in.fingerprint()
     };
     assert_eq!(print("a", &[], None), print("b", &[], None));
     assert_ne!(print("a", &[], None), print("c", &[], None));

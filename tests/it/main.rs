@@ -5,6 +5,7 @@
 mod class;
 mod course;
 mod exports;
+mod flaws;
 mod gradescope;
 mod guards;
 mod hand_ins;

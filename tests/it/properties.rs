@@ -1,12 +1,10 @@
 //! Seeded properties of the front end, the tree reader and the explainer.
 
 use cminus_grade::cminus::profile::Profile;
-use cminus_grade::cminus::{self};
-use cminus_grade::explain::{self, Subject};
+use cminus_grade::cminus::{self, Stage};
 use cminus_grade::generate::Programs;
-use cminus_grade::phase::Phase;
+use cminus_grade::phase::{Contract, Phase};
 use cminus_grade::record::Verdict;
-use cminus_grade::results::Case;
 use cminus_grade::tree::formats::{self, Format};
 use cminus_grade::{text, tree};
 use proptest::prelude::*;
@@ -15,21 +13,21 @@ use proptest::test_runner::{Config, RngSeed};
 fn assert_parsers_agree(source: &str) {
     let reference = cminus_reference::parse(source.as_bytes()).unwrap_or_default();
     assert!(
-        text::matches(cminus::answer(source, Phase::Parse).0.as_bytes(), reference.as_bytes()),
+        text::matches(cminus::answer(source, Stage::Parse).0.as_bytes(), reference.as_bytes()),
         "{source}"
     );
 }
 
 #[test]
 fn the_two_parsers_agree_on_generated_programs() {
-    Programs::new(11, Phase::Parse)
+    Programs::new(11, Stage::Parse)
         .take(4000)
         .for_each(|program| assert_parsers_agree(&program.source()));
 }
 
 #[test]
 fn a_printed_tree_reads_back() {
-    for program in Programs::new(12, Phase::Parse).take(600) {
+    for program in Programs::new(12, Stage::Parse).take(600) {
         let concrete =
             cminus::derivation::Derivation::of(&program.base).unwrap().to_tree(&program.base);
         for tree in [cminus::parser::parse(&program.base).unwrap().to_tree(), concrete] {
@@ -64,7 +62,7 @@ fn spliced(text: &str, splices: &[(prop::sample::Index, usize, &str)]) -> String
 }
 
 fn valid_program(seed: u64) -> String {
-    Programs::new(seed, Phase::Parse).nth(4).unwrap().base
+    Programs::new(seed, Stage::Parse).nth(4).unwrap().base
 }
 
 proptest! {
@@ -78,9 +76,9 @@ proptest! {
     #[test]
     fn any_bytes_give_an_answer_or_a_diagnostic(noise: Vec<u8>, pieces in prop::collection::vec(prop::sample::select(PIECES), 0..30)) {
         for source in [text::decode(noise), format!("void main(void){{{}", pieces.concat())] {
-            for phase in Phase::ALL {
+            for phase in [Stage::Lex, Stage::Parse, Stage::Check] {
                 let (answer, fault) = cminus::answer(&source, phase);
-                prop_assert!(phase == Phase::Lex || answer.is_empty() == fault.is_some());
+                prop_assert!(phase == Stage::Lex || answer.is_empty() == fault.is_some());
                 prop_assert!(fault.is_none_or(|fault| fault.render(&source, "a.c").contains("a.c:")));
                 prop_assert!(Profile::at_stage(&source, phase).traits.values().all(|span| span.end as usize <= source.len()));
             }
@@ -90,13 +88,13 @@ proptest! {
     #[test]
     fn a_difference_is_found_and_explained_exactly_when_outputs_do_not_match(seed: u64, splices in splices(), noise: Vec<u8>) {
         let source = valid_program(seed);
-        let answer = cminus::answer(&source, Phase::Parse).0;
-        let case = Case { name: "a".into(), valid: true, hidden: false, weight: 1.0, source: source.into(), answer: answer.as_str().into() };
-        let subject = Subject::new(case, Phase::Parse);
-        for output in [spliced(&answer, &splices).into_bytes(), noise] {
-            let verdict = Verdict::of_output(&answer, &output);
-            prop_assert_eq!(tree::diff::difference(answer.as_bytes(), &output).is_none(), verdict == Verdict::Pass);
-            prop_assert_eq!(explain::findings(&subject, verdict, &output).is_empty(), verdict != Verdict::WrongOutput);
+        let contract = Contract::of(Phase::Parse);
+        let test = contract.test(&source, "").unwrap();
+        for output in [spliced(&test.answer, &splices).into_bytes(), noise] {
+            let outcome = contract.judge_output(&test, &output);
+            let difference = tree::diff::difference(test.answer.as_bytes(), &output);
+            prop_assert_eq!(difference.is_none(), outcome.passed());
+            prop_assert_eq!(outcome.findings().is_empty(), outcome.verdict != Verdict::WrongOutput);
         }
     }
 }

@@ -83,27 +83,31 @@ fn an_interrupted_resume_or_a_regrade_loses_nobody() {
 }
 
 #[test]
-fn after_a_kill_the_journal_has_what_was_finished() {
+fn after_a_kill_export_refuses_and_resume_takes_up_what_was_finished() {
     let (dir, word) = (with_class(), format!("30.2{}", std::process::id()));
+    dir.grade("suite --class class");
     let mut run = stuck(&dir, &word);
     run.kill().and_then(|()| run.wait()).unwrap();
     wait_until("the orphaned run is stopped", || !is_running(&word));
-    let journal = dir.read("reports/.cminus-grade/journal.jsonl");
-    // The last line is cut, as a full disk would leave it.
-    dir.write("reports/.cminus-grade/journal.jsonl", &journal[..journal.len() - 9])
-        .write("class/cleo/run.sh", RIGHT);
-    let resumed = dir.grade("suite --class class --time-limit 60 --resume");
-    assert_eq!(
-        stamps(&resumed).iter().map(|stamp| journal.contains(stamp.trim())).collect::<Vec<_>>(),
-        [true, false, false]
-    );
+    let export = "export canvas reports --sheet none.csv --out upload.csv";
+    dir.run(export).exits(2).says("was killed").says("cminus-grade regrade");
+
+    let kept = dir.sh("cat reports/.cminus-grade/cache/*/record").text;
+    // One record is cut, as a full disk would leave it.
+    let cut = dir.sh("set -- reports/.cminus-grade/cache/*/record; truncate -s -9 $1; cat $1").text;
+    let resumed =
+        dir.write("class/cleo/run.sh", RIGHT).grade("suite --class class --time-limit 60 --resume");
+    let reused: Vec<_> =
+        stamps(&resumed).into_iter().filter(|stamp| kept.contains(stamp.trim())).collect();
+    assert!(reused.len() == 1 && !cut.contains(reused[0].trim()), "{reused:?}");
+    dir.run(export).exits(2).says("none.csv");
 }
 
 #[test]
-fn a_full_disk_is_an_error_and_no_zero() {
+fn a_cache_that_cannot_be_written_is_an_error_and_no_zero() {
     let dir = with_class();
-    dir.sh("mkdir -p reports/.cminus-grade; ln -s /dev/full reports/.cminus-grade/journal.jsonl");
-    dir.run("suite --class class --jobs 1").exits(2).says("No space left").says("--resume");
+    dir.write("reports/.cminus-grade/cache", "a file, where a folder must go");
+    dir.run("suite --class class --jobs 1").exits(2).says("cache").says("--resume");
     assert_eq!(dir.results().names(), ["ada"]);
 }
 
@@ -127,8 +131,8 @@ fn resume_and_only_regrade_just_what_they_should() {
     dir.write("suite/more.in", "@")
         .run("suite --class class --only ada")
         .exits(2)
-        .says("grade everyone again");
-    assert_eq!(regraded("--resume"), [true; 3]);
+        .says("without --only");
+    assert_eq!(regraded("--resume"), [false, false, true]);
     dir.run("suite --class class --only nobody").exits(2).says("`ada`, `ben` and `cleo`");
 }
 
@@ -147,7 +151,8 @@ fn a_rerun_lists_changes_keeps_a_backup_and_touches_only_its_own_files() {
         dir.read("reports/backups/results-1.json") == first
             && dir.read("reports/students/mine.html") == "mine"
     );
-    assert_eq!(dir.grade("suite --class class --filter valid").0["complete"], false);
+    dir.run("suite --class class --filter valid").says("This was a trial");
+    assert_eq!(dir.json("reports/trial/results.json")["complete"], false);
 
     dir.write("site/index.html", "mine")
         .run("suite --out site")
@@ -163,6 +168,10 @@ fn stored_results_of_format_1_open_and_newer_ones_are_left_alone() {
     dir.write("shard/results.json", &stored).run("merge shard --out merged").exits(1);
     let mut expected: serde_json::Value = serde_json::from_str(&stored).unwrap();
     (expected["shard"], expected["complete"]) = (().into(), true.into());
+    expected["similar"] = serde_json::json!([]);
+    for submission in expected["submissions"].as_array_mut().unwrap() {
+        submission["measured"] = submission["score"].clone();
+    }
     assert_eq!(dir.json("merged/results.json"), expected);
     dir.write("reports/results.json", r#"{"format": 2}"#).run("suite").exits(2).says("upgrade");
 }

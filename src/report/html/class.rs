@@ -4,8 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::marks::Tally;
-use crate::record::{CauseId, Verdict};
-use crate::results::{Results, Status};
+use crate::record::Status;
+use crate::record::Verdict;
+use crate::results::CauseId;
+use crate::results::Results;
 
 const MAX_TOPICS: usize = 24;
 
@@ -124,22 +126,26 @@ fn topics(results: &Results) -> (Vec<&str>, Vec<usize>) {
     (topics, columns)
 }
 
+/// Causes are counted together only if they state the same fact.
 fn common_causes(results: &Results) -> Vec<CommonCause<'_>> {
-    let mut by_id: BTreeMap<CauseId, (Vec<usize>, BTreeMap<&str, usize>)> = BTreeMap::new();
+    let mut by_fact: BTreeMap<&str, CommonCause> = BTreeMap::new();
     for (position, submission) in results.submissions.iter().enumerate() {
-        for cause in &submission.causes {
-            let (students, messages) = by_id.entry(cause.id).or_default();
+        for cause in submission.causes.iter().filter(|cause| cause.id != CauseId::Unknown) {
+            let new = CommonCause {
+                id: cause.id,
+                students: Vec::new(),
+                commonest_message: &cause.message,
+            };
+            let students = &mut by_fact
+                .entry(cause.fact.as_ref().unwrap_or(&cause.message))
+                .or_insert(new)
+                .students;
             students.extend((students.last() != Some(&position)).then_some(position));
-            *messages.entry(&cause.message).or_default() += 1;
         }
     }
-    let mut causes = Vec::new();
-    for (id, (students, messages)) in by_id {
-        let commonest_message =
-            messages.into_iter().max_by_key(|(_, count)| *count).map_or("", |(message, _)| message);
-        causes.push(CommonCause { id, students, commonest_message });
-    }
-    causes.sort_by_key(|cause| Reverse(cause.students.len()));
+    let mut causes: Vec<_> = by_fact.into_values().collect();
+    causes.sort_by_key(|cause| (Reverse(cause.students.len()), cause.commonest_message));
+    causes.truncate(15);
     causes
 }
 

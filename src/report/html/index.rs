@@ -11,8 +11,9 @@ use askama::Template;
 
 use super::class::{self, Statistics};
 use super::parts::{self, Summary};
+use crate::record::Status;
 use crate::record::Verdict;
-use crate::results::{Results, Status, Submission};
+use crate::results::{Results, Submission};
 
 const SCRIPT: &str = include_str!("../../../templates/index.js");
 
@@ -84,7 +85,7 @@ pub fn write_index(results: &Results, pages: &[String], out: &mut impl Write) ->
             failures,
         });
     }
-    let case_data = |case: &crate::results::Case| {
+    let case_data = |case: &crate::record::Case| {
         [
             parts::plain(&case.name),
             parts::source(&case.source, None, 30_000),

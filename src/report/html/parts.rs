@@ -3,8 +3,9 @@
 use askama::Template;
 use askama::filters::{Html, escape};
 
+use crate::record::Case;
 use crate::record::Verdict;
-use crate::results::{Case, CaseResult, Cause, Evidence, Results, Submission};
+use crate::results::{CaseResult, Cause, Evidence, Results, Submission};
 use crate::text::{self, Span};
 use crate::tree::diff::{Difference, Level};
 use crate::tree::excerpt::{Excerpt, Mark};

@@ -7,7 +7,8 @@ use askama::Template;
 use super::parts::{self, Summary};
 use crate::marks::Tally;
 use crate::record::Verdict;
-use crate::results::{Case, CaseResult, Results, Status, Submission};
+use crate::record::{Case, Status};
+use crate::results::{CaseResult, Results, Submission};
 
 /// Further failures are listed by name only.
 const MAX_SHOWN: usize = 40;

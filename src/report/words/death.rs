@@ -2,7 +2,7 @@
 
 use crate::process::{Limit, Limits, signal_name};
 use crate::record::Death;
-use crate::results::StatedLimits;
+use crate::record::StatedLimits;
 
 pub fn death(death: &Death, stated: StatedLimits) -> String {
     let limits = Limits::for_cases(stated.cpu_seconds, stated.memory_mib, stated.output_mib);

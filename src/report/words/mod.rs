@@ -2,8 +2,16 @@
 
 pub mod class;
 mod death;
+pub mod flaws;
+pub mod marks;
 pub mod notes;
+pub mod triggers;
 
 pub use death::death;
 pub mod contrast_run;
 pub mod run;
+
+/// A student's word, fit to stand in a sentence.
+pub fn quote(word: &str) -> String {
+    format!("`{}`", crate::text::brief(word, 80).replace('`', "'"))
+}

@@ -23,6 +23,8 @@ use crate::files::{self, Doing, FileError};
 use crate::record::{ClassNote, Lms, Student};
 use crate::text;
 
+const FOR_ALL: &str = "_all";
+
 #[derive(Default)]
 pub struct Class {
     /// Sorted by name.
@@ -138,13 +140,16 @@ impl Class {
     /// member's hand-in of the same name. Any of `not_parts` that lie inside it are left out.
     pub fn add(&mut self, path: &Path, in_class: bool, not_parts: &[&Path]) -> Result<(), Error> {
         let real = fs::canonicalize(path).doing("find", path)?;
-        let name = files::name_of(if path.file_name().is_some() { path } else { &real });
         let inside = not_parts
             .iter()
             .flat_map(fs::canonicalize)
             .filter_map(|part| Some(part.strip_prefix(&real).ok()?.to_owned()));
         let left_out = inside.filter(|part| !part.as_os_str().is_empty()).collect();
-        let hand_in = HandIn { left_out, ..HandIn::new(&name, Source::Path(real), in_class) };
+        let hand_in = HandIn {
+            name: name_of(path),
+            left_out,
+            ..HandIn::new("", Source::Path(real), in_class)
+        };
         match self.hand_ins.iter_mut().find(|member| member.in_class && member.name == hand_in.name)
         {
             Some(member) => *member = HandIn { student: member.student.take(), ..hand_in },
@@ -191,8 +196,10 @@ impl Class {
         })
     }
 
-    /// Lays `folder/NAME/` over the hand-in of that name.
+    /// Lays `folder/_all/` over every hand-in, then `folder/ada,ben/` over those that it lists, and
+    /// then `folder/NAME/`.
     pub fn apply_fixes(&mut self, folder: &Path, allows_others: bool) -> Result<(), Error> {
+        let mut fixes = Vec::new();
         for item in list(&Source::Path(folder.to_owned()), &[])? {
             let (Source::Path(path), None) = (item.source, item.stored_at) else {
                 let what = format!(
@@ -201,11 +208,21 @@ impl Class {
                 );
                 return self.find("", what).map(drop);
             };
-            match self.find(&item.name, format!("the folder {}", path.display())) {
-                Ok(position) => self.hand_ins[position].fixes.push(path),
-                Err(_) if allows_others => {}
-                Err(error) => return Err(error),
-            }
+            let find =
+                |name: &str| self.find(name.trim(), format!("the folder {}", path.display()));
+            let positions: Vec<usize> = match find(&item.name) {
+                Ok(position) => vec![position],
+                Err(_) if item.name == FOR_ALL => (0..self.hand_ins.len()).collect(),
+                Err(_) if allows_others => item.name.split(',').flat_map(find).collect(),
+                Err(_) => item.name.split(',').map(find).collect::<Result<_, _>>()?,
+            };
+            fixes.push((item.name != FOR_ALL, std::cmp::Reverse(positions.len()), path, positions));
+        }
+        fixes.sort();
+        for (_, _, path, positions) in fixes {
+            positions
+                .into_iter()
+                .for_each(|position| self.hand_ins[position].fixes.push(path.clone()));
         }
         Ok(())
     }
@@ -229,9 +246,19 @@ impl Class {
     }
 }
 
+fn plain_name(file_name: &str) -> String {
+    archive::stem(file_name).unwrap_or(file_name).nfc().collect()
+}
+
+/// The name of the hand-in at this path.
+pub fn name_of(path: &Path) -> String {
+    let real = fs::canonicalize(path).ok().filter(|_| path.file_name().is_none());
+    plain_name(&files::name_of(real.as_deref().unwrap_or(path)))
+}
+
 impl HandIn {
     fn new(file_name: &str, source: Source, in_class: bool) -> Self {
-        let name = archive::stem(file_name).unwrap_or(file_name).nfc().collect();
+        let name = plain_name(file_name);
         Self {
             name,
             student: None,

@@ -1,0 +1,56 @@
+//! `cminus-grade regrade`
+
+use std::path::PathBuf;
+
+use super::{Error, Status};
+use crate::grade::{self, Plan, Request, Reuse};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "What the run was given is in REPORT_DIR/regrade.toml, which you may edit. \
+The flags here are added to it.
+
+Examples:
+  cminus-grade regrade
+  cminus-grade regrade reports --adjust adjustments.csv
+  cminus-grade regrade reports --submission late/ada.zip"
+)]
+pub struct Args {
+    /// The --out folder of a grading run
+    #[arg(value_name = "REPORT_DIR", default_value = "reports")]
+    reports: PathBuf,
+    /// A CSV file with the columns student, score, add, late_days and comment
+    #[arg(long, value_name = "FILE")]
+    adjust: Option<PathBuf>,
+    /// Lay the files in DIR/NAME/ over the copy of NAME's hand-in; NAME may be `ada,ben` or `_all`
+    #[arg(long, value_name = "DIR")]
+    fixes: Option<PathBuf>,
+    /// Add a hand-in, or replace the one of the same name (repeatable)
+    #[arg(long, value_name = "PATH")]
+    submission: Vec<PathBuf>,
+    /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses
+    #[arg(long, value_name = "FILE")]
+    teams: Option<PathBuf>,
+    /// Point each cause to lines of the student's source
+    #[arg(long)]
+    locate: bool,
+    /// Build and run this submission afresh, and keep the others' results (repeatable)
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// How many runs at once
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    let mut plan =
+        Plan::load(&args.reports)?.ok_or_else(|| grade::Error::NoPlan(args.reports.clone()))?;
+    plan.adjust = args.adjust.clone().or(plan.adjust);
+    plan.teams = args.teams.clone().or(plan.teams);
+    plan.entrants.fixes = args.fixes.clone().or(plan.entrants.fixes);
+    plan.overrides.jobs = args.jobs.or(plan.overrides.jobs);
+    plan.locate |= args.locate;
+    plan.add_submissions(&args.submission);
+    let (out, only) = (args.reports.clone(), args.only.clone());
+    super::grade::carry_out(Request { plan, out, only, reuse: Reuse::All })
+}

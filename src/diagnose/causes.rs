@@ -1,0 +1,240 @@
+//! From outcomes and proofs to the causes that one reader may see. Nothing is run here.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use itertools::Itertools;
+
+use super::Tried;
+use crate::cminus::lexer::Lexer;
+use crate::cminus::profile::Profile;
+use crate::phase::Contract;
+use crate::record::{Diagnosis, Finding, Flaw, Item, Key, Lax, Proof, Symptom, Trial, Trigger};
+use crate::text::{self, Span};
+
+/// One or two wrong labels are slips of their own; more are one habit.
+const MAX_RENAMES: usize = 2;
+/// A parser that lets more kinds of error through has one lax habit, not many bugs.
+const MAX_KINDS_ACCEPTED: usize = 4;
+
+pub struct Cause<'a> {
+    pub symptom: Symptom,
+    /// `None` if no experiment that this reader may see was made.
+    pub proof: Option<&'a Proof>,
+    pub witness: Trial,
+    /// Positions among the cases, smallest program first, each with its finding if it has one.
+    pub cases: Vec<(usize, Option<&'a Finding>)>,
+    /// Commonest first.
+    pub items: Vec<Item>,
+}
+
+impl Cause<'_> {
+    /// The finding in the witness that this cause is about.
+    pub fn witness_finding(&self) -> Option<&Finding> {
+        let wanted = match self.proof.map_or(&self.symptom, |proof| &proof.symptom) {
+            Symptom::Flaw(flaw) => flaw,
+            _ => return None,
+        };
+        let own = self.witness.outcome.findings().iter().find(|found| found.flaw == *wanted);
+        own.or(self.cases[0].1.filter(|_| self.proof.is_none()))
+    }
+
+    /// Where the trigger is in the witness.
+    pub fn trigger_span(&self, contract: &Contract) -> Option<Span> {
+        let source = &*self.witness.test.source;
+        let profile = Profile::at_stage(source, contract.phase.stage());
+        let word = |word: &str| {
+            let word = contract.respell(word);
+            Lexer::new(source).map(|token| token.span).find(|span| span.of(source) == word)
+        };
+        match self.proof?.trigger.as_ref()? {
+            Trigger::Name(text, _)
+            | Trigger::Number(text)
+            | Trigger::NotPredefined { name: text, .. } => word(text),
+            Trigger::AnyComment | Trigger::Comment(..) => {
+                super::rewrite::comments_in(source).next()
+            }
+            Trigger::Construct(found) => profile.traits.get(found).copied(),
+            Trigger::Semantics(_) | Trigger::Errors(_) | Trigger::Error(_) => {
+                profile.fault.or(profile.semantic_fault).map(|fault| fault.span)
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Owner {
+    Proof(usize),
+    Observed(Symptom),
+}
+
+struct Member<'a> {
+    position: usize,
+    finding: Option<&'a Finding>,
+    item: Option<Item>,
+    owner: Owner,
+}
+
+/// Largest first. Without `sees_hidden`, nothing in them comes from a hidden case.
+pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -> Vec<Cause<'a>> {
+    let mut is_hidden: HashMap<Key, bool> = HashMap::new();
+    for case in cases {
+        *is_hidden.entry(case.specimen.key).or_insert(true) &= case.specimen.is_hidden;
+    }
+    let may_show =
+        |proof: &Proof| sees_hidden || !*is_hidden.get(&proof.origin.0).unwrap_or(&proof.origin.1);
+    let proofs = || diagnosis.proofs.iter().enumerate().filter(|(_, proof)| may_show(proof));
+
+    let mut members = Vec::new();
+    for (position, case) in cases.iter().enumerate() {
+        if case.specimen.is_hidden && !sees_hidden {
+            continue;
+        }
+        for symptom in case.outcome.symptoms() {
+            let member = (case.specimen.key, symptom.clone());
+            let owners = proofs().filter(|(_, proof)| proof.members.contains(&member));
+            let mut owners = owners.map(|(at, proof)| owner_of(at, proof)).collect_vec();
+            if owners.is_empty() {
+                owners.push(Owner::Observed(symptom.clone()));
+            }
+            let is_shown =
+                |found: &&Finding| matches!(&symptom, Symptom::Flaw(flaw) if *flaw == found.flaw);
+            let findings = case.outcome.findings().iter().filter(is_shown).map(Some);
+            for (finding, owner) in findings.pad_using(1, |_| None).cartesian_product(owners) {
+                let item = match finding.and_then(|found| found.item.clone()) {
+                    Some(Item::Operator(operator))
+                        if owner == Owner::Observed(Symptom::Flaw(Flaw::Precedence)) =>
+                    {
+                        operator.binding().map(Item::Chains)
+                    }
+                    item => item,
+                };
+                members.push(Member { position, finding, item, owner });
+            }
+        }
+    }
+    merge_renames(&mut members);
+    merge_accepted(&mut members);
+
+    let mut groups: BTreeMap<Owner, Vec<Member>> = BTreeMap::new();
+    members
+        .into_iter()
+        .for_each(|member| groups.entry(member.owner.clone()).or_default().push(member));
+    let size = |source: &str| text::without_space(source.as_bytes()).count();
+    let mut causes = Vec::new();
+    for (owner, mut group) in groups {
+        group.sort_by_cached_key(|member| (size(cases[member.position].text()), member.position));
+        let shown: HashSet<Symptom> = group
+            .iter()
+            .filter_map(|member| Some(Symptom::Flaw(member.finding?.flaw.clone())))
+            .collect();
+        let (symptom, proof) = match owner {
+            Owner::Proof(at) => (diagnosis.proofs[at].symptom.clone(), Some(&diagnosis.proofs[at])),
+            Owner::Observed(symptom) => {
+                // A merged cause has no proof of its own, and takes that of one of its parts.
+                let fitting = proofs().map(|(_, proof)| proof).filter(|proof| {
+                    proof.trigger.is_none()
+                        && matches!(symptom, Symptom::Flaw(_))
+                        && (proof.symptom == symptom || shown.contains(&proof.symptom))
+                });
+                let best = fitting.min_by_key(|proof| {
+                    (proof.symptom != symptom, size(&proof.witness.test.source))
+                });
+                (symptom, best)
+            }
+        };
+        let witness =
+            proof.map_or_else(|| cases[group[0].position].trial(), |proof| proof.witness.clone());
+        let counts = group.iter().filter_map(|member| member.item.clone()).counts();
+        let items =
+            counts.into_iter().sorted_by_key(|(item, count)| (Reverse(*count), item.clone()));
+        let members = group.iter().map(|member| (member.position, member.finding));
+        causes.push(Cause {
+            symptom,
+            proof,
+            witness,
+            cases: members.unique_by(|(position, _)| *position).collect(),
+            items: items.map(|(item, _)| item).collect(),
+        });
+    }
+    causes.sort_by_key(|cause| Reverse(cause.cases.len()));
+    causes
+}
+
+/// A flaw without a trigger is one cause, however its members came to it.
+fn owner_of(at: usize, proof: &Proof) -> Owner {
+    match (&proof.symptom, &proof.trigger) {
+        (Symptom::Flaw(_), None) => Owner::Observed(proof.symptom.clone()),
+        _ => Owner::Proof(at),
+    }
+}
+
+impl Member<'_> {
+    fn flaw(&self) -> Option<&Flaw> {
+        match &self.owner {
+            Owner::Observed(Symptom::Flaw(flaw)) => Some(flaw),
+            _ => None,
+        }
+    }
+
+    fn lax(&self) -> Option<&Lax> {
+        match self.flaw()? {
+            Flaw::Accepts(lax) => Some(lax),
+            _ => None,
+        }
+    }
+
+    fn join(&mut self, flaw: Flaw) {
+        self.owner = Owner::Observed(Symptom::Flaw(flaw));
+    }
+}
+
+fn merge_renames(members: &mut [Member]) {
+    let is_rename = |member: &Member| matches!(member.flaw(), Some(Flaw::Renamed { .. }));
+    if members.iter().filter(|member| is_rename(member)).map(Member::flaw).unique().count()
+        > MAX_RENAMES
+    {
+        members
+            .iter_mut()
+            .filter(|member| is_rename(member))
+            .for_each(|member| member.join(Flaw::OwnLabels));
+    }
+}
+
+fn merge_accepted(members: &mut [Member]) {
+    // A check that is missing lets several habits from C through along with its plain error.
+    let mut kinds_under: BTreeMap<Lax, BTreeSet<Lax>> = BTreeMap::new();
+    for member in members.iter() {
+        match (member.lax(), &member.item) {
+            (Some(lax), Some(Item::Lax(general))) => {
+                kinds_under.entry(general.clone()).or_default().insert(lax.clone())
+            }
+            (Some(lax), _) => kinds_under.entry(lax.clone()).or_default().insert(lax.clone()),
+            _ => continue,
+        };
+    }
+    for member in members.iter_mut().filter(|member| member.lax().is_some()) {
+        if let Some(Item::Lax(general)) = member.item.take() {
+            let is_scanner_or_end = matches!(general, Lax::Strays | Lax::Trailing);
+            let kinds = &kinds_under[&general];
+            if kinds.contains(&general) || (is_scanner_or_end && kinds.len() > 1) {
+                member.join(Flaw::Accepts(general));
+            }
+        }
+    }
+    let counts = members.iter().filter_map(|member| member.lax().cloned()).counts();
+    if counts.len() <= MAX_KINDS_ACCEPTED {
+        return;
+    }
+    let accepted: usize = counts.values().sum();
+    for member in members {
+        // A kind that stands out among a few is still worth telling by itself.
+        let is_minor =
+            |lax: &&Lax| counts.len() > 3 * MAX_KINDS_ACCEPTED || 4 * counts[*lax] < accepted;
+        if let Some(lax) = member.lax().filter(is_minor).cloned() {
+            member.item = Some(Item::Lax(lax));
+            member.join(Flaw::AcceptsMany);
+        }
+    }
+}

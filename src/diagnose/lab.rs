@@ -1,0 +1,163 @@
+//! Running experiments on a bench, each only once, within a budget of runs.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use crate::bench::{Bench, Pace, Session};
+use crate::cminus::profile::{Sizes, Trait};
+use crate::exam::{self, Consultation, Oracle, Specimen};
+use crate::record::{Key, Outcome, Symptom, Trial, Verdict};
+
+/// A run that is stopped at its limit takes about as long as this many others.
+const COST_OF_HANG: usize = 3;
+
+/// Why an experiment was not made.
+pub enum Halt {
+    Spent,
+    Failed(exam::Error),
+}
+
+impl<E: Into<exam::Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+pub type Made<T> = Result<T, Halt>;
+
+/// A test that was run, and how it went.
+#[derive(Clone)]
+pub struct Tried {
+    pub specimen: Arc<Specimen>,
+    pub outcome: Arc<Outcome>,
+}
+
+impl Tried {
+    pub fn text(&self) -> &str {
+        &self.specimen.text
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.specimen.test.valid
+    }
+
+    pub fn trial(&self) -> Trial {
+        Trial { test: self.specimen.test.clone(), outcome: Outcome::clone(&self.outcome) }
+    }
+
+    /// Under the short limit, a run that would fill the memory or the disk is stopped sooner.
+    pub fn shows(&self, symptom: &Symptom) -> bool {
+        let is_runaway =
+            matches!(symptom, Symptom::Dies(Verdict::MemoryLimit | Verdict::OutputLimit));
+        self.outcome.shows(symptom) || (is_runaway && self.outcome.verdict == Verdict::Timeout)
+    }
+
+    /// Whether the submission got past the point where the symptom would have shown.
+    pub fn is_free_of(&self, symptom: &Symptom) -> bool {
+        let verdict = self.outcome.verdict;
+        match symptom {
+            Symptom::Dies(_) => verdict.ended_normally(),
+            Symptom::Rejects => {
+                verdict == Verdict::AcceptedInvalid || (self.is_valid() && verdict.gave_output())
+            }
+            Symptom::Flaw(_) => verdict.gave_output() && !self.shows(symptom),
+        }
+    }
+}
+
+/// What is known to go well, so that it cannot be what makes a program fail.
+#[derive(Default)]
+pub struct Cleared {
+    pub traits: BTreeSet<Trait>,
+    pub sizes: Sizes,
+    /// Whether any valid program is free of the symptom.
+    pub any_valid: bool,
+}
+
+pub struct Lab<'a> {
+    session: Session<'a>,
+    consultation: Consultation<'a>,
+    pub oracle: &'a Oracle,
+    pub runs_left: usize,
+    /// Runs that the step under way must leave for later ones.
+    pub reserve: usize,
+    memo: HashMap<Key, Option<Tried>>,
+    /// Every case and experiment so far.
+    seen: Vec<Tried>,
+    /// Each with how many of `seen` it has taken in.
+    cleared: HashMap<Symptom, (Cleared, usize)>,
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(bench: &Bench<'a>, oracle: &'a Oracle, cases: &[Tried], runs: usize) -> Self {
+        let (memo, seen, cleared) = (HashMap::new(), cases.to_vec(), HashMap::new());
+        let (session, consultation) = (bench.session(), oracle.consult());
+        Self { session, consultation, oracle, runs_left: runs, reserve: 0, memo, seen, cleared }
+    }
+
+    /// `None` if nobody can say for certain what the answer is.
+    pub fn run(&mut self, text: &str) -> Made<Option<Tried>> {
+        self.run_with(text, "")
+    }
+
+    pub fn run_with(&mut self, text: &str, stdin: &str) -> Made<Option<Tried>> {
+        let key = Key::of(&(text, stdin));
+        if let Some(known) = self.memo.get(&key) {
+            return Ok(known.clone());
+        }
+        self.check_budget()?;
+        let specimen = self.consultation.specimen(text, stdin)?;
+        let tried = specimen.map(|specimen| self.again(&specimen, Pace::Hasty)).transpose()?;
+        self.seen.extend(tried.clone());
+        self.memo.insert(key, tried.clone());
+        Ok(tried)
+    }
+
+    /// The run, if it shows the symptom.
+    pub fn failing(&mut self, text: &str, symptom: &Symptom) -> Made<Option<Tried>> {
+        Ok(self.run(text)?.filter(|tried| tried.shows(symptom)))
+    }
+
+    /// The run, if it is free of the symptom.
+    pub fn passing(&mut self, text: &str, symptom: &Symptom) -> Made<Option<Tried>> {
+        Ok(self.run(text)?.filter(|tried| tried.is_free_of(symptom)))
+    }
+
+    /// Runs a test once more. Confirming what was found is never refused.
+    pub fn again(&mut self, specimen: &Arc<Specimen>, pace: Pace) -> Made<Tried> {
+        let reply = self.session.ask(&specimen.test, pace)?;
+        let outcome = self.oracle.contract.judge(&specimen.test, &reply);
+        let cost = if outcome.verdict == Verdict::Timeout { COST_OF_HANG } else { 1 };
+        self.runs_left = self.runs_left.saturating_sub(cost);
+        Ok(Tried { specimen: specimen.clone(), outcome: outcome.into() })
+    }
+
+    pub fn check_budget(&self) -> Made<()> {
+        let has_more = self.runs_left > self.reserve && !self.session.bench.is_overdue();
+        if has_more { Ok(()) } else { Err(Halt::Spent) }
+    }
+
+    pub fn cleared(&mut self, symptom: &Symptom) -> &Cleared {
+        let (cleared, taken) = self.cleared.entry(symptom.clone()).or_default();
+        for tried in self.seen[*taken..].iter().filter(|tried| tried.is_free_of(symptom)) {
+            let profile = tried.specimen.profile();
+            // A rejection may come before anything is printed, so it clears only its error.
+            let counts = |found: &&Trait| tried.is_valid() || matches!(found, Trait::Refusal(_));
+            if tried.is_valid() && tried.outcome.verdict != Verdict::RejectedValid {
+                cleared.sizes.include(&profile.sizes);
+                cleared.any_valid = true;
+            } else if tried.is_valid() {
+                continue;
+            }
+            cleared.traits.extend(profile.traits.keys().filter(counts));
+        }
+        *taken = self.seen.len();
+        cleared
+    }
+
+    /// How many of the tests so far show the symptom and have this trait.
+    pub fn suspicion(&self, symptom: &Symptom, suspect: Trait) -> usize {
+        let cases = self.seen.iter().filter(|tried| tried.shows(symptom));
+        cases.filter(|tried| tried.specimen.profile().has(suspect)).count()
+    }
+}

@@ -1,0 +1,294 @@
+//! Why a submission fails, found out by asking it. Grading and probe share this, and differ only
+//! in where the first failing program comes from. Nothing here knows a case's name or a score.
+//!
+//! A failure is first tried without the triggers that are already known; if that cures it, it
+//! belongs to them. Otherwise it is shrunk to a witness (`witness`), and the witness is varied
+//! until a twin passes (`twin`). Their difference is a new trigger, which `rewrite` can then take
+//! out of other programs. `causes` turns what was proven into the list that a reader gets.
+
+pub mod causes;
+mod lab;
+pub mod probe;
+mod rewrite;
+mod sizes;
+mod twin;
+mod witness;
+
+use std::collections::BTreeSet;
+
+pub use lab::Tried;
+use lab::{Halt, Lab, Made};
+
+use crate::bench::{Bench, Pace};
+use crate::cminus::token::{Binding, Kind};
+use crate::exam::{Error, Oracle};
+use crate::record::{Diagnosis, Flaw, Item, Proof, Symptom, Trigger, Verdict};
+
+/// A failure can hide one bug behind another. So many are dug out of it.
+const MAX_BUGS_IN_ONE_CASE: usize = 3;
+/// More renames or kinds of accepted error than this are told together, so no more are shrunk.
+const MAX_SHRUNK_OF_A_FAMILY: usize = 4;
+
+/// How many runs a diagnosis gets: one for each case, and for machine code about as many more as
+/// fit into the time of a build.
+pub fn budget(cases: usize, is_native: bool) -> usize {
+    cases.max(150) + if is_native { 450 } else { 0 }
+}
+
+/// Takes up those failures among `cases` that have not had their turn.
+pub fn extend(
+    diagnosis: &mut Diagnosis,
+    cases: &[Tried],
+    bench: &Bench,
+    oracle: &Oracle,
+    runs: usize,
+) -> Result<(), Error> {
+    let mut open: Vec<(&Tried, Symptom)> = Vec::new();
+    for case in cases.iter().filter(|case| !diagnosis.examined.contains(&case.specimen.key)) {
+        open.extend(case.outcome.symptoms().into_iter().map(|symptom| (case, symptom)));
+    }
+    if open.is_empty() {
+        return Ok(());
+    }
+    diagnosis.examined.extend(open.iter().map(|(case, _)| case.specimen.key));
+    // Valid ones first: a bug in reading valid text also shows in invalid programs that hold it.
+    open.sort_by_key(|(case, _)| (case.specimen.is_hidden, !case.is_valid(), case.text().len()));
+    let (visible, silent): (Vec<_>, Vec<_>) =
+        open.into_iter().partition(|(_, symptom)| matches!(symptom, Symptom::Flaw(_)));
+    let mut inquiry =
+        Inquiry { lab: Lab::new(bench, oracle, cases, runs), proofs: &mut diagnosis.proofs };
+    // A wrong output says something by itself, so it can better do without experiments.
+    let kept_for_flaws = if visible.is_empty() { 0 } else { runs / 3 };
+    let done = inquiry
+        .take_up(&silent, kept_for_flaws)
+        .and_then(|()| inquiry.take_up(&visible, 0))
+        .and_then(|()| inquiry.tell_precedence_from_associativity(&visible));
+    match done {
+        Err(Halt::Failed(error)) => Err(error),
+        Ok(()) | Err(Halt::Spent) => Ok(()),
+    }
+}
+
+struct Inquiry<'a, 'p> {
+    lab: Lab<'a>,
+    proofs: &'p mut Vec<Proof>,
+}
+
+impl Inquiry<'_, '_> {
+    /// Failures with no known trigger go first, since they are where new bugs are.
+    fn take_up(&mut self, failures: &[(&Tried, Symptom)], reserve: usize) -> Made<()> {
+        let mut later = Vec::new();
+        let explain = |this: &mut Self, (case, symptom): &(&Tried, Symptom)| {
+            this.lab.reserve = reserve;
+            match this.explain(case, symptom) {
+                Err(Halt::Spent) => Ok(()),
+                done => done,
+            }
+        };
+        for failure @ (case, symptom) in failures {
+            let is_suspected = |proof: &Proof| {
+                self.trigger_for(proof, symptom)
+                    .is_some_and(|known| rewrite::is_in(known, &case.specimen))
+            };
+            if self.proofs.iter().any(is_suspected) {
+                later.push(failure);
+            } else {
+                explain(self, failure)?;
+            }
+        }
+        later.into_iter().try_for_each(|failure| explain(self, failure))
+    }
+
+    /// The proof's trigger, if it could be behind this symptom.
+    fn trigger_for<'p>(&self, proof: &'p Proof, symptom: &Symptom) -> Option<&'p Trigger> {
+        proof
+            .trigger
+            .as_ref()
+            .filter(|trigger| proof.symptom == *symptom || trigger.has_many_faces())
+    }
+
+    fn explain(&mut self, case: &Tried, symptom: &Symptom) -> Made<()> {
+        let member = (case.specimen.key, symptom.clone());
+        for _ in 0..MAX_BUGS_IN_ONE_CASE {
+            self.lab.check_budget()?;
+            let rest = match self.without_known_triggers(case, symptom)? {
+                Rest::Cured(causes) => {
+                    causes
+                        .into_iter()
+                        .for_each(|at| _ = self.proofs[at].members.insert(member.clone()));
+                    return Ok(());
+                }
+                Rest::StillFails(rest) => rest,
+            };
+            if !self.is_worth_shrinking(&rest, symptom) {
+                return Ok(());
+            }
+            let mut proof = self.prove(&rest, symptom)?;
+            proof.origin = (case.specimen.key, case.specimen.is_hidden);
+            // A flaw without a trigger needs no list: whatever shows it belongs to it.
+            if proof.trigger.is_some() || !matches!(symptom, Symptom::Flaw(_)) {
+                proof.members.insert(member.clone());
+            }
+            if let Some(known) = self.proofs.iter_mut().find(|known| known.is_same_bug(&proof)) {
+                known.members.append(&mut proof.members);
+                return Ok(());
+            }
+            let has_trigger = proof.trigger.is_some();
+            self.proofs.push(proof);
+            if !has_trigger {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_worth_shrinking(&self, case: &Tried, symptom: &Symptom) -> bool {
+        let plain = || self.proofs.iter().filter(|proof| proof.trigger.is_none());
+        let is_new = match symptom {
+            Symptom::Flaw(flaw) => {
+                let is_kin = |proof: &&Proof| matches!(&proof.symptom, Symptom::Flaw(known) if std::mem::discriminant(known) == std::mem::discriminant(flaw));
+                plain().all(|proof| proof.symptom != *symptom)
+                    && plain().filter(is_kin).count() < MAX_SHRUNK_OF_A_FAMILY
+            }
+            // What a parser does by chance proves nothing.
+            _ => self.proofs.iter().all(|proof| proof.trigger != Some(Trigger::Chance)),
+        };
+        is_new && self.lab.oracle.can_vary(&case.specimen, symptom)
+    }
+
+    fn without_known_triggers(&mut self, case: &Tried, symptom: &Symptom) -> Made<Rest> {
+        let (mut rest, mut removed) = (case.clone(), Vec::new());
+        for at in 0..self.proofs.len() {
+            let Some(trigger) = self.trigger_for(&self.proofs[at], symptom).cloned() else {
+                continue;
+            };
+            let is_cause = match trigger {
+                Trigger::Everything => true,
+                Trigger::Chance => self.differs_on_rerun(case, 3)?.is_some(),
+                _ => false,
+            };
+            if is_cause {
+                return Ok(Rest::Cured(vec![at]));
+            }
+            let Some(without) = self.without(&trigger, &rest)? else { continue };
+            if without.is_free_of(symptom) {
+                // The triggers taken out before may have had nothing to do with it.
+                if self.without(&trigger, case)?.is_some_and(|alone| alone.is_free_of(symptom)) {
+                    removed.clear();
+                }
+                removed.push(at);
+                return Ok(Rest::Cured(removed));
+            }
+            if without.shows(symptom) && witness::is_as_fair(&case.specimen, without.text()) {
+                rest = without;
+                removed.push(at);
+            }
+        }
+        Ok(Rest::StillFails(rest))
+    }
+
+    fn without(&mut self, trigger: &Trigger, case: &Tried) -> Made<Option<Tried>> {
+        match rewrite::without(trigger, &case.specimen) {
+            Some((text, stdin)) => self.lab.run_with(&text, &stdin),
+            None => Ok(None),
+        }
+    }
+
+    fn differs_on_rerun(&mut self, tried: &Tried, times: usize) -> Made<Option<Tried>> {
+        // Telling a run that is near a limit from one that is past it would take the whole limit.
+        let is_quick = |verdict: Verdict| verdict.ended_normally() || verdict == Verdict::Crash;
+        for _ in (0..times).filter(|_| is_quick(tried.outcome.verdict)) {
+            let again = self.lab.again(&tried.specimen, Pace::Full)?;
+            if again.outcome.verdict != tried.outcome.verdict {
+                return Ok(Some(again));
+            }
+        }
+        Ok(None)
+    }
+
+    fn prove(&mut self, case: &Tried, symptom: &Symptom) -> Made<Proof> {
+        let proof = |witness: &Tried, trigger, twin: Option<&Tried>| Proof {
+            symptom: symptom.clone(),
+            witness: witness.trial(),
+            trigger,
+            twin: twin.map(Tried::trial),
+            origin: (case.specimen.key, false),
+            members: BTreeSet::new(),
+        };
+        let by_chance = |first: &Tried, second: &Tried| {
+            let (witness, twin) =
+                if first.shows(symptom) { (first, second) } else { (second, first) };
+            proof(witness, Some(Trigger::Chance), Some(twin))
+        };
+        if let Some(again) = self.differs_on_rerun(case, 1)? {
+            return Ok(by_chance(case, &again));
+        }
+        let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom)?;
+        if !witness.outcome.verdict.ended_normally() && witness.outcome.verdict != Verdict::Crash {
+            // It was shrunk under the short limit, where a slow run looks like one without end.
+            if witness.specimen.key != case.specimen.key {
+                witness = self.lab.again(&witness.specimen, Pace::Full)?;
+            }
+            if !witness.outcome.shows(symptom) {
+                return Ok(proof(case, None, None));
+            }
+        }
+        let Some((trigger, twin)) = contrast else {
+            if let Some(again) = self.differs_on_rerun(&witness, 2)? {
+                return Ok(by_chance(&witness, &again));
+            }
+            let is_total = !matches!(symptom, Symptom::Flaw(_))
+                && witness.is_valid()
+                && !self.lab.cleared(symptom).any_valid;
+            return Ok(proof(&witness, is_total.then_some(Trigger::Everything), None));
+        };
+        for tried in [&witness, &twin] {
+            if let Some(again) = self.differs_on_rerun(tried, 3)? {
+                let shown = [tried, &again].iter().any(|run| run.shows(symptom));
+                return Ok(if shown { by_chance(tried, &again) } else { proof(case, None, None) });
+            }
+        }
+        Ok(proof(&witness, Some(trigger), Some(&twin)))
+    }
+
+    /// A right operand that takes in too much groups `a/b*c` to the right, as a wrong associativity
+    /// would. It shows its nature only before a looser operator.
+    fn tell_precedence_from_associativity(&mut self, failures: &[(&Tried, Symptom)]) -> Made<()> {
+        let (chains, symptom) = (Symptom::Flaw(Flaw::GroupsRight), Symptom::Flaw(Flaw::Precedence));
+        for (level, text) in
+            [(Binding::Multiplicative, "2 * 3 + 4"), (Binding::Additive, "5 - 3 < 4")]
+        {
+            let is_at_level = |case: &Tried| {
+                let levels = case.outcome.findings().iter().filter_map(|found| match found.item {
+                    Some(Item::Operator(operator)) => Kind::binding(operator),
+                    _ => None,
+                });
+                levels.max() == Some(level)
+            };
+            let cases: Vec<&Tried> = failures
+                .iter()
+                .filter(|(case, shown)| *shown == chains && is_at_level(case))
+                .map(|(case, _)| *case)
+                .collect();
+            let Some(first) = cases.first() else { continue };
+            let text = format!("void main(void) {{\n    {text};\n}}\n");
+            if let Some(witness) = self.lab.failing(&text, &symptom)? {
+                self.proofs.push(Proof {
+                    symptom: symptom.clone(),
+                    witness: witness.trial(),
+                    trigger: None,
+                    twin: None,
+                    origin: (first.specimen.key, first.specimen.is_hidden),
+                    members: cases.iter().map(|case| (case.specimen.key, chains.clone())).collect(),
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+enum Rest {
+    /// By taking out the triggers of these proofs.
+    Cured(Vec<usize>),
+    StillFails(Tried),
+}

@@ -1,0 +1,168 @@
+//! Looking for a submission's bugs with generated programs.
+//!
+//! Work is counted in runs, never on the clock, so a seed gives the same findings at any load and
+//! any number of jobs.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::Tried;
+use crate::bench::{Bench, Pace, side_by_side};
+use crate::exam::{Consultation, Defect, Error, Oracle, Specimen};
+use crate::generate::Programs;
+use crate::record::{Diagnosis, Verdict};
+
+/// What a run is taken to cost, in seconds, in turning a budget into runs.
+const NATIVE_RUN: f64 = 0.001;
+const INTERPRETED_RUN: f64 = 0.04;
+const HANG: f64 = 0.04;
+/// Of the budget; the rest is for diagnosis.
+const EXPLORING_SHARE: f64 = 0.6;
+/// Failures beyond these mostly repeat them.
+const MAX_FAILURES_OF_A_SYMPTOM: usize = 150;
+
+/// The programs, made as they are needed and shared by all submissions.
+pub struct Supply<'a> {
+    oracle: &'a Oracle,
+    generator: Mutex<(Programs, Vec<(String, bool)>)>,
+    /// `None` for one on which the reference and the bundled front end differ.
+    specimens: Vec<OnceLock<Option<Arc<Specimen>>>>,
+}
+
+impl<'a> Supply<'a> {
+    pub fn new(oracle: &'a Oracle, seed: u64, count: usize) -> Self {
+        let generator =
+            Mutex::new((Programs::new(seed, oracle.contract.phase.stage()), Vec::new()));
+        Self { oracle, generator, specimens: (0..count).map(|_| OnceLock::new()).collect() }
+    }
+
+    /// Its text, and whether it is meant to be valid.
+    fn program(&self, number: usize) -> Option<(String, bool)> {
+        let (programs, made) = &mut *self.generator.lock().unwrap_or_else(PoisonError::into_inner);
+        let missing = (number + 1).saturating_sub(made.len());
+        made.extend(
+            programs.take(missing).map(|program| (program.source(), program.edit.is_none())),
+        );
+        made.get(number).cloned()
+    }
+
+    fn get(
+        &self,
+        number: usize,
+        oracle: &mut Consultation,
+    ) -> Result<Option<Arc<Specimen>>, Error> {
+        if let Some(known) = self.specimens[number].get() {
+            return Ok(known.clone());
+        }
+        let Some((text, _)) = self.program(number) else { return Ok(None) };
+        let specimen =
+            oracle.agreed(&text, "")?.map(|test| Specimen::new(test, false, &self.oracle.contract));
+        Ok(self.specimens[number].get_or_init(|| specimen).clone())
+    }
+
+    /// The first few programs, by which a packaging fault shows. A reference that drops most of the
+    /// valid ones is an error, since nothing would be tested.
+    pub fn first(&self) -> Result<Vec<Arc<Specimen>>, Error> {
+        const SAMPLE: usize = 120;
+        let mut consultation = self.oracle.consult();
+        let (mut kept, mut valid) = (Vec::new(), 0);
+        let count = if self.oracle.reference().is_some() { SAMPLE } else { 8 };
+        for number in 0..count.min(self.specimens.len()) {
+            if self.program(number).is_some_and(|(_, is_valid)| is_valid) {
+                valid += 1;
+                kept.extend(self.get(number, &mut consultation)?);
+            }
+        }
+        if 2 * kept.len() < valid {
+            return Err(self.oracle.broken(Defect::DiffersMostly(self.oracle.contract.phase)));
+        }
+        kept.truncate(3);
+        Ok(kept)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub time: Duration,
+    /// Whether runs that pass are free, so that a correct submission gets every program.
+    pub passes_are_free: bool,
+}
+
+#[derive(Default)]
+pub struct Hunt {
+    /// What passed, and the failures that were examined.
+    pub tried: Vec<Tried>,
+    pub programs: usize,
+    pub dropped: usize,
+    pub diagnosis: Diagnosis,
+}
+
+pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Error> {
+    let (oracle, seconds) = (supply.oracle, budget.time.as_secs_f64());
+    let run = if bench.is_native { NATIVE_RUN } else { INTERPRETED_RUN };
+    // Only for a submission that is far slower than its kind.
+    let backstop =
+        |share: f64| Instant::now() + budget.time.mul_f64(3.0 * share) + Duration::from_secs(2);
+    let give_up = backstop(EXPLORING_SHARE);
+    let (mut hunt, mut spent, mut next, mut has_failed) = (Hunt::default(), 0.0, 0, false);
+    let idle = Mutex::new(Vec::new());
+    while next < supply.specimens.len() && spent < EXPLORING_SHARE * seconds {
+        if (has_failed || !budget.passes_are_free) && Instant::now() > give_up {
+            break;
+        }
+        let batch: Vec<OnceLock<Tried>> =
+            (next..supply.specimens.len().min(next + (next / 4).clamp(16, 128)))
+                .map(|_| OnceLock::new())
+                .collect();
+        side_by_side(
+            batch.len(),
+            || (),
+            |(), number| {
+                let spare = idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+                let (mut session, mut consultation) =
+                    spare.unwrap_or_else(|| (bench.session(), oracle.consult()));
+                if let Some(specimen) = supply.get(next + number, &mut consultation)? {
+                    let outcome = oracle
+                        .contract
+                        .judge(&specimen.test, &session.ask(&specimen.test, Pace::Hasty)?)
+                        .into();
+                    batch[number].get_or_init(|| Tried { specimen, outcome });
+                }
+                idle.lock().unwrap_or_else(PoisonError::into_inner).push((session, consultation));
+                Ok::<_, Error>(())
+            },
+        )?;
+        next += batch.len();
+        for tried in batch.into_iter().filter_map(OnceLock::into_inner) {
+            spent += match tried.outcome.verdict {
+                Verdict::Pass if budget.passes_are_free => 0.0,
+                Verdict::Timeout => HANG.max(5.0 * run),
+                _ => run,
+            };
+            has_failed |= !tried.outcome.passed();
+            hunt.tried.push(tried);
+        }
+    }
+    drop(idle);
+    (hunt.programs, hunt.dropped) = (hunt.tried.len(), next - hunt.tried.len());
+    keep_telling_failures(&mut hunt.tried);
+    let mut bench = bench.clone();
+    bench.deadline = Some(backstop(1.0));
+    let runs = ((1.0 - EXPLORING_SHARE) * seconds / run) as usize;
+    super::extend(&mut hunt.diagnosis, &hunt.tried, &bench, oracle, runs.max(200))?;
+    Ok(hunt)
+}
+
+/// Keeps the first failures with each symptom. Generated programs cover new ground first.
+fn keep_telling_failures(tried: &mut Vec<Tried>) {
+    let mut counts = std::collections::HashMap::new();
+    tried.retain(|tried| {
+        let symptoms = tried.outcome.symptoms();
+        let fewest = symptoms.into_iter().map(|symptom| {
+            let count = counts.entry(symptom).or_insert(0);
+            *count += 1;
+            *count
+        });
+        fewest.min().is_none_or(|count| count <= MAX_FAILURES_OF_A_SYMPTOM)
+    });
+}

@@ -1,0 +1,155 @@
+//! From a failing case to the smallest program that fails in the same way.
+
+use super::lab::{Halt, Lab, Made, Tried};
+use super::{rewrite, sizes, twin};
+use crate::cminus::Stage;
+use crate::cminus::corner::Corner;
+use crate::cminus::fault::Problem;
+use crate::cminus::profile::{Profile, Trait};
+use crate::cminus::semantics::Broken;
+use crate::cminus::{self, parser};
+use crate::exam::Specimen;
+use crate::generate::{Edit, Program, shrink};
+use crate::record::{Flaw, Item, Symptom, Trigger};
+use crate::text::Span;
+
+/// What shrinking leaves of the budget for finding the twin.
+const RUNS_FOR_TWIN: usize = 25;
+
+/// The trigger, with the twin that lacks it.
+pub type Contrast = (Trigger, Tried);
+
+pub fn find(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
+    // An invalid program may fail for something in its valid part.
+    let mended = match draft(&case.specimen) {
+        Program { base, edit: Some(_), .. } if !base.is_empty() => lab.failing(&base, symptom)?,
+        _ => None,
+    };
+    let case = mended.as_ref().unwrap_or(case);
+    if let Some((witness, contrast)) = sizes::find(lab, case, symptom)? {
+        return Ok((witness, Some(contrast)));
+    }
+    let mut strangers = Vec::new();
+    loop {
+        let (witness, draft) = shrunk(lab, case, symptom, &strangers)?;
+        let contrast = match twin::find(lab, &witness, &draft, case, symptom) {
+            // A wrong output is worth showing by itself.
+            Err(Halt::Spent) if matches!(symptom, Symptom::Flaw(_)) => None,
+            contrast => contrast?,
+        };
+        match contrast {
+            // Shrinking brought this in, and so has run into another bug.
+            Some((Trigger::Construct(found), _))
+                if !case.specimen.profile().has(found) && !strangers.contains(&found) =>
+            {
+                strangers.push(found)
+            }
+            contrast => return Ok((witness, contrast)),
+        }
+    }
+}
+
+/// The program as the shrinker takes it: a valid base and, if it is invalid, an edit.
+fn draft(specimen: &Specimen) -> Program {
+    let text = &*specimen.text;
+    let whole = || Edit { span: Span::default(), text: text.into() };
+    match parser::parse(text) {
+        Ok(_) => Program { base: text.into(), edit: None, topic: "" },
+        Err(_) => rewrite::mend(text)
+            .filter(|_| specimen.stage != Stage::Lex)
+            .unwrap_or_else(|| Program { base: String::new(), edit: Some(whole()), topic: "" }),
+    }
+}
+
+/// Whether a program gives a correct parser no reason to refuse it that the case does not give too.
+/// Otherwise shrinking would end at a parser's semantic checks, or in a contested corner.
+pub fn is_as_fair(case: &Specimen, text: &str) -> bool {
+    case.stage == Stage::Lex || Standing::of(&case.text).allows(text)
+}
+
+struct Standing {
+    is_fair: bool,
+    problem: Option<Problem>,
+    lacks_main: bool,
+    corner: Option<Corner>,
+}
+
+impl Standing {
+    fn of(text: &str) -> Self {
+        let words: String = text.split_whitespace().collect();
+        Self {
+            is_fair: is_fair(text),
+            problem: cminus::analyse(text, Stage::Check).err().map(|fault| fault.problem),
+            lacks_main: !words.contains("voidmain(void)"),
+            corner: Corner::of(text, Stage::Check),
+        }
+    }
+
+    fn allows(&self, text: &str) -> bool {
+        if self.is_fair {
+            return is_fair(text);
+        }
+        let same_problem = match cminus::analyse(text, Stage::Check).map_err(|fault| fault.problem)
+        {
+            Ok(_) => true,
+            Err(Problem::Semantic(Broken::MainNotLast)) if self.lacks_main => true,
+            Err(problem) => Some(problem) == self.problem,
+        };
+        same_problem && [None, self.corner].contains(&Corner::of(text, Stage::Check))
+    }
+}
+
+fn is_fair(text: &str) -> bool {
+    Program { base: text.into(), edit: None, topic: "" }.is_fair(Stage::Parse)
+}
+
+/// Shrinks while the budget lasts, through programs that have none of `strangers`.
+fn shrunk(
+    lab: &mut Lab,
+    case: &Tried,
+    symptom: &Symptom,
+    strangers: &[Trait],
+) -> Made<(Tried, Program)> {
+    let start = draft(&case.specimen);
+    let (of_base, of_whole) = (Standing::of(&start.base), Standing::of(case.text()));
+    let is_allowed = |candidate: &Program, text: &str| {
+        let has_stranger = || {
+            let profile = Profile::of(text);
+            strangers.iter().any(|&stranger| profile.has(stranger))
+        };
+        case.specimen.stage == Stage::Lex
+            || ((candidate.edit.is_none()
+                || candidate.base.is_empty()
+                || of_base.allows(&candidate.base))
+                && of_whole.allows(text)
+                && cminus::analyse(text, case.specimen.stage).is_ok() == case.is_valid()
+                && (strangers.is_empty() || !has_stranger()))
+    };
+    // A flaw must stay in the same kind of place.
+    let items = |tried: &Tried| -> Vec<Option<Item>> {
+        let is_wanted = |flaw: &Flaw| matches!(symptom, Symptom::Flaw(wanted) if wanted == flaw);
+        let findings = tried.outcome.findings().iter().filter(|found| is_wanted(&found.flaw));
+        findings.map(|found| found.item.clone()).collect()
+    };
+    let wanted = items(case);
+
+    // Part of what is left, so that one hard bug cannot starve the others.
+    let reserve = lab.reserve;
+    let spare = lab.runs_left.saturating_sub(reserve);
+    lab.reserve += (spare / 2).max(RUNS_FOR_TWIN.min(spare));
+    let (mut smallest, mut halt) = (case.clone(), None);
+    let draft = shrink::reduce(start, &mut |candidate| {
+        let text = candidate.source();
+        if !is_allowed(candidate, &text) {
+            return Some(false);
+        }
+        let tried = lab.failing(&text, symptom).map_err(|error| halt = Some(error)).ok()?;
+        let tried = tried.filter(|tried| items(tried).iter().all(|item| wanted.contains(item)));
+        Some(tried.map(|tried| smallest = tried).is_some())
+    });
+    lab.reserve = reserve;
+    match halt {
+        Some(failed @ Halt::Failed(_)) => Err(failed),
+        _ => Ok((smallest, draft)),
+    }
+}

@@ -1,0 +1,277 @@
+//! Which answer each case has, and which cases are disputed.
+
+mod oracle;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+pub use oracle::{Consultation, Oracle};
+
+use crate::cminus::fault::Fault;
+use crate::cminus::profile::Profile;
+use crate::cminus::{self, Stage};
+use crate::files::FileError;
+use crate::phase::{Contract, Phase};
+use crate::process;
+use crate::progress::{Progress, Step};
+use crate::record::{Case, Death, Key, Outcomes, Test};
+use crate::suite::{Input, Suite};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the reference {} {defect}; repair it, or name another with --reference", path.display())]
+    Reference { path: PathBuf, defect: Defect },
+    #[error("{} is past the bundled front end's limit: {reason}", path.display())]
+    BeyondLimit { path: PathBuf, reason: String },
+    #[error("no case is left to score: every one is disputed or has weight 0")]
+    NothingToScore,
+    #[error(transparent)]
+    Process(#[from] process::Error),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// What is wrong with a reference.
+#[derive(Debug, thiserror::Error)]
+pub enum Defect {
+    #[error("has no run.sh")]
+    NoRunScript,
+    #[error("does not build:\n{0}\n")]
+    NotBuilt(String),
+    #[error("cannot be started: {0}")]
+    NotStarted(String),
+    #[error("accepts no program at all{}", if .0.is_empty() { String::new() } else { format!(" ({})", .0) })]
+    AcceptsNothing(String),
+    #[error(
+        "disputes {disputed} of the {valid} valid cases, such as `{first}`, so it is broken or is \
+         not for phase {phase}"
+    )]
+    DisputesMost { disputed: usize, valid: usize, first: Arc<str>, phase: Phase },
+    #[error("differs from the bundled front end on most valid programs in phase {0}")]
+    DiffersMostly(Phase),
+}
+
+/// A test, and what has been worked out about it for all submissions.
+pub struct Specimen {
+    pub test: Test,
+    pub key: Key,
+    /// The source as the front end spells it.
+    pub text: Arc<str>,
+    pub stage: Stage,
+    pub is_hidden: bool,
+    profile: OnceLock<Profile>,
+}
+
+impl Specimen {
+    pub fn new(test: Test, is_hidden: bool, contract: &Contract) -> Arc<Self> {
+        let text = match contract.respell(&test.source) {
+            std::borrow::Cow::Borrowed(_) => test.source.clone(),
+            respelled => respelled.into(),
+        };
+        let (key, stage) = (Key::of(&test), contract.phase.stage());
+        Arc::new(Self { test, key, text, stage, is_hidden, profile: OnceLock::new() })
+    }
+
+    pub fn profile(&self) -> &Profile {
+        self.profile.get_or_init(|| Profile::at_stage(&self.text, self.stage))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct AnswerCounts {
+    pub stored: usize,
+    pub reference: usize,
+    pub bundled: usize,
+    /// How many stored answers the reference gave too; `None` without a reference.
+    pub confirmed: Option<usize>,
+}
+
+pub struct Dispute {
+    /// With the stored answer or, without one, the bundled one.
+    pub case: Case,
+    pub objection: Objection,
+    pub reference: Arc<str>,
+}
+
+pub enum Objection {
+    ReferenceFailed(Death),
+    Contradicted,
+    /// The reference rejects a program whose only fault is this semantic one.
+    OnlySemantic(Fault),
+}
+
+/// Cases whose answer is not the bundled one.
+pub struct Disagreement {
+    pub cases: Vec<Arc<str>>,
+    /// The phase whose bundled answers fit most of them, and how many.
+    pub fits: Option<(Phase, usize)>,
+}
+
+/// A suite with its answers settled.
+pub struct Exam {
+    pub oracle: Oracle,
+    /// The cases that are scored, sorted by name.
+    pub cases: Vec<Case>,
+    /// One for each case.
+    pub specimens: Vec<Arc<Specimen>>,
+    /// Each case with the bundled answer, unless it is past the front end's limit.
+    pub bundled: Vec<Result<Test, Fault>>,
+    pub answers: AnswerCounts,
+    pub disputes: Vec<Dispute>,
+}
+
+impl Exam {
+    pub fn set(suite: &Suite, progress: &dyn Progress) -> Result<Self, Error> {
+        let oracle = Oracle::of(&suite.settings)?;
+        let own_answer = |input: &Input| oracle.contract.test(&input.source, "");
+        let bundled: Vec<_> = suite.inputs.par_iter().map(own_answer).collect();
+        let replies = ask_reference(&oracle, suite, progress)?;
+        let answers =
+            AnswerCounts { confirmed: oracle.reference().and(Some(0)), ..Default::default() };
+        let mut exam = Self {
+            oracle,
+            cases: Vec::new(),
+            specimens: Vec::new(),
+            bundled: Vec::new(),
+            answers,
+            disputes: Vec::new(),
+        };
+        if !replies.iter().flatten().flatten().any(|test| test.valid) {
+            exam.oracle.check_reference()?;
+        }
+        for ((input, own), reply) in suite.inputs.iter().zip(bundled).zip(replies) {
+            exam.add(input, own, reply)?;
+        }
+        let disputed = exam.disputes.iter().filter(|dispute| dispute.case.valid).count();
+        let valid = disputed + exam.cases.iter().filter(|case| case.valid).count();
+        // A filter may well pick out just the disputed cases.
+        if 2 * disputed > valid && suite.filter.is_none() {
+            let (first, phase) = (exam.disputes[0].case.name.clone(), suite.settings.phase);
+            return Err(exam.oracle.broken(Defect::DisputesMost { disputed, valid, first, phase }));
+        }
+        Ok(exam)
+    }
+
+    fn add(
+        &mut self,
+        input: &Input,
+        own: Result<Test, Fault>,
+        reply: Option<Result<Test, Death>>,
+    ) -> Result<(), Error> {
+        let contract = &self.oracle.contract;
+        let stored = input
+            .stored
+            .as_ref()
+            .map(|stored| contract.with_answer(&input.source, "", &stored.answer));
+        let case = |test| Case {
+            hidden: input.hidden,
+            weight: input.weight,
+            ..Case::new(&input.name, test)
+        };
+        let objection = match (&stored, &reply) {
+            (_, Some(Err(death))) => Some(Objection::ReferenceFailed(death.clone())),
+            (Some(stored), Some(Ok(theirs))) if !contract.same_answer(stored, theirs) => {
+                Some(Objection::Contradicted)
+            }
+            (None, Some(Ok(theirs)))
+                if !theirs.valid && own.as_ref().is_ok_and(|own| own.valid) =>
+            {
+                let fault = cminus::analyse(&contract.respell(&input.source), Stage::Check).err();
+                fault
+                    .filter(|_| contract.phase.stage() == Stage::Parse)
+                    .map(Objection::OnlySemantic)
+            }
+            _ => None,
+        };
+        let theirs = reply.and_then(Result::ok);
+        if let Some(objection) = objection {
+            let test =
+                stored.or(own.ok()).unwrap_or_else(|| contract.with_answer(&input.source, "", ""));
+            let reference = theirs.unwrap_or_default().answer;
+            self.disputes.push(Dispute { case: case(test), objection, reference });
+            return Ok(());
+        }
+        let counts = &mut self.answers;
+        let (test, count) = match (stored, theirs, &own) {
+            (Some(stored), ..) => (stored, &mut counts.stored),
+            (_, Some(theirs), _) => (theirs, &mut counts.reference),
+            (_, _, Ok(own)) => (own.clone(), &mut counts.bundled),
+            (_, _, Err(fault)) => {
+                return Err(Error::BeyondLimit {
+                    path: input.path.clone(),
+                    reason: fault.summary(&input.source),
+                });
+            }
+        };
+        *count += 1;
+        counts.confirmed = counts.confirmed.and(Some(counts.stored));
+        self.specimens.push(Specimen::new(test.clone(), input.hidden, contract));
+        self.cases.push(case(test));
+        self.bundled.push(own);
+        Ok(())
+    }
+
+    pub fn disagreement(&self) -> Option<Disagreement> {
+        let contract = &self.oracle.contract;
+        let differs = |(case, own): &(&Case, &Result<Test, Fault>)| {
+            own.as_ref().is_ok_and(|own| !contract.same_answer(own, &case.test()))
+        };
+        let cases: Vec<&Case> =
+            self.cases.iter().zip(&self.bundled).filter(differs).map(|(case, _)| case).collect();
+        let fitting = |&phase: &Phase| {
+            let other = Contract { phase, ..contract.clone() };
+            (phase, cases.iter().filter(|case| other.is_standard(&case.test())).count())
+        };
+        let fits = Phase::VARIANTS.iter().rev().map(fitting).max_by_key(|(_, count)| *count);
+        let names = cases.iter().map(|case| case.name.clone()).collect();
+        (!cases.is_empty())
+            .then_some(Disagreement { cases: names, fits: fits.filter(|(_, count)| *count > 0) })
+    }
+
+    /// How the bundled front end does on the cases.
+    pub fn bundled_outcomes(&self) -> Result<Outcomes, Error> {
+        let outcome =
+            |((case, specimen), own): ((&Case, &Arc<Specimen>), &Result<Test, Fault>)| match own {
+                Ok(own) => Ok((
+                    specimen.key,
+                    self.oracle.contract.judge_output(&specimen.test, own.answer.as_bytes()).into(),
+                )),
+                Err(fault) => Err(Error::BeyondLimit {
+                    path: case.name.to_string().into(),
+                    reason: fault.summary(&case.source),
+                }),
+            };
+        self.cases.iter().zip(&self.specimens).zip(&self.bundled).map(outcome).collect()
+    }
+
+    pub fn require_scorable(&self) -> Result<(), Error> {
+        let has_weight = self.cases.iter().any(|case| case.weight > 0.0);
+        if has_weight { Ok(()) } else { Err(Error::NothingToScore) }
+    }
+}
+
+/// For each input; `None` without a reference.
+fn ask_reference(
+    oracle: &Oracle,
+    suite: &Suite,
+    progress: &dyn Progress,
+) -> Result<Vec<Option<Result<Test, Death>>>, Error> {
+    let replies: Vec<OnceLock<_>> = suite.inputs.iter().map(|_| OnceLock::new()).collect();
+    if let Some(bench) = oracle.reference() {
+        progress.start(Step::AskingReference, replies.len());
+        let question = |input: &Input| Test {
+            valid: true,
+            ..oracle.contract.with_answer(&input.source, "", "")
+        };
+        let tests: Vec<Test> = suite.inputs.iter().map(question).collect();
+        bench.ask_all(&Vec::from_iter(&tests), false, &|position, reply| {
+            progress.advance(1);
+            replies[position].get_or_init(|| oracle.read(&tests[position], reply));
+        })?;
+    }
+    replies.into_iter().map(|reply| reply.into_inner().transpose()).collect()
+}

@@ -1,0 +1,122 @@
+//! Who says what the answer is: the bundled front end, and the instructor's reference if there is one.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Defect, Error, Specimen};
+use crate::bench::{Bench, Pace, Session, Trusted, Unusable};
+use crate::phase::Contract;
+use crate::record::{Death, Reply, StatedLimits, Symptom, Test};
+use crate::suite::Settings;
+use crate::text;
+
+pub struct Oracle {
+    pub contract: Contract,
+    pub limits: StatedLimits,
+    reference: Option<(PathBuf, Trusted)>,
+}
+
+impl Oracle {
+    /// Builds the reference, if the settings name one.
+    pub fn of(settings: &Settings) -> Result<Self, Error> {
+        let mut oracle =
+            Self { contract: settings.contract(), limits: settings.limits(), reference: None };
+        if let Some(path) = settings.reference.clone() {
+            let defect = match Trusted::build(&path)? {
+                Ok(program) => {
+                    oracle.reference = Some((path, program));
+                    return Ok(oracle);
+                }
+                Err(Unusable::NoRunScript) => Defect::NoRunScript,
+                Err(Unusable::NotBuilt(log)) => {
+                    let lines: Vec<&str> = log.lines().collect();
+                    Defect::NotBuilt(lines[lines.len().saturating_sub(12)..].join("\n"))
+                }
+            };
+            return Err(Error::Reference { path, defect });
+        }
+        Ok(oracle)
+    }
+
+    pub fn reference(&self) -> Option<Bench<'_>> {
+        self.reference.as_ref().map(|(_, program)| program.bench(self.limits))
+    }
+
+    pub fn broken(&self, defect: Defect) -> Error {
+        let path = self.reference.as_ref().map(|(path, _)| path.clone()).unwrap_or_default();
+        Error::Reference { path, defect }
+    }
+
+    /// The program with the reference's answer, or how the reference failed to give one.
+    pub(super) fn read(&self, asked: &Test, reply: Reply) -> Result<Result<Test, Death>, Error> {
+        match reply.death {
+            Some(Death::NotStarted(_)) => {
+                Err(self.broken(Defect::NotStarted(text::brief(reply.run.stderr.trim(), 300))))
+            }
+            Some(death) => Ok(Err(death)),
+            None => Ok(Ok(self.contract.answered_by(asked, &reply))),
+        }
+    }
+
+    /// A reference that rejects everything agrees with most of a suite, and is useless.
+    pub fn check_reference(&self) -> Result<(), Error> {
+        let Some(bench) = self.reference() else { return Ok(()) };
+        let smallest =
+            Test { source: "void main(void) { }\n".into(), valid: true, ..Test::default() };
+        let reply = bench.session().ask(&smallest, Pace::Full)?;
+        let said = text::brief(reply.run.stderr.trim(), 200);
+        match self.read(&smallest, reply)? {
+            Ok(answered) if answered.valid => Ok(()),
+            _ => Err(self.broken(Defect::AcceptsNothing(said))),
+        }
+    }
+
+    /// Whether programs near this one can be judged. In a dialect that only the stored answers
+    /// know, no more than their being valid can.
+    pub fn can_vary(&self, specimen: &Specimen, symptom: &Symptom) -> bool {
+        let Ok(own) = self.contract.test(&specimen.test.source, &specimen.test.stdin) else {
+            return false;
+        };
+        let needs_answers = matches!(symptom, Symptom::Flaw(_)) && self.reference.is_none();
+        own.valid == specimen.test.valid
+            && (!needs_answers || self.contract.same_answer(&own, &specimen.test))
+    }
+
+    pub fn consult(&self) -> Consultation<'_> {
+        Consultation { oracle: self, reference: self.reference().map(|bench| bench.session()) }
+    }
+}
+
+/// One worker's access to the oracle.
+pub struct Consultation<'a> {
+    pub oracle: &'a Oracle,
+    reference: Option<Session<'a>>,
+}
+
+impl Consultation<'_> {
+    /// A made-up program with the bundled answer and with the reference's, if they agree that it is
+    /// valid or that it is not. `text` has the front end's spelling.
+    fn answers(&mut self, text: &str, stdin: &str) -> Result<Option<(Test, Test)>, Error> {
+        let contract = &self.oracle.contract;
+        let Ok(own) = contract.test(&contract.respell(text), stdin) else { return Ok(None) };
+        let theirs = match &mut self.reference {
+            Some(reference) => self.oracle.read(&own, reference.ask(&own, Pace::Full)?)?.ok(),
+            None => Some(own.clone()),
+        };
+        Ok(theirs.filter(|theirs| theirs.valid == own.valid).map(|theirs| (own, theirs)))
+    }
+
+    /// For an experiment, where the reference's dialect counts.
+    pub fn specimen(&mut self, text: &str, stdin: &str) -> Result<Option<Arc<Specimen>>, Error> {
+        let answers = self.answers(text, stdin)?;
+        Ok(answers.map(|(_, test)| Specimen::new(test, false, &self.oracle.contract)))
+    }
+
+    /// For a new case, whose answer nobody may doubt.
+    pub fn agreed(&mut self, text: &str, stdin: &str) -> Result<Option<Test>, Error> {
+        let answers = self.answers(text, stdin)?;
+        Ok(answers
+            .filter(|(own, theirs)| self.oracle.contract.same_answer(own, theirs))
+            .map(|(own, _)| own))
+    }
+}

@@ -1,0 +1,47 @@
+//! One hand-in on an exported suite, as Gradescope and the students' kit grade it.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::Error;
+use super::sitting::{Candidate, Sitting};
+use crate::exam::{self, Exam};
+use crate::process::{self, Confinement, Policy, interrupt};
+use crate::report;
+use crate::results::{Results, SandboxUsed};
+use crate::submission::HandIn;
+use crate::suite::{Settings, Suite};
+
+/// At the deadline the work stops, and cases that have no outcome count as time-outs.
+pub fn run(
+    suite: &Path,
+    hand_in: &HandIn,
+    policy: &Policy,
+    deadline: Option<Instant>,
+) -> Result<Results, Error> {
+    let suite = Suite::load(suite, Settings::load(suite)?, &[])?;
+    let exam = Exam::set(&suite, &())?;
+    let confinement = Confinement::establish(policy)?;
+    if let Some(deadline) = deadline {
+        std::thread::spawn(move || {
+            std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+            interrupt::request();
+        });
+    }
+    let (cases, oracle) = (&exam.specimens[..], &exam.oracle);
+    let sitting = Sitting { cases, oracle, confinement: &confinement, progress: &(), deadline };
+    let mut candidate = Candidate::new(hand_in);
+    match sitting.sit(&mut candidate, false) {
+        Err(exam::Error::Process(process::Error::Interrupted)) if deadline.is_some() => {}
+        turn => drop(turn?),
+    }
+    let entry =
+        report::entry::submission(&hand_in.name, &candidate.record, &exam, suite.settings.scoring);
+    let mut results = Results {
+        sandbox: Some(SandboxUsed::of(&confinement)),
+        submissions: vec![entry],
+        ..report::run::blank(&suite, &exam)
+    };
+    results.settle();
+    Ok(results)
+}

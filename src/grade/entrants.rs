@@ -1,0 +1,101 @@
+//! Whose programs are run, and how they are confined.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Error;
+use crate::process::folders::Scratch;
+use crate::process::{Confinement, Policy, Tier};
+use crate::submission::class::Class;
+
+#[derive(clap::Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Entrants {
+    /// A folder of hand-ins, or a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope
+    #[arg(long, value_name = "PATH")]
+    pub class: Option<PathBuf>,
+    /// One hand-in: a folder, an executable or an archive (repeatable)
+    #[arg(long, value_name = "PATH")]
+    pub submission: Vec<PathBuf>,
+    /// Grade only this folder of each hand-in
+    #[arg(long, value_name = "PATH")]
+    pub subdir: Option<PathBuf>,
+    /// Lay the files in DIR/NAME/ over the copy of NAME's hand-in; NAME may be `ada,ben` or `_all`
+    #[arg(long, value_name = "DIR")]
+    pub fixes: Option<PathBuf>,
+    /// Let submissions read this folder, and run the commands in it and in its bin/ (repeatable)
+    #[arg(long, value_name = "DIR")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub toolchain: Vec<PathBuf>,
+    /// Use this kind of sandbox [default: the first that works]
+    #[arg(long, value_name = "TIER", conflicts_with = "no_sandbox")]
+    pub sandbox: Option<Tier>,
+    /// Run submissions as you: they can read the answers, change your files and use the network
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_sandbox: bool,
+}
+
+/// A class that is ready to run.
+pub struct Admitted {
+    pub class: Class,
+    /// Holds an unpacked download.
+    spool: Scratch,
+}
+
+impl Entrants {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.submission.iter().chain(&self.class).chain(&self.fixes).map(PathBuf::as_path)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.submission.is_empty() && self.class.is_none()
+    }
+
+    /// `own` are the instructor's files, which are no hand-ins. With `is_partial`, single hand-ins
+    /// stand for part of a class, so fixes for others are no error.
+    pub fn admit(&self, own: &[&Path], is_partial: bool) -> Result<Admitted, Error> {
+        let spool = Scratch::private()?;
+        let others = self.fixes.iter().chain(&self.toolchain).map(PathBuf::as_path);
+        let not_members: Vec<&Path> = own.iter().copied().chain(others).collect();
+        let mut class = match &self.class {
+            Some(path) => Class::read(path, spool.path(), &not_members)?,
+            None => Class::default(),
+        };
+        class.settle_names();
+        for path in &self.submission {
+            class.add(path, false, &not_members)?;
+        }
+        class.settle_names();
+        class.hand_ins.iter_mut().for_each(|hand_in| hand_in.subdir = self.subdir.clone());
+        if let Some(fixes) = &self.fixes {
+            class.apply_fixes(fixes, is_partial && self.class.is_none())?;
+        }
+        Ok(Admitted { class, spool })
+    }
+
+    /// No submission can read `own`, nor any hand-in.
+    pub fn confine(&self, admitted: &Admitted, own: &[&Path]) -> Result<Confinement, Error> {
+        let tiers = match self.sandbox {
+            _ if self.no_sandbox => vec![Tier::None],
+            Some(tier) => vec![tier],
+            None => vec![Tier::Namespaces, Tier::Landlock],
+        };
+        let secrets = own.iter().copied().chain(self.paths()).chain([admitted.spool.path()]);
+        let secrets = secrets.map(PathBuf::from).chain(admitted.class.locations()).collect();
+        // Whatever lies beside a hand-in is most likely a classmate's.
+        let private = self
+            .submission
+            .iter()
+            .filter(|path| path.is_dir())
+            .map(|path| path.join(".."))
+            .collect();
+        Ok(Confinement::establish(&Policy {
+            tiers,
+            toolchains: self.toolchain.clone(),
+            secrets,
+            private,
+        })?)
+    }
+}

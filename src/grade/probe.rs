@@ -1,0 +1,97 @@
+//! Probing a class: each hand-in is built as for grading, and then asked generated programs.
+//! No grade changes.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Instant;
+
+use super::sitting::{Candidate, Sitting};
+use super::{Entrants, Error};
+use crate::bench::side_by_side;
+use crate::diagnose::probe::{self, Budget, Supply};
+use crate::exam::{self, Oracle};
+use crate::process;
+use crate::progress::{Progress, Step};
+use crate::record::Note;
+use crate::report::folder::Folder;
+use crate::report::{self, probe::Findings, probe::Probed};
+use crate::submission::HandIn;
+use crate::suite::Settings;
+
+pub struct Request<'a> {
+    pub entrants: &'a Entrants,
+    pub settings: Settings,
+    pub seed: u64,
+    pub runs: usize,
+    pub budget: Budget,
+    pub out: &'a Path,
+}
+
+pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error> {
+    let Request { entrants, settings, seed, .. } = request;
+    let mut folder = Folder::lock(request.out)?;
+    let own: Vec<&Path> =
+        settings.reference.iter().map(PathBuf::as_path).chain([request.out]).collect();
+    let admitted = entrants.admit(&own, false)?;
+    let confinement = entrants.confine(&admitted, &own)?;
+    let oracle = Oracle::of(settings)?;
+    oracle.check_reference()?;
+    let supply = Supply::new(&oracle, *seed, request.runs);
+    let first = supply.first()?;
+    let sitting = Sitting {
+        cases: &first,
+        oracle: &oracle,
+        confinement: &confinement,
+        progress: &(),
+        deadline: None,
+    };
+
+    let hand_ins = &admitted.class.hand_ins;
+    progress.start(Step::Probing, hand_ins.len());
+    let all: Vec<OnceLock<Probed>> = hand_ins.iter().map(|_| OnceLock::new()).collect();
+    side_by_side(
+        hand_ins.len(),
+        || (),
+        |(), number| {
+            let hand_in = &hand_ins[number];
+            let probed = match submission(hand_in, &sitting, &supply, request.budget) {
+                Err(exam::Error::Process(process::Error::Interrupted)) => return Ok::<_, Error>(()),
+                Err(error) => {
+                    Probed::stopped(&hand_in.name, &Note::GraderFault { error: error.to_string() })
+                }
+                Ok(probed) => probed,
+            };
+            all[number].get_or_init(|| probed);
+            progress.advance(1);
+            Ok(())
+        },
+    )?;
+    let sandbox = report::describe_sandbox(confinement.tier, &confinement.lacks);
+    let findings = Findings::new(
+        *seed,
+        settings.phase,
+        sandbox,
+        all.into_iter().filter_map(OnceLock::into_inner).collect(),
+    );
+    findings.write(&mut folder, settings)?;
+    Ok(findings)
+}
+
+fn submission(
+    hand_in: &HandIn,
+    sitting: &Sitting,
+    supply: &Supply,
+    budget: Budget,
+) -> Result<Probed, exam::Error> {
+    let mut candidate = Candidate::new(hand_in);
+    sitting.start(&mut candidate)?;
+    let Candidate { record, built, .. } = &candidate;
+    let program = built.as_ref().and_then(|built| built.program.as_ref().ok());
+    let Some(program) = program.filter(|_| record.stop().is_none()) else {
+        let stop = record.stop().map_or(&Note::Empty, |stop| &stop.note);
+        return Ok(Probed::stopped(&hand_in.name, stop));
+    };
+    let start = Instant::now();
+    let hunt = probe::hunt(&sitting.bench(program, record), supply, budget)?;
+    Ok(Probed::of(&hand_in.name, &hunt, start.elapsed(), sitting.oracle))
+}

@@ -1,0 +1,73 @@
+//! Output for a program that must be rejected.
+
+use super::repair;
+use crate::cminus::derivation::Derivation;
+use crate::cminus::fault::{Fault, Problem};
+use crate::cminus::grammar::{Rule, Site};
+use crate::cminus::habit::Habit;
+use crate::cminus::lexer::Lexer;
+use crate::cminus::parser;
+use crate::record::{Detail, Finding, Flaw, Item, Lax};
+use crate::tree::{self, ReadError};
+
+pub fn finding(source: &str, fault: Option<Fault>, output: &[u8]) -> Finding {
+    let span = fault.as_ref().map(|fault| fault.span);
+    let tree = tree::read(output);
+    let printed = tree.as_ref().ok().map(|tree| tree.root().children().count());
+    if let Some(message) = repair::message_on_error(output) {
+        return message.at(span);
+    }
+    if matches!(tree, Err(ReadError::Unclosed(_))) {
+        return Flaw::PartialTree.found().at(span);
+    }
+    if printed == Some(0) && Lexer::new(source).next().is_some() {
+        return Flaw::EmptyTree.found().at(span);
+    }
+    // The suite's dialect may forbid what ours allows.
+    let Some(fault) = fault else { return Flaw::Unknown.found() };
+    // If it never got as far as the error, it says nothing about that kind of error.
+    let stopped_early = matches!(fault.problem, Problem::Unexpected { site, .. } if site != Site::NextDeclaration)
+        && printed
+            .is_some_and(|printed| (1..=declarations_before_error(source)).contains(&printed));
+    let finding = match (general_kind(source, fault.problem), fault.problem.habit()) {
+        _ if stopped_early => Flaw::Accepts(Lax::Trailing).found(),
+        (Some(general), None | Some(Habit::SpareSemicolon)) => Flaw::Accepts(general).found(),
+        (Some(general), Some(habit)) => {
+            Flaw::Accepts(Lax::Habit(habit)).found().item(Item::Lax(general))
+        }
+        (None, _) => Flaw::Unknown.found(),
+    };
+    finding.detail(Detail::MustReject(fault.summary(source))).at(span)
+}
+
+fn declarations_before_error(source: &str) -> usize {
+    let mut derivation = Derivation::default();
+    let _ = parser::parse_with(source, &mut derivation);
+    let is_declaration = |&step: &usize| {
+        matches!(derivation.rule(step), Some(Rule::GlobalVariable | Rule::GlobalFunction))
+    };
+    (0..derivation.steps.len()).filter(is_declaration).count()
+}
+
+fn general_kind(source: &str, problem: Problem) -> Option<Lax> {
+    Some(match problem {
+        Problem::Stray { .. } => Lax::Strays,
+        Problem::UnclosedComment => Lax::UnclosedComment,
+        Problem::VoidVariable => Lax::VoidVariable,
+        Problem::Semantic(broken) => Lax::Rule(broken),
+        Problem::TooDeep => return None,
+        Problem::Unexpected { site, .. } => match site {
+            Site::NextDeclaration => Lax::Trailing,
+            Site::FirstDeclaration if Lexer::new(source).next().is_none() => Lax::NoDeclaration,
+            Site::InBlock => Lax::InBlock,
+            Site::ThenBranch | Site::ElseBranch | Site::LoopBody => Lax::NoStatement,
+            Site::ArraySize => Lax::NoSize,
+            _ => match site.filler() {
+                "int" => Lax::NoType,
+                "x" => Lax::NoName,
+                "1" => Lax::NoOperand,
+                token => Lax::NoToken(token.into()),
+            },
+        },
+    })
+}

@@ -1,0 +1,116 @@
+//! Deciding which child of one tree stands for which child of the other.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::phase::trees::roles::{is_known, is_number};
+use crate::tree::{Node, Tree};
+
+/// Three hashes for each node, from the strictest to the loosest.
+pub struct Prints {
+    pub exact: Vec<u64>,
+    /// Blind to the order of children.
+    pub unordered: Vec<u64>,
+    /// Of the leaves alone, without the notation's own, in any order.
+    pub leaves: Vec<u64>,
+}
+
+impl Prints {
+    pub fn of(tree: &Tree) -> Self {
+        let hash = |label: &str, below: u64| {
+            let mut hasher = DefaultHasher::new();
+            (label, below).hash(&mut hasher);
+            hasher.finish()
+        };
+        let exact = tree.hashes();
+        let (mut unordered, mut leaves) = (vec![0u64; exact.len()], vec![0u64; exact.len()]);
+        for node in tree.nodes().rev() {
+            let sum = |prints: &[u64]| {
+                node.children().fold(0u64, |sum, child| sum.wrapping_add(prints[child.index]))
+            };
+            unordered[node.index] = hash(node.label(), sum(&unordered));
+            leaves[node.index] = if node.is_leaf() && !is_known(node.label()) {
+                hash(node.label(), 0)
+            } else {
+                sum(&leaves)
+            };
+        }
+        Self { exact, unordered, leaves }
+    }
+}
+
+/// Positions among the expected and the actual children.
+pub enum Pairing {
+    Both(usize, usize),
+    Missing(usize),
+    Extra(usize),
+}
+
+/// Lists of equal length are paired in order. Otherwise the shorter list's nodes get the
+/// partners that resemble them most, keeping the order.
+pub fn children(
+    wanted: &[Node],
+    got: &[Node],
+    prints: &[Prints; 2],
+    work: &mut usize,
+) -> Vec<Pairing> {
+    const MAX_CELLS: usize = 1 << 16;
+    let resemblance = |left: usize, right: usize| -> u32 {
+        let (expected, actual) = (wanted[left], got[right]);
+        let equal = |print: fn(&Prints) -> &Vec<u64>| {
+            print(&prints[0])[expected.index] == print(&prints[1])[actual.index]
+        };
+        let has_leaves = prints[0].leaves[expected.index] != 0;
+        let both_numbers = is_number(expected.label()) && is_number(actual.label());
+        8 * u32::from(equal(|prints| &prints.exact))
+            + 4 * u32::from(has_leaves && equal(|prints| &prints.leaves))
+            + 2 * u32::from(expected.label() == actual.label() || both_numbers)
+            + u32::from(expected.is_leaf() == actual.is_leaf())
+    };
+    let lost = wanted.len() > got.len();
+    let (short, spare) = (wanted.len().min(got.len()), wanted.len().abs_diff(got.len()));
+    // `skipped` nodes of the longer list come before the partner of the shorter list's `index`.
+    let pair = |index: usize, skipped: usize| {
+        if lost { (index + skipped, index) } else { (index, index + skipped) }
+    };
+    let score = |index, skipped| {
+        let (left, right) = pair(index, skipped);
+        resemblance(left, right)
+    };
+    let mut skips = vec![0; short];
+    if (short + 1) * (spare + 1) > MAX_CELLS {
+        // Too long to weigh up: one gap, after the part that matches.
+        let matching = (0..short).take_while(|&index| score(index, 0) >= 8).count();
+        skips[matching..].fill(spare);
+    } else if spare > 0 {
+        *work += short * spare;
+        let mut best = vec![vec![0; spare + 2]; short + 1];
+        for index in (0..short).rev() {
+            for skipped in (0..=spare).rev() {
+                best[index][skipped] = (score(index, skipped) + best[index + 1][skipped])
+                    .max(best[index][skipped + 1]);
+            }
+        }
+        let mut skipped = 0;
+        for (index, skip) in skips.iter_mut().enumerate() {
+            while score(index, skipped) + best[index + 1][skipped] < best[index][skipped] {
+                skipped += 1;
+            }
+            *skip = skipped;
+        }
+    }
+    let mut pairings = Vec::new();
+    let mut next = 0;
+    for (index, skipped) in skips.into_iter().chain([spare]).enumerate() {
+        pairings.extend((next..index + skipped).map(if lost {
+            Pairing::Missing
+        } else {
+            Pairing::Extra
+        }));
+        next = index + skipped + 1;
+        if index < short {
+            let (left, right) = pair(index, skipped);
+            pairings.push(Pairing::Both(left, right));
+        }
+    }
+    pairings
+}

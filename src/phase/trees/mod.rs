@@ -1,0 +1,43 @@
+//! Phases `parse` and `check`: the output is a tree, or nothing.
+
+mod accepted;
+mod compare;
+mod grouping;
+mod likeness;
+mod repair;
+mod roles;
+mod wrappers;
+
+use super::{Contract, Part};
+use crate::cminus::Stage;
+use crate::record::{Finding, Test};
+use crate::text;
+
+pub struct Trees(pub Stage);
+
+impl Part for Trees {
+    fn stage(&self) -> Stage {
+        self.0
+    }
+
+    fn answer_endings(&self) -> &'static [&'static str] {
+        &["out", "ast"]
+    }
+
+    fn is_recognisable(&self, test: &Test, output: &[u8]) -> bool {
+        likeness::is_recognisable(test, &String::from_utf8_lossy(output))
+    }
+
+    fn findings(&self, test: &Test, output: &[u8], contract: &Contract) -> Vec<Finding> {
+        if test.valid {
+            compare::findings(test, output)
+        } else {
+            vec![accepted::finding(&test.source, contract.fault(&test.source), output)]
+        }
+    }
+}
+
+/// As much of a student's text as a fact keeps.
+pub(super) fn word(text: &str) -> String {
+    text::brief(text, 80)
+}

@@ -1,0 +1,110 @@
+//! Making a tree of an output that is nearly one, and saying what was in the way.
+
+use super::word;
+use crate::record::{Detail, Finding, Flaw};
+use crate::text;
+use crate::tree::{self, ReadError, Tree};
+
+fn first_line(text: &str) -> Detail {
+    Detail::Wrote(word(text.trim().lines().next().unwrap_or_default().trim()))
+}
+
+/// The text before the first `[` and after the last `]`, and what lies between.
+fn split(output: &str) -> (String, &str) {
+    let Some(start) = output.find('[') else { return (output.to_owned(), "") };
+    let end = output.rfind(']').filter(|&end| end > start).map_or(output.len(), |end| end + 1);
+    (format!("{}\n{}", &output[..start], &output[end..]), &output[start..end])
+}
+
+/// The message in an output that should have been empty, if it holds one.
+pub fn message_on_error(output: &[u8]) -> Option<Finding> {
+    let output = String::from_utf8_lossy(output);
+    let (loose, inner) = split(&output);
+    let is_open =
+        tree::read(output.as_bytes()).is_err_and(|error| matches!(error, ReadError::Unclosed(_)));
+    let says_error = output.to_lowercase().contains("error");
+    let starts_tree = inner.trim_start_matches(['[', ' ', '\n']).starts_with("program");
+    let is_message =
+        (!loose.trim().is_empty() && (!is_open || says_error)) || (says_error && !starts_tree);
+    let message = if loose.trim().is_empty() { &*output } else { loose.as_str() };
+    is_message.then(|| Flaw::MessageOnError.found().detail(first_line(message)))
+}
+
+/// The tree, if repairs make one, and a finding for each repair.
+pub fn read(expected: &str, output: &[u8], findings: &mut Vec<Finding>) -> Option<Tree> {
+    let output = String::from_utf8_lossy(output);
+    let squeeze = |text: &str| text::without_space(text.as_bytes()).collect::<Vec<_>>();
+    let (whole, written) = (squeeze(expected), squeeze(&output));
+    if let Some(rest) =
+        whole.strip_prefix(&written[..]).filter(|rest| rest.iter().any(|&byte| byte != b']'))
+    {
+        let rest = String::from_utf8_lossy(rest);
+        let next = rest.split(['[', ']']).find(|label| !label.is_empty()).unwrap_or_default();
+        findings.push(Flaw::CutShort.found().detail(Detail::EndsBefore(word(next))));
+        return None;
+    }
+    if written.starts_with(b"(program") {
+        findings.push(Flaw::RoundBrackets.found());
+        return None;
+    }
+    let (loose, inner) = split(&output);
+    let has_tree = output.trim_start().starts_with('[') || inner.contains("program");
+    if !has_tree {
+        findings.push(Flaw::MessageForTree.found().detail(first_line(&output)));
+        return None;
+    }
+    let is_cut_in_label = inner.matches('[').count() > inner.matches(']').count()
+        && output.trim_start().starts_with('[')
+        && !loose.to_lowercase().contains("error");
+    if !loose.trim().is_empty() && !is_cut_in_label {
+        findings.push(Flaw::TextBesideTree.found().detail(first_line(&loose)));
+    }
+    let (bracketed, bare) = bracket_bare_words(&inner.replace('\0', "␀"));
+    findings.extend(bare.map(|bare| Flaw::BareLeaves.found().detail(Detail::Bare(word(&bare)))));
+    let error = match tree::read(bracketed.as_bytes()) {
+        Ok(tree) => return Some(tree),
+        Err(error) => error,
+    };
+    let has_root = bracketed.trim_start_matches(['[', ' ']).starts_with("program");
+    if error == ReadError::SecondRoot
+        && !has_root
+        && let Ok(tree) = tree::read(format!("[program{bracketed}]").as_bytes())
+    {
+        findings.push(Flaw::NoRoot.found());
+        return Some(tree);
+    }
+    let nodes = |text: &[u8]| text.iter().filter(|&&byte| byte == b'[').count();
+    let is_cut = matches!(error, ReadError::Unclosed(2..)) && nodes(&written) < nodes(&whole);
+    let flaw = if is_cut { Flaw::CutShort } else { Flaw::Unmatched };
+    findings.push(flaw.found().detail(Detail::NoTree(error)));
+    None
+}
+
+/// Puts brackets around every word that is not the first after a `[`, and returns the first such.
+fn bracket_bare_words(text: &str) -> (String, Option<String>) {
+    let (mut repaired, mut word, mut first_bare) = (String::new(), String::new(), None);
+    let (mut wants_label, mut escaped) = (false, false);
+    for character in text.chars().chain([' ']) {
+        let is_bracket = matches!(character, '[' | ']') && !escaped;
+        escaped = character == '\\';
+        if !is_bracket && !character.is_ascii_whitespace() {
+            word.push(character);
+            continue;
+        }
+        if !word.is_empty() {
+            // The marker may be printed with a gap: `[\[ \]]`.
+            if std::mem::take(&mut wants_label) || word.starts_with('\\') {
+                repaired.push_str(&word);
+            } else {
+                repaired.extend(["[", &word, "]"]);
+                first_bare.get_or_insert(word.clone());
+            }
+            word.clear();
+        }
+        if is_bracket {
+            repaired.push(character);
+            wants_label = character == '[';
+        }
+    }
+    (repaired, first_bare)
+}

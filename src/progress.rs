@@ -1,0 +1,16 @@
+//! How long work tells whoever is waiting how far it is.
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    AskingReference,
+    Grading,
+    Probing,
+}
+
+pub trait Progress: Sync {
+    fn start(&self, _step: Step, _total: usize) {}
+    fn advance(&self, _count: usize) {}
+}
+
+/// For work that nobody watches.
+impl Progress for () {}

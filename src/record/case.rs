@@ -1,0 +1,72 @@
+//! A program with its answer.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// A program and what must come of it, whether from a suite or made for an experiment.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Test {
+    pub source: Arc<str>,
+    /// What the compiled program reads, in phase `codegen`.
+    pub stdin: Arc<str>,
+    pub answer: Arc<str>,
+    /// An invalid program must be rejected.
+    pub valid: bool,
+}
+
+/// Names a test by its content, so that renaming or weighing a case runs nothing again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key([u8; 16]);
+
+impl Key {
+    pub fn of(content: &impl Serialize) -> Self {
+        let hash = blake3::hash(&postcard::to_allocvec(content).unwrap_or_default());
+        Self(hash.as_bytes().first_chunk().copied().unwrap_or_default())
+    }
+}
+
+impl std::fmt::Display for Key {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+/// A test as a suite has it. This is also its form in results.json.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Case {
+    pub name: Arc<str>,
+    pub valid: bool,
+    pub hidden: bool,
+    pub weight: f64,
+    pub source: Arc<str>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub stdin: Arc<str>,
+    pub answer: Arc<str>,
+}
+
+impl Case {
+    pub fn new(name: &str, test: Test) -> Self {
+        let Test { source, stdin, answer, valid } = test;
+        Self { name: name.into(), valid, hidden: false, weight: 1.0, source, stdin, answer }
+    }
+
+    pub fn test(&self) -> Test {
+        let Self { source, stdin, answer, valid, .. } = self.clone();
+        Test { source, stdin, answer, valid }
+    }
+
+    /// The first folder of its name or, in a flat suite, its first telling word.
+    pub fn topic(&self) -> &str {
+        let mut folders =
+            self.name.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'));
+        let file = self.name.rsplit('/').next().unwrap_or_default();
+        let mut words = file
+            .split(['-', '_', '.', ' '])
+            .map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
+        folders
+            .find(|folder| !folder.eq_ignore_ascii_case("hidden"))
+            .or_else(|| words.find(|word| !matches!(*word, "" | "test" | "case")))
+            .unwrap_or("cases")
+    }
+}

@@ -1,0 +1,217 @@
+//! What can be read from one wrong output, without any experiment.
+
+use serde::{Deserialize, Serialize};
+
+use crate::cminus::habit::Habit;
+use crate::cminus::semantics::Broken;
+use crate::cminus::token::{Binding, Kind};
+use crate::text::Span;
+use crate::tree::ReadError;
+
+/// One thing that is wrong in one output.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finding {
+    pub flaw: Flaw,
+    pub item: Option<Item>,
+    /// In the source.
+    pub span: Option<Span>,
+    pub detail: Option<Detail>,
+}
+
+impl Finding {
+    pub fn item(self, item: Item) -> Self {
+        Self { item: Some(item), ..self }
+    }
+
+    pub fn detail(self, detail: Detail) -> Self {
+        Self { detail: Some(detail), ..self }
+    }
+
+    pub fn at(self, span: Option<Span>) -> Self {
+        Self { span, ..self }
+    }
+}
+
+/// Holds only what is the same wherever one bug shows. The rest is the finding's item.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Flaw {
+    // The output as a whole.
+    Flood,
+    CutShort,
+    RoundBrackets,
+    MessageForTree,
+    TextBesideTree,
+    BareLeaves,
+    NoRoot,
+    Unmatched,
+    // Nodes.
+    Wrappers,
+    Renamed {
+        expected: String,
+        actual: String,
+    },
+    /// More renames than one slip would explain.
+    OwnLabels,
+    WrongOperator,
+    Leaf(Leaf),
+    Missing(Role),
+    Moved(Role, Place),
+    /// This placeholder stands where there should be something.
+    Replaced(String),
+    LostLevel(String),
+    InventedLevel(String),
+    InventedElse,
+    /// With its label, if that is not text from the program.
+    Extra(Option<String>),
+    Order,
+    // Grouping.
+    DanglingElse,
+    IgnoresParentheses,
+    Precedence,
+    GroupsRight,
+    AssignsLeft,
+    /// The answer does not follow the grammar's ranks, so no more can be said.
+    Regrouped,
+    // Output for an invalid program.
+    MessageOnError,
+    PartialTree,
+    EmptyTree,
+    Accepts(Lax),
+    /// More kinds of error than one slip would explain.
+    AcceptsMany,
+    Token(TokenFlaw),
+    Unknown,
+}
+
+impl Flaw {
+    pub fn found(self) -> Finding {
+        Finding { flaw: self, item: None, span: None, detail: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Leaf {
+    Marker,
+    Type,
+    NameCut,
+    NameCase,
+    Name,
+    Number,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum TokenFlaw {
+    NotATokenLine,
+    GoesOnAfterError,
+    MissesError,
+    FalseError,
+    Line,
+    Kind,
+    Split,
+    Missing,
+    Extra,
+}
+
+/// A kind of error that one missing check lets through.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Lax {
+    Habit(Habit),
+    Strays,
+    UnclosedComment,
+    VoidVariable,
+    Rule(Broken),
+    /// Whatever follows the last right declaration.
+    Trailing,
+    NoDeclaration,
+    InBlock,
+    NoStatement,
+    NoType,
+    NoName,
+    NoSize,
+    NoOperand,
+    /// This token would have let the program go on.
+    NoToken(String),
+}
+
+/// A node's place under its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Role {
+    Declaration,
+    Type,
+    Name,
+    Size,
+    Marker,
+    Params,
+    Param,
+    Body,
+    Statement,
+    Condition,
+    Branch,
+    Else,
+    Value,
+    Index,
+    Args,
+    Argument,
+    Operand,
+    Other,
+}
+
+/// A parent's label, with all operators as one.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Place {
+    Operation,
+    Node(String),
+}
+
+/// Where or how a flaw shows. A cause lists the items of all its findings.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Item {
+    Place(Place),
+    /// The children of such a node.
+    Children(Place),
+    Role(Role),
+    Operator(Kind),
+    Swap {
+        expected: String,
+        actual: String,
+    },
+    /// The looser level is applied before the tighter.
+    Levels(Binding, Binding),
+    /// Chains at this level are grouped to the right as well.
+    Chains(Binding),
+    Lax(Lax),
+}
+
+/// What is wrong in this output in particular. Nodes are in brackets.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Detail {
+    /// `None` is the end of the output.
+    Instead {
+        expected: Option<String>,
+        actual: Option<String>,
+    },
+    Lost(String),
+    Spare(String),
+    Reversed(bool),
+    Wrote(String),
+    Bytes(usize),
+    EndsBefore(String),
+    Bare(String),
+    NoTree(ReadError),
+    /// With every pair of parentheses spelled out.
+    Grouping {
+        expected: String,
+        actual: String,
+        value: Option<Value>,
+    },
+    /// The front end's diagnostic.
+    MustReject(String),
+}
+
+/// How a constant expression's value changes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Value {
+    pub expression: String,
+    pub right: i64,
+    pub wrong: i64,
+}

@@ -1,0 +1,198 @@
+//! From a record to a submission's entry in the results.
+
+use std::sync::Arc;
+
+use super::words::{self, flaws, triggers};
+use crate::diagnose::Tried;
+use crate::diagnose::causes::{self, Cause as Fact};
+use crate::exam::{Exam, Oracle};
+use crate::marks::Scoring;
+use crate::record::{Finding, Key, Note, Outcome, Outcomes, Percent, Record, Start, Status};
+use crate::record::{Symptom, Trial, Trigger, Verdict};
+use crate::results::{
+    CaseResult, Cause, CauseId, Commands, Evidence, Example, Submission, Twin, Witness,
+};
+use crate::text;
+
+/// Past this much in all, a submission's further failures keep only the start of their output, so
+/// that a class of parsers that fail everything still fits in memory.
+const EVIDENCE_BYTES: usize = 1 << 20;
+const BRIEF_EVIDENCE_BYTES: usize = 300;
+
+/// Each case with its outcome. One that has none was not run, or not to its end.
+fn tried(exam: &Exam, outcomes: &Outcomes, missing: Verdict) -> Vec<Tried> {
+    let missing = Arc::new(Outcome::bare(missing));
+    let outcome = |key| outcomes.get(key).unwrap_or(&missing).clone();
+    let specimens = exam.specimens.iter();
+    specimens
+        .map(|specimen| Tried { specimen: specimen.clone(), outcome: outcome(&specimen.key) })
+        .collect()
+}
+
+/// With the measured score, before lateness and adjustments.
+pub fn submission(name: &str, record: &Record, exam: &Exam, scoring: Scoring) -> Submission {
+    let (build, status) = (&record.build, record.status());
+    let mut notes: Vec<Note> = record.stop().map(|stop| stop.note.clone()).into_iter().collect();
+    notes.extend(build.notes.iter().cloned());
+    let commands = build.run_command.clone().map(|run| Commands {
+        setup: build.setup.clone(),
+        build: build.build_command.clone(),
+        run,
+    });
+    let mut entry =
+        Submission { build_log: build.log.clone(), commands, ..Submission::unscored(name, status) };
+    if status != Status::NeedsReview {
+        let measure = |cases: &[Tried]| {
+            scoring.measure(exam.cases.iter().zip(cases.iter().map(|case| &*case.outcome)))
+        };
+        let cases = match status {
+            Status::Graded => tried(exam, &record.outcomes, Verdict::Timeout),
+            _ => tried(exam, &Outcomes::new(), Verdict::NotRun),
+        };
+        let measured = measure(&cases);
+        if status == Status::Graded {
+            notes.extend(build.failure.map(|ending| Note::BuildErrors { ending }));
+            let unreached =
+                exam.specimens.iter().filter(|case| !record.outcomes.contains_key(&case.key));
+            notes.extend(
+                Some(unreached.count())
+                    .filter(|&cases| cases > 0)
+                    .map(|cases| Note::OutOfTime { cases }),
+            );
+            let worded = |sees_hidden| {
+                let facts = causes::of(&record.diagnosis, &cases, sees_hidden);
+                facts
+                    .iter()
+                    .map(|fact| cause(fact, &|at| exam.cases[at].name.clone(), &exam.oracle))
+                    .collect()
+            };
+            entry.causes = worded(true);
+            entry.visible_causes = exam.cases.iter().any(|case| case.hidden).then(|| worded(false));
+        }
+        if let Some((repair, outcomes)) = &record.what_if {
+            let score = measure(&tried(exam, outcomes, Verdict::Timeout))
+                .score
+                .filter(|&score| Some(score) > measured.score);
+            notes.extend(score.map(|score| Note::WouldScore {
+                score: Percent::new(score),
+                repair: repair.clone(),
+            }));
+        }
+        if measured.totals.trust < 1.0 && measured.totals.invalid.passed > 0 {
+            notes.push(Note::Trust { share: Percent::new(100.0 * measured.totals.trust) });
+        }
+        let mut room = EVIDENCE_BYTES;
+        for (case, Tried { outcome, .. }) in exam.cases.iter().zip(&cases) {
+            let limit = if room > 0 { Start::KEPT_BYTES } else { BRIEF_EVIDENCE_BYTES };
+            let evidence = evidence(outcome, outcome.findings().first(), limit, &exam.oracle);
+            room = room.saturating_sub(evidence.output.len() + evidence.stderr.len());
+            let evidence = (evidence != Evidence::default()).then(|| evidence.into());
+            entry.cases.push(CaseResult {
+                name: case.name.clone(),
+                verdict: outcome.verdict,
+                evidence,
+            });
+        }
+        (entry.score, entry.measured) = (measured.score, measured.score);
+        (entry.totals, entry.weights) = (measured.totals, Some(measured.weights));
+    }
+    Submission { notes: notes.iter().map(Into::into).collect(), ..entry }
+}
+
+fn evidence(
+    outcome: &Outcome,
+    finding: Option<&Finding>,
+    limit: usize,
+    oracle: &Oracle,
+) -> Evidence {
+    let Some(failure) = &outcome.failure else { return Evidence::default() };
+    let detail = match &failure.death {
+        Some(death) => words::death(death, oracle.limits),
+        None => {
+            finding.and_then(|found| found.detail.as_ref()).map(flaws::detail).unwrap_or_default()
+        }
+    };
+    let [output, stderr] = [&failure.output, &failure.stderr]
+        .map(|start| text::cut_start(&start.bytes, start.length, limit));
+    let span = finding.and_then(|found| found.span);
+    Evidence { detail, span, output, stderr, difference: failure.difference.clone() }
+}
+
+pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) -> Cause {
+    let (symptom, items, contract) = (&fact.symptom, &fact.items[..], &oracle.contract);
+    let trigger = fact.proof.and_then(|proof| proof.trigger.as_ref());
+    let Trial { test, outcome } = &fact.witness;
+    let finding = fact.witness_finding();
+    let silent_id = if *symptom == Symptom::Rejects { CauseId::Rejects } else { CauseId::Dies };
+    let verb = triggers::verb(symptom);
+    let (id, message, hint) = match (symptom, trigger) {
+        (_, Some(chance @ Trigger::Chance)) => (
+            CauseId::Unstable,
+            triggers::message(symptom, chance, contract),
+            triggers::hint(chance),
+        ),
+        (Symptom::Flaw(flaw), None) => {
+            (flaws::id(flaw), flaws::message(flaw, items), flaws::hint(flaw, items))
+        }
+        (Symptom::Flaw(flaw), Some(trigger)) => {
+            let own_items = Vec::from_iter(finding.and_then(|found| found.item.clone()));
+            let (how, what) = (flaws::message(flaw, &own_items), triggers::what(trigger, contract));
+            (flaws::id(flaw), format!("{how} This happens with {what}."), triggers::hint(trigger))
+        }
+        (_, Some(trigger)) => {
+            (silent_id, triggers::message(symptom, trigger, contract), triggers::hint(trigger))
+        }
+        _ if fact.proof.is_some() => {
+            let message =
+                format!("It {verb} this program. No twin passes, so the reason is not known.");
+            (silent_id, message, "Follow the witness through your code.".into())
+        }
+        _ => {
+            let message = format!("It {verb} these programs. The reason was not established.");
+            (CauseId::Unknown, message, "Start with the smallest of them.".into())
+        }
+    };
+    let near = fact.proof.and_then(|proof| proof.twin.as_ref()).filter(|_| id != CauseId::Unstable);
+    let twin = near.filter(|twin| twin.outcome.passed());
+    let mut evidence = evidence(outcome, finding, Start::KEPT_BYTES, oracle);
+    evidence.span = evidence.span.or_else(|| fact.trigger_span(contract));
+    let message = match near {
+        Some(_) if twin.is_none() && !matches!(symptom, Symptom::Flaw(_)) => {
+            format!(
+                "{message} Without that it gets further, but no twin passes, for another reason."
+            )
+        }
+        _ => message,
+    };
+    let (smallest, shown) = fact.cases[0];
+    let mut cases: Vec<_> = fact.cases.iter().map(|&(position, _)| name_of(position)).collect();
+    cases.sort();
+    Cause {
+        id,
+        // Advice about the standard grammar would point the wrong way in another dialect.
+        hint: if contract.is_standard(test) { hint } else { flaws::COMPARE.into() },
+        fact: Some(
+            Key::of(&(symptom, trigger, items.iter().collect::<std::collections::BTreeSet<_>>()))
+                .to_string(),
+        ),
+        message,
+        cases,
+        example: Example {
+            case: name_of(smallest),
+            span: shown.and_then(|found| found.span),
+            detail: shown
+                .and_then(|found| found.detail.as_ref())
+                .map(flaws::detail)
+                .unwrap_or_default(),
+        },
+        witness: Some(Witness {
+            source: test.source.clone(),
+            stdin: None,
+            verdict: outcome.verdict,
+            answer: test.answer.clone(),
+            evidence,
+        }),
+        twin: twin.map(|twin| Twin { source: twin.test.source.clone(), stdin: None }),
+        suspects: Vec::new(),
+    }
+}

@@ -1,0 +1,166 @@
+//! What probe found: probe.json, the findings as suites, and the terminal's text.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::folder::{self, Folder};
+use super::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, say};
+use crate::cminus::lexer::Lexer;
+use crate::diagnose::causes;
+use crate::diagnose::probe::Hunt;
+use crate::exam::Oracle;
+use crate::phase::Phase;
+use crate::record::{self, Symptom, Test, Verdict};
+use crate::results::{Cause, FORMAT, Note};
+use crate::suite::{self, Settings, settings};
+use crate::text::{self, brief};
+use crate::{files, generate};
+
+#[derive(Serialize)]
+pub struct Findings {
+    format: u32,
+    seed: u64,
+    phase: Phase,
+    sandbox: String,
+    pub submissions: Vec<Probed>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Probed {
+    name: String,
+    /// Why it could not be probed.
+    pub stopped: Option<Note>,
+    /// Generated programs that it was run on, not counting experiments.
+    programs: usize,
+    /// Programs left out because the reference and the bundled front end differ on them.
+    dropped: usize,
+    seconds: f64,
+    pub bugs: Vec<Bug>,
+}
+
+#[derive(Serialize)]
+pub struct Bug {
+    verdict: Verdict,
+    /// Its example is this bug's case in the findings.
+    cause: Cause,
+    tokens: usize,
+    source: String,
+    #[serde(skip)]
+    test: Test,
+}
+
+impl Probed {
+    pub fn stopped(name: &str, why: &record::Note) -> Self {
+        Self { name: name.into(), stopped: Some(why.into()), ..Self::default() }
+    }
+
+    pub fn of(name: &str, hunt: &Hunt, time: Duration, oracle: &Oracle) -> Self {
+        let mut facts = causes::of(&hunt.diagnosis, &hunt.tried, true);
+        // A failure that had no turn most likely repeats a bug that is proven. A time-out that was
+        // not confirmed at the full limit is none at all.
+        let has_proven = facts.iter().any(|fact| fact.proof.is_some());
+        facts.retain(|fact| {
+            fact.proof.is_some() || !(has_proven || fact.symptom == Symptom::Dies(Verdict::Timeout))
+        });
+        let bug = |(number, fact): (usize, &causes::Cause)| {
+            let mut cause = super::entry::cause(fact, &|_| "".into(), oracle);
+            cause.example.case = format!("{number:02}-{}", generate::slug(&cause.message)).into();
+            cause.cases = vec![cause.example.case.clone()];
+            if let Some(witness) = &cause.witness {
+                (cause.example.span, cause.example.detail) =
+                    (witness.evidence.span, witness.evidence.detail.clone());
+            }
+            let (test, verdict) = (fact.witness.test.clone(), fact.witness.outcome.verdict);
+            Bug {
+                verdict,
+                cause,
+                tokens: Lexer::new(&test.source).count(),
+                source: test.source.to_string(),
+                test,
+            }
+        };
+        let (programs, dropped, seconds) = (hunt.programs, hunt.dropped, time.as_secs_f64());
+        Self {
+            name: name.into(),
+            stopped: None,
+            programs,
+            dropped,
+            seconds,
+            bugs: (1..).zip(&facts).map(bug).collect(),
+        }
+    }
+}
+
+impl Findings {
+    pub fn new(seed: u64, phase: Phase, sandbox: String, submissions: Vec<Probed>) -> Self {
+        Self { format: FORMAT, seed, phase, sandbox, submissions }
+    }
+
+    pub fn write(&self, folder: &mut Folder, settings: &Settings) -> Result<(), folder::Error> {
+        let summary = serde_json::to_string_pretty(self).unwrap_or_default();
+        let mut contents = vec![("probe.json".to_owned(), summary + "\n")];
+        let stems = super::file_stems(self.submissions.iter().map(|probed| probed.name.as_str()));
+        let homes: Vec<_> = stems.into_iter().map(|stem| format!("findings/{stem}/")).collect();
+        for (probed, home) in
+            self.submissions.iter().zip(&homes).filter(|(probed, _)| !probed.bugs.is_empty())
+        {
+            contents.extend(
+                settings
+                    .contract_file()
+                    .map(|text| (format!("{home}{}", settings::FILE_NAME), text)),
+            );
+            for bug in &probed.bugs {
+                let files = suite::case_files(
+                    &format!("{home}{}", bug.cause.example.case),
+                    &bug.test,
+                    self.phase,
+                );
+                contents.extend(files.into_iter().map(|(name, text)| (name, text.to_owned())));
+            }
+        }
+        let names: Vec<String> = contents.iter().map(|(name, _)| name.clone()).collect();
+        folder.claim(&names, |name| homes.iter().any(|home| name.starts_with(home)))?;
+        for (name, text) in &contents {
+            files::replace(&folder.path().join(name), |out| out.write_all(text.as_bytes()))?;
+        }
+        Ok(())
+    }
+
+    pub fn for_terminal(&self) -> String {
+        let mut out = format!("Probed with --seed {}. Sandbox: {}\n", self.seed, self.sandbox);
+        for probed in &self.submissions {
+            let name = format!("{BOLD}{}{BOLD:#}", brief(&probed.name, 80));
+            if let Some(note) = &probed.stopped {
+                say!(out, "{name}: {WARN}not probed{WARN:#}. {}", brief(&note.message, 300));
+                continue;
+            }
+            let (style, found) = match probed.bugs.len() {
+                0 => (GOOD, "no bug".into()),
+                count => (BAD, text::count(count, "bug")),
+            };
+            let dropped = match probed.dropped {
+                0 => String::new(),
+                count => format!(", {count} dropped as the reference differs"),
+            };
+            let programs = text::count(probed.programs, "program");
+            say!(
+                out,
+                "{name}: {style}{found}{style:#} {DIM}({programs} in {:.1} s{dropped}){DIM:#}",
+                probed.seconds
+            );
+            for Bug { cause, source, .. } in &probed.bugs {
+                if self.submissions.len() == 1 {
+                    out += &format!("\n{}", terminal::cause(cause, false));
+                } else {
+                    say!(out, "  {}: {}", cause.id.id(), brief(&cause.message, 200));
+                    say!(out, "    {DIM}{}{DIM:#}", terminal::on_one_line(source));
+                    out += &terminal::indented(&terminal::suspects(cause), 4);
+                }
+            }
+        }
+        out
+    }
+}

@@ -1,0 +1,80 @@
+//! What the results say of a run as a whole.
+
+use super::words;
+use crate::exam::{self, Exam, Objection};
+use crate::record::{Key, NoteId};
+use crate::results::{Dispute, FORMAT, Note, Results};
+use crate::suite::Suite;
+use crate::text;
+use crate::tree::diff;
+
+/// Results with no submissions yet.
+pub fn blank(suite: &Suite, exam: &Exam) -> Results {
+    let settings = &suite.settings;
+    let mut notes = Vec::new();
+    if !suite.orphans.is_empty() {
+        let orphans = text::list(suite.orphans.iter().map(|path| format!("`{path}`")), 20);
+        notes.push(Note::new(
+            NoteId::OrphanAnswer,
+            format!("Answer files with no input: {orphans}."),
+        ));
+    }
+    notes.extend(exam.disagreement().map(|found| {
+        let advice = match found.fits {
+            Some((phase, count)) if count == found.cases.len() => format!("With --phase {phase} it agrees."),
+            Some((phase, count)) => format!("With --phase {phase} it agrees on {count} of them."),
+            None => "If your course has another dialect of C-, that is as it should be. If not, check them.".into(),
+        };
+        let message = format!(
+            "The bundled parser disagrees with the answer to {}: {}. {advice}",
+            text::count(found.cases.len(), "case"),
+            text::list(found.cases.iter().map(|name| format!("`{name}`")), 5)
+        );
+        Note::new(NoteId::BundledDisagrees, message)
+    }));
+    let cases = exam.cases.iter().zip(&exam.specimens);
+    let cases: Vec<_> =
+        cases.map(|(case, test)| (&case.name, case.hidden, case.weight, test.key)).collect();
+    Results {
+        format: FORMAT,
+        phase: settings.phase,
+        suite: suite.name.clone(),
+        fingerprint: Key::of(&(settings.contract(), settings.scoring, settings.limits(), cases))
+            .to_string(),
+        complete: false,
+        filter: suite.filter.clone(),
+        pending: Vec::new(),
+        stale: Vec::new(),
+        shard: None,
+        scoring: settings.scoring,
+        late: settings.late.clone(),
+        limits: settings.limits(),
+        sandbox: None,
+        answers: exam.answers,
+        notes,
+        disputed: exam.disputes.iter().map(|dispute| dispute.case.name.clone()).collect(),
+        disputes: exam.disputes.iter().map(|found| dispute(found, exam)).collect(),
+        similar: Vec::new(),
+        cases: exam.cases.clone(),
+        submissions: Vec::new(),
+    }
+}
+
+fn dispute(exam::Dispute { case, objection, reference }: &exam::Dispute, exam: &Exam) -> Dispute {
+    let reason = match objection {
+        Objection::ReferenceFailed(death) => {
+            format!("The reference failed. {}", words::death(death, exam.oracle.limits))
+        }
+        Objection::Contradicted => "The reference contradicts the stored answer.".into(),
+        Objection::OnlySemantic(fault) => {
+            let fault = fault.summary(&case.source);
+            format!("The reference rejects it, but its only fault is semantic ({fault}).")
+        }
+    };
+    let are_both_given = case.valid && !text::is_blank(reference.as_bytes());
+    let difference =
+        diff::difference(case.answer.as_bytes(), reference.as_bytes()).filter(|_| are_both_given);
+    let [source, answer, reference] =
+        [&case.source, &case.answer, reference].map(|text| text::cut(text.as_bytes(), 1 << 16));
+    Dispute { case: case.name.clone(), reason, source, answer, reference, difference }
+}

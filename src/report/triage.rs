@@ -1,0 +1,48 @@
+//! The zeros and the reviews, grouped by their reason.
+
+use itertools::Itertools;
+
+use super::words::notes;
+use crate::record::Status;
+use crate::results::{Results, Submission};
+
+const FOR_ANY_ZERO: &str = "If a small change would let it run, put the changed files in \
+                            fixes/NAME/ and run `regrade --fixes fixes`.";
+
+pub struct Group<'a> {
+    pub needs_review: bool,
+    pub reason: &'static str,
+    /// Positions among the submissions.
+    pub members: Vec<usize>,
+    pub cures: Vec<&'a str>,
+}
+
+fn reason(submission: &Submission) -> Option<(bool, &'static str)> {
+    let needs_review = submission.status == Status::NeedsReview;
+    let is_open =
+        submission.steps.overridden.is_none() && submission.measured.unwrap_or(0.0) == 0.0;
+    let reason = match submission.deciding_note() {
+        Some(note) => notes::title(note.id),
+        None if submission.totals.valid.passed == 0 => "passes no valid case",
+        None => "passes nothing that counts",
+    };
+    is_open.then_some((needs_review, reason))
+}
+
+/// Reviews come first, since they have no score yet, and then the larger groups.
+pub fn groups(results: &Results) -> Vec<Group<'_>> {
+    let reasons = results.submissions.iter().enumerate();
+    let by_reason = reasons
+        .filter_map(|(position, submission)| Some((reason(submission)?, position)))
+        .into_group_map();
+    let group = |((needs_review, reason), members): (_, Vec<usize>)| {
+        let notes = members.iter().flat_map(|&position| &results.submissions[position].notes);
+        let mut cures = notes.filter_map(|note| note.cure.as_deref()).unique().collect_vec();
+        let is_empty = members.iter().all(|&position| results.submissions[position].is_empty());
+        cures.extend((cures.is_empty() && !is_empty).then_some(FOR_ANY_ZERO));
+        Group { needs_review, reason, members, cures }
+    };
+    let rank =
+        |group: &Group| (!group.needs_review, std::cmp::Reverse(group.members.len()), group.reason);
+    by_reason.into_iter().map(group).sorted_by_key(rank).collect()
+}

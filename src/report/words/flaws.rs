@@ -1,0 +1,416 @@
+//! What is wrong with an output, in words.
+
+use super::quote;
+use crate::cminus::token::{Binding, Kind};
+use crate::record::{Detail, Flaw, Item, Lax, Leaf, Place, Role, TokenFlaw};
+use crate::results::CauseId;
+use crate::text;
+
+pub fn id(flaw: &Flaw) -> CauseId {
+    use Flaw::*;
+    match flaw {
+        GroupsRight | AssignsLeft => CauseId::Associativity,
+        Precedence | IgnoresParentheses | Regrouped => CauseId::Precedence,
+        DanglingElse => CauseId::DanglingElse,
+        Order => CauseId::Order,
+        Renamed { .. } | OwnLabels | WrongOperator | RoundBrackets => CauseId::WrongLabel,
+        Leaf(_) | BareLeaves => CauseId::WrongLeaf,
+        Missing(_) | Moved(..) | Replaced(_) | LostLevel(_) | NoRoot => CauseId::MissingNode,
+        Extra(_) | InventedElse | InventedLevel(_) | Flood => CauseId::ExtraNode,
+        Wrappers => CauseId::WrapperNode,
+        CutShort | Unmatched | PartialTree => CauseId::Unbalanced,
+        MessageForTree | TextBesideTree | MessageOnError | EmptyTree => CauseId::ErrorText,
+        Accepts(_) | AcceptsMany => CauseId::Accepts,
+        Token(flaw) => token(*flaw, "").0,
+        Unknown => CauseId::Unknown,
+    }
+}
+
+pub fn message(flaw: &Flaw, items: &[Item]) -> String {
+    let (chains, items): (Vec<_>, Vec<_>) =
+        items.iter().partition(|item| matches!(item, Item::Chains(_)));
+    let [chains, items] = [chains, items].map(|items| text::list(items.into_iter().map(item), 4));
+    match flaw {
+        Flaw::Flood => "It writes vastly more than the answer has.".into(),
+        Flaw::CutShort => "The output stops before the tree is complete.".into(),
+        Flaw::RoundBrackets => "It prints round brackets instead of square ones.".into(),
+        Flaw::MessageForTree => {
+            "For valid programs it writes other text to OUT instead of the tree.".into()
+        }
+        Flaw::TextBesideTree => "It writes other text to OUT beside the tree.".into(),
+        Flaw::BareLeaves => "Leaves are printed without their brackets.".into(),
+        Flaw::NoRoot => "The root `[program …]` is missing.".into(),
+        Flaw::Unmatched => "The output is not one tree with matching brackets.".into(),
+        Flaw::Wrappers => format!("The tree has nodes that the notation lacks: {items}."),
+        Flaw::Renamed { .. } => format!("One wrong label: it prints {items}."),
+        Flaw::OwnLabels => format!("It has labels of its own: {items}."),
+        Flaw::WrongOperator => format!("It prints the wrong operator: {items}."),
+        Flaw::Leaf(Leaf::Marker) => "The array marker of a parameter is misspelled.".into(),
+        Flaw::Leaf(Leaf::Type) => "A declaration has the wrong type.".into(),
+        Flaw::Leaf(Leaf::NameCut) => "Names are cut short.".into(),
+        Flaw::Leaf(Leaf::NameCase) => "Names change their letter case.".into(),
+        Flaw::Leaf(Leaf::Name) => "Names come out as other text.".into(),
+        Flaw::Leaf(Leaf::Number) => "Numbers come out wrong.".into(),
+        Flaw::Missing(Role::Statement) => "Statements are missing from their block.".into(),
+        Flaw::Missing(lost) => format!("The tree lacks {} in {items}.", role(*lost)),
+        Flaw::Moved(moved, parent) => {
+            format!("The tree has {} of {} outside it, in {items}.", role(*moved), place(parent))
+        }
+        Flaw::Replaced(placeholder) => {
+            format!("{} is printed in place of {items}.", quote(placeholder))
+        }
+        Flaw::LostLevel(label) => {
+            format!("The node {} is left out around its contents.", quote(label))
+        }
+        Flaw::InventedLevel(node) => format!("An extra {} is put around other nodes.", quote(node)),
+        Flaw::InventedElse => "The tree has an else branch that the source lacks.".into(),
+        Flaw::Extra(Some(node)) => format!("The tree has an extra {} in {items}.", quote(node)),
+        Flaw::Extra(None) => format!("The tree has an extra node in {items}."),
+        Flaw::Order => format!("It prints {items} in the wrong order."),
+        Flaw::DanglingElse => "An `else` is given to the wrong `if`.".into(),
+        Flaw::IgnoresParentheses => "Parentheses do not change the grouping.".into(),
+        Flaw::Precedence if chains.is_empty() => {
+            format!("Operators have the wrong precedence: it applies {items}.")
+        }
+        Flaw::Precedence => format!(
+            "Operators have the wrong precedence: the right operand of {chains} takes in the \
+             operators after it, even those that bind more loosely."
+        ),
+        Flaw::GroupsRight => {
+            format!("Chains of {items} are grouped to the right instead of the left.")
+        }
+        Flaw::AssignsLeft => "A chain of `=` is grouped to the left instead of the right.".into(),
+        Flaw::Regrouped => "Operators are grouped otherwise than in the answer.".into(),
+        Flaw::MessageOnError => "On an error it writes text to OUT, which must stay empty.".into(),
+        Flaw::PartialTree => {
+            "On an error it leaves part of a tree in OUT, which must stay empty.".into()
+        }
+        Flaw::EmptyTree => {
+            "On an error it writes an empty tree to OUT, which must stay empty.".into()
+        }
+        Flaw::Accepts(kind) => format!("It accepts {}.", lax(kind)),
+        Flaw::AcceptsMany => format!("It lets many kinds of error through: {items}."),
+        Flaw::Token(flaw) => token(*flaw, &items).1,
+        Flaw::Unknown => "The output is wrong in a way that fits no known pattern.".into(),
+    }
+}
+
+/// For the standard notation and grammar.
+pub fn hint(flaw: &Flaw, items: &[Item]) -> String {
+    let first_place = items.iter().find_map(|item| match item {
+        Item::Place(place) | Item::Children(place) => Some(form(place)),
+        _ => None,
+    });
+    let form_of = |label: &str| form(&Place::Node(label.into()));
+    let fixed = match flaw {
+        Flaw::Missing(_) | Flaw::Extra(_) | Flaw::InventedElse => {
+            return first_place.unwrap_or_default();
+        }
+        Flaw::Moved(_, parent) => return form(parent),
+        Flaw::LostLevel(label) | Flaw::Renamed { expected: label, .. } => return form_of(label),
+        Flaw::NoRoot => return form_of("program"),
+        Flaw::WrongOperator => return form(&Place::Operation),
+        Flaw::Leaf(Leaf::Marker) => return form_of("param"),
+        Flaw::Order => {
+            let form = first_place.unwrap_or_default();
+            return format!("A list that is built by prepending comes out backwards. {form}");
+        }
+        Flaw::Accepts(Lax::Habit(habit)) => return sentence(habit.hint()),
+        Flaw::Accepts(Lax::Rule(broken)) => return sentence(broken.rule()),
+        Flaw::Token(flaw) => token(*flaw, "").2,
+        Flaw::Flood => "Look for a loop that prints without reading on, or for debugging output.",
+        Flaw::CutShort => {
+            "Look at what is printed next at that point: an early exit or an unhandled kind of \
+             node can end the printing. Close or flush OUT at the end."
+        }
+        Flaw::RoundBrackets => "Every node is `[label CHILD…]`.",
+        Flaw::MessageForTree | Flaw::TextBesideTree | Flaw::MessageOnError | Flaw::EmptyTree => {
+            "Print messages to standard error. OUT holds the tree and nothing else, and stays \
+             empty (0 bytes) after an error."
+        }
+        Flaw::BareLeaves => "Every name and number has brackets of its own: `[+ [2] [var [x]]]`.",
+        Flaw::Unmatched => {
+            "Every node prints one `[` and one `]`, on every path through its code. Brackets in \
+             the array marker are escaped: `[\\[\\]]`."
+        }
+        Flaw::Wrappers => {
+            "Only the handout's nodes appear. A production that passes one thing on, or builds a \
+             list, makes no node of its own: its children join the parent."
+        }
+        Flaw::OwnLabels => {
+            "Labels must be the handout's, letter for letter: program, var-declaration, \
+             fun-declaration, params, param, compound-stmt, selection-stmt, iteration-stmt, \
+             return-stmt, call, args, var."
+        }
+        Flaw::Leaf(Leaf::Type) => {
+            "Print the type that was read, `int` or `void`, for each declaration."
+        }
+        Flaw::Leaf(Leaf::NameCut) => {
+            "A name is a letter and any number of letters and digits; keep all of it."
+        }
+        Flaw::Leaf(Leaf::NameCase) => "C- is case-sensitive: print a name as it is written.",
+        Flaw::Leaf(Leaf::Name | Leaf::Number) => {
+            "Keep a copy of the token's whole text when it is read (`strdup(yytext)` in flex). \
+             A number may be as large as 2147483647."
+        }
+        Flaw::Replaced(_) => "Check that what is read there reaches the tree.",
+        Flaw::InventedLevel(_) => {
+            "A node appears only for what the source has: a branch without braces gets no \
+             `compound-stmt`, and parentheses leave no node."
+        }
+        Flaw::DanglingElse => {
+            "`else` belongs to the nearest `if` that has none: take it as soon as that `if`'s \
+             statement ends (in bison, shift)."
+        }
+        Flaw::IgnoresParentheses => {
+            "In `factor → ( expression )` the inner expression is one finished operand; nothing \
+             outside may regroup it."
+        }
+        Flaw::Precedence => {
+            "Each level has a production of its own, whose right operand is of the next level: \
+             comparisons in simple-expression, `+ -` in additive-expression, `* /` in term."
+        }
+        Flaw::GroupsRight => {
+            "`additive-expression → additive-expression addop term` and `term → term mulop factor` \
+             are left-recursive: loop, and make the tree so far the left operand (`%left` in bison)."
+        }
+        Flaw::AssignsLeft => {
+            "`expression → var = expression` is right-recursive: the whole rest is the right \
+             operand (`%right` in bison)."
+        }
+        Flaw::PartialTree => {
+            "Build the whole tree first, and print it only if the file had no error."
+        }
+        Flaw::Accepts(Lax::Strays) => {
+            "A character that starts no token is an error: the scanner must stop the parse, not \
+             skip it or end the input there."
+        }
+        Flaw::Accepts(Lax::UnclosedComment) => "The end of the file inside a comment is an error.",
+        Flaw::Accepts(Lax::VoidVariable) => "Only `int` is allowed in a var-declaration.",
+        Flaw::Accepts(Lax::Trailing) => {
+            "After the last declaration, the next token must be the end of the file."
+        }
+        Flaw::Accepts(_) | Flaw::AcceptsMany => {
+            "Every token that a production asks for must be checked, and the first error must end \
+             the parse with OUT empty."
+        }
+        Flaw::Regrouped | Flaw::Unknown => COMPARE,
+    };
+    fixed.into()
+}
+
+pub const COMPARE: &str = "Compare the expected and the actual output.";
+
+fn token(flaw: TokenFlaw, items: &str) -> (CauseId, String, &'static str) {
+    let (id, message, hint) = match flaw {
+        TokenFlaw::NotATokenLine => (
+            CauseId::ErrorText,
+            "It writes lines that are not tokens",
+            "Each line is `(LINE,KIND,\"spelling\")`; messages go to standard error.",
+        ),
+        TokenFlaw::GoesOnAfterError => (
+            CauseId::ExtraNode,
+            "It goes on after an error",
+            "The first ERROR line is the last line.",
+        ),
+        TokenFlaw::MissesError => (
+            CauseId::Accepts,
+            "It misses a lexical error",
+            "A stray character, or a comment that is never closed, ends the output with an ERROR line.",
+        ),
+        TokenFlaw::FalseError => (
+            CauseId::Rejects,
+            "It reports an error in valid text",
+            "Check the rule for the marked token, and for the gap before it.",
+        ),
+        TokenFlaw::Line => (
+            CauseId::WrongLeaf,
+            "Line numbers are wrong",
+            "Lines count from 1, also inside comments. An unclosed comment is reported where it opens.",
+        ),
+        TokenFlaw::Kind => (
+            CauseId::WrongLabel,
+            "Tokens get the wrong kind: ",
+            "The kinds are KEY, ID, NUM and SYM; keywords are in lower case only.",
+        ),
+        TokenFlaw::Split => (
+            CauseId::WrongLeaf,
+            "Tokens are split in the wrong place",
+            "Take the longest text that is one token, and print it as it is written.",
+        ),
+        TokenFlaw::Missing => (
+            CauseId::MissingNode,
+            "Tokens are missing",
+            "Print every token up to the end of the file; a comment ends at the first `*/`.",
+        ),
+        TokenFlaw::Extra => (
+            CauseId::ExtraNode,
+            "It prints tokens that are not there",
+            "White space, comments and the end of the file print nothing.",
+        ),
+    };
+    (id, format!("{message}{items}."), hint)
+}
+
+pub fn detail(detail: &Detail) -> String {
+    match detail {
+        Detail::Instead { expected, actual } => {
+            let [expected, actual] =
+                [expected, actual].map(|text| text.as_deref().map_or("the end".into(), quote));
+            format!("Expected {expected}, found {actual}.")
+        }
+        Detail::Lost(node) => format!("{} is not in your tree.", quote(node)),
+        Detail::Spare(node) => format!("{} does not belong there.", quote(node)),
+        Detail::Reversed(true) => "They are reversed.".into(),
+        Detail::Reversed(false) => "They are all there, in another order.".into(),
+        Detail::Wrote(line) => format!("It wrote {}.", quote(line)),
+        Detail::Bytes(count) => format!("It wrote {count} bytes."),
+        Detail::EndsBefore(label) => format!("It is right up to {}, and ends there.", quote(label)),
+        Detail::Bare(word) => format!("{} stands bare.", quote(word)),
+        Detail::NoTree(error) => format!("The output is no tree: {error}."),
+        Detail::Grouping { expected, actual, value } => {
+            let value = value.iter().map(|value| {
+                format!(
+                    " {} is {}; your tree gives {}.",
+                    quote(&value.expression),
+                    value.right,
+                    value.wrong
+                )
+            });
+            format!(
+                "Expected {}, but your tree is {}.{}",
+                quote(expected),
+                quote(actual),
+                value.collect::<String>()
+            )
+        }
+        Detail::MustReject(diagnostic) => format!("It must be rejected at {diagnostic}."),
+    }
+}
+
+fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters
+        .next()
+        .map(|first| format!("{}{}.", first.to_uppercase(), letters.as_str()))
+        .unwrap_or_default()
+}
+
+fn item(item: &Item) -> String {
+    let level = |binding: Binding| match binding {
+        Binding::Multiplicative => "`* /`",
+        Binding::Additive => "`+ -`",
+        Binding::Comparison => "comparisons",
+        Binding::Assignment => "`=`",
+    };
+    match item {
+        Item::Place(parent) => place(parent),
+        Item::Children(parent) => children(parent).into(),
+        Item::Role(replaced) => role(*replaced).into(),
+        Item::Operator(operator) => quote(Kind::spelling(*operator)),
+        Item::Swap { expected, actual } => format!("{} for {}", quote(actual), quote(expected)),
+        Item::Levels(looser, tighter) => format!("{} before {}", level(*looser), level(*tighter)),
+        Item::Chains(binding) => level(*binding).into(),
+        Item::Lax(kind) => lax(kind),
+    }
+}
+
+fn lax(kind: &Lax) -> String {
+    match kind {
+        Lax::Habit(habit) => habit.what(),
+        Lax::Strays => "characters that are not C-",
+        Lax::UnclosedComment => "a comment that is never closed",
+        Lax::VoidVariable => "a `void` variable",
+        Lax::Rule(broken) => return format!("a breach of the rule that {}", broken.rule()),
+        Lax::Trailing => "a program of which only the first declarations are right",
+        Lax::NoDeclaration => "a file with no declaration",
+        Lax::InBlock => "a block that is unclosed or holds something other than statements",
+        Lax::NoStatement => "something other than a statement after `if`, `else` or `while`",
+        Lax::NoType => "a declaration or parameter that does not start with a type",
+        Lax::NoName => "a type that is not followed by a name",
+        Lax::NoSize => "an array whose size is not a number",
+        Lax::NoOperand => "a missing operand or expression",
+        Lax::NoToken(token) if token == ")" => {
+            "a list or expression that goes on without its `,` or `)`"
+        }
+        Lax::NoToken(token) => return format!("something else where `{token}` belongs"),
+    }
+    .into()
+}
+
+fn place(place: &Place) -> String {
+    match place {
+        Place::Operation => "an operation".into(),
+        Place::Node(label) => quote(label),
+    }
+}
+
+fn role(role: Role) -> &'static str {
+    match role {
+        Role::Declaration => "a declaration",
+        Role::Type => "the type",
+        Role::Name => "the name",
+        Role::Size => "the array's size",
+        Role::Marker => "the array marker `[\\[\\]]`",
+        Role::Params => "`[params]`",
+        Role::Param => "a parameter",
+        Role::Body => "the body",
+        Role::Statement => "a statement",
+        Role::Condition => "the condition",
+        Role::Branch => "the statement",
+        Role::Else => "the else branch",
+        Role::Value => "the value",
+        Role::Index => "the index",
+        Role::Args => "`[args]`",
+        Role::Argument => "an argument",
+        Role::Operand => "an operand",
+        Role::Other => "a node",
+    }
+}
+
+/// A node's children, in the plural.
+fn children(parent: &Place) -> &'static str {
+    let Place::Node(label) = parent else { return "operands" };
+    match label.as_str() {
+        "program" => "the program's declarations",
+        "params" => "parameters",
+        "args" => "arguments",
+        "compound-stmt" => "the contents of blocks",
+        "selection-stmt" => "the parts of an `if`",
+        "iteration-stmt" => "the parts of a `while`",
+        "var-declaration" | "fun-declaration" | "param" => "the parts of a declaration",
+        "call" | "var" => "a name and what follows it",
+        _ => "children",
+    }
+}
+
+/// The form of a node, as a hint.
+fn form(node: &Place) -> String {
+    let Place::Node(label) = node else {
+        return "The form is `[OPERATOR LEFT RIGHT]`, with the operator as in the source.".into();
+    };
+    let form = match label.as_str() {
+        "program" => "`[program DECLARATION…]`, with every declaration in source order",
+        "var-declaration" => "`[var-declaration [int] [NAME]]`, with `[SIZE]` last for an array",
+        "fun-declaration" => "`[fun-declaration [TYPE] [NAME] [params …] [compound-stmt …]]`",
+        "params" => "`[params PARAM…]` in source order, and a bare `[params]` for `(void)`",
+        "param" => {
+            "`[param [int] [NAME]]`, with `[\\[\\]]` last for an array, backslashes included"
+        }
+        "compound-stmt" => {
+            "`[compound-stmt DECLARATION… STATEMENT…]`, one child for each, in source order"
+        }
+        "selection-stmt" => {
+            "`[selection-stmt CONDITION THEN]`, with a third child only if there is an `else`"
+        }
+        "iteration-stmt" => "`[iteration-stmt CONDITION BODY]`",
+        "return-stmt" => "`[return-stmt EXPRESSION]`, and a bare `[return-stmt]` for `return;`",
+        "var" => "`[var [NAME]]`, with the index last for an array element",
+        "call" | "args" => {
+            "`[call [NAME] [args ARGUMENT…]]`, in source order; `[args]` is there even when empty"
+        }
+        ";" => "`[;]`, for the empty statement only",
+        _ => return "Compare this node with the handout's notation.".into(),
+    };
+    format!("The form is {form}.")
+}

@@ -1,0 +1,167 @@
+//! What an experiment has shown, in words. Each sentence says how the witness and its twin differ,
+//! and nothing else.
+
+use super::quote;
+use crate::cminus::profile::{Measure, Refusal, Trait};
+use crate::cminus::token::Kind;
+use crate::phase::{Contract, Phase};
+use crate::record::{Errors, Gap, Symptom, Trigger, Verdict};
+
+/// "It crashes on …"
+pub fn verb(symptom: &Symptom) -> &'static str {
+    match symptom {
+        Symptom::Rejects => "rejects",
+        Symptom::Flaw(_) => "gives the wrong output for",
+        Symptom::Dies(Verdict::Timeout) => "hangs on",
+        Symptom::Dies(Verdict::MemoryLimit) => "runs out of memory on",
+        Symptom::Dies(Verdict::OutputLimit) => "writes without end on",
+        Symptom::Dies(Verdict::NotRun) => "does not start on",
+        Symptom::Dies(_) => "crashes on",
+    }
+}
+
+pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> String {
+    let (verb, what) = (verb(symptom), what(trigger, contract));
+    match (trigger, symptom) {
+        (Trigger::Chance, _) => {
+            "It answers the same program differently from one run to the next.".into()
+        }
+        (Trigger::Everything, _) => {
+            let product = if contract.phase == Phase::Lex { "tokens" } else { "a tree" };
+            format!(
+                "It {verb} even the smallest program, and gives {product} for none that was \
+                 tried, so no twin passes."
+            )
+        }
+        (Trigger::NotPredefined { instead, .. }, Symptom::Rejects) => {
+            let known = instead.iter().map(|other| {
+                format!(" and predefines {} instead", quote(&contract.respell(other)))
+            });
+            format!(
+                "It rejects {what}: it checks that names are declared{}.",
+                known.collect::<String>()
+            )
+        }
+        (Trigger::Semantics(_), Symptom::Rejects) => {
+            format!(
+                "It checks semantics, which phase `{}` does not: it rejects {what}.",
+                contract.phase
+            )
+        }
+        _ => format!("It {verb} {what}."),
+    }
+}
+
+/// What the witness has, as a noun phrase.
+pub fn what(trigger: &Trigger, contract: &Contract) -> String {
+    match trigger {
+        Trigger::AnyComment => "a comment".into(),
+        Trigger::Comment(text, _) => format!("the comment {}", quote(text)),
+        Trigger::TwoComments => "code between two comments".into(),
+        Trigger::Gap(Gap::Tab) => "a tab".into(),
+        Trigger::Gap(Gap::LineBreak) => "a line break".into(),
+        Trigger::Gap(Gap::BlankLine) => "a blank line".into(),
+        Trigger::Gap(Gap::Nothing(_, None)) => "a last line without a line break".into(),
+        Trigger::Gap(Gap::Nothing(before, after)) => {
+            format!("no space {}", between(*before, *after))
+        }
+        Trigger::Gap(Gap::Break(before, after)) => {
+            format!("a line break {}", between(*before, *after))
+        }
+        Trigger::Gap(Gap::Space(before, after)) => {
+            format!("white space {}", between(*before, *after))
+        }
+        Trigger::Name(name, _) => format!("the name {}", quote(&contract.respell(name))),
+        Trigger::Number(number) => format!("the number {}", quote(number)),
+        Trigger::Size { measure, failing, passing } => {
+            format!("{}, but not {passing}", measure.with_number(failing))
+        }
+        Trigger::Construct(construct) => construct.describe(),
+        Trigger::NotPredefined { name, .. } => {
+            format!("a call of {}", quote(&contract.respell(name)))
+        }
+        Trigger::Semantics(broken) => {
+            format!("a program that breaks the rule that {}", broken.rule())
+        }
+        Trigger::Errors(Errors::Any) => {
+            "a program with an error, of each kind that was tried".into()
+        }
+        Trigger::Errors(Errors::Lexical) => "a lexical error".into(),
+        Trigger::Errors(Errors::Syntax) => "a syntax error, of each kind that was tried".into(),
+        Trigger::Error(refusal) => refusal.describe(),
+        Trigger::Text { failing, passing, .. } => match (failing.is_empty(), passing.is_empty()) {
+            (true, _) => format!("this program, but not once {} is added", quote(passing)),
+            (_, true) => format!("this program, but not without {}", quote(failing)),
+            _ => format!(
+                "this program, but not with {} in place of {}",
+                quote(passing),
+                quote(failing)
+            ),
+        },
+        Trigger::Chance | Trigger::Everything => "this program".into(),
+    }
+}
+
+fn between(before: Option<Kind>, after: Option<Kind>) -> String {
+    let token = |kind: Kind| match kind {
+        Kind::Id => "a name".into(),
+        Kind::Num => "a number".into(),
+        kind => quote(kind.spelling()),
+    };
+    match (before, after) {
+        (Some(before), Some(after)) => format!("between {} and {}", token(before), token(after)),
+        (None, _) => "at the start of the file".into(),
+        (_, None) => "at the end of the file".into(),
+    }
+}
+
+/// For the standard grammar.
+pub fn hint(trigger: &Trigger) -> String {
+    match trigger {
+        Trigger::AnyComment | Trigger::Comment(..) | Trigger::TwoComments => {
+            "A comment runs from `/*` to the first `*/` after it, may hold any text, and counts as a space."
+        }
+        Trigger::Gap(_) => {
+            "Any number of spaces, tabs and line breaks may stand between two tokens. Only two \
+             words need any."
+        }
+        Trigger::Name(..) => {
+            "A name is a letter, then letters and digits. The longest match wins, and only `else`, \
+             `if`, `int`, `return`, `void` and `while` are reserved."
+        }
+        Trigger::Number(_) => "A number is one or more digits. A sign is a token of its own.",
+        Trigger::Size { measure: Measure::NumberValue | Measure::ArraySize, .. } => {
+            "A number may be as large as 2147483647."
+        }
+        Trigger::Size { .. } => "The language sets no such limit. Look for an array or buffer of a fixed size.",
+        Trigger::Construct(Trait::Rule(rule)) => return format!("Check the production `{rule}`."),
+        Trigger::Construct(Trait::Nested(slot, rule)) => {
+            return format!("Check that `{}` allows `{rule}` there.", slot.home().0);
+        }
+        Trigger::Construct(Trait::Token(_)) => {
+            "Check that the scanner has this token, taking the longest match, and that the \
+             parser's list of operators has it."
+        }
+        Trigger::Construct(Trait::Pair(..)) => "`+ - * /` and `=` may repeat in one expression; only comparisons may not.",
+        Trigger::Construct(_) | Trigger::Text { .. } => "Follow both programs through your code, to where their paths part.",
+        Trigger::NotPredefined { .. } => "The predefined functions need no declaration.",
+        Trigger::Semantics(_) => {
+            "This phase checks syntax only: names need no declaration, and types are not checked."
+        }
+        Trigger::Error(Refusal::EarlyEnd | Refusal::UnclosedComment | Refusal::UnclosedCommentAtEnd) => {
+            "Every loop that reads must also stop at the end of the file, and report an error there."
+        }
+        Trigger::Errors(_) | Trigger::Error(_) => {
+            "After an error, exit normally. Check for a missing node before using it."
+        }
+        Trigger::Chance => {
+            "Look for memory that is read before it is set or after it is freed, and for anything \
+             that depends on the time or on addresses."
+        }
+        Trigger::Everything => {
+            "Start with the witness, and check that the result is written to the file named by the \
+             second argument."
+        }
+    }
+    .into()
+}

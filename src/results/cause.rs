@@ -1,0 +1,122 @@
+//! Why cases fail, as results.json has it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::record::Verdict;
+use crate::text::Span;
+use crate::tree::diff::Difference;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum CauseId {
+    Associativity,
+    Precedence,
+    DanglingElse,
+    Order,
+    WrongLabel,
+    WrongLeaf,
+    MissingNode,
+    ExtraNode,
+    WrapperNode,
+    Unbalanced,
+    ErrorText,
+    Accepts,
+    Rejects,
+    Dies,
+    Unstable,
+    Unknown,
+}
+
+impl CauseId {
+    pub fn id(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// The optional fields are absent from results that were stored before there were experiments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cause {
+    pub id: CauseId,
+    pub message: String,
+    pub hint: String,
+    /// Equal for two causes that state the same, in whichever submissions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fact: Option<String>,
+    pub cases: Vec<Arc<str>>,
+    pub example: Example,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Witness>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub twin: Option<Twin>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub suspects: Vec<Suspect>,
+}
+
+/// The smallest case that shows a cause.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Example {
+    pub case: Arc<str>,
+    /// Bytes of the case's source.
+    pub span: Option<Span>,
+    pub detail: String,
+}
+
+/// A small program that was run, and failed as the cause says.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Witness {
+    pub source: Arc<str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stdin: Option<Arc<str>>,
+    pub verdict: Verdict,
+    pub answer: Arc<str>,
+    #[serde(flatten)]
+    pub evidence: Evidence,
+}
+
+/// A program near the witness that was run, and passed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Twin {
+    pub source: Arc<str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stdin: Option<Arc<str>>,
+}
+
+/// A place to look at in the student's own source.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Suspect {
+    pub file: String,
+    pub line: usize,
+    pub evidence: String,
+    /// The lines around it, each with its number.
+    pub context: Vec<(usize, String)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<Span>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Difference>,
+}
