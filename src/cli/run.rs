@@ -11,13 +11,12 @@ use crate::report::words;
 use crate::text;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Exit status: 0, the output is the program's one right answer; 1, the program is invalid, relies on something unspecified, or reaches a limit.
+#[command(after_help = "Exit status: 0, the output is the program's one right answer; \
+1, the program is invalid, relies on something unspecified, or reaches a limit.
 
 Examples:
   cminus-grade run gcd.in < gcd.stdin
-  echo 10 | cminus-grade run fibonacci.c"
-)]
+  echo 10 | cminus-grade run fibonacci.c")]
 pub struct Args {
     /// The C- source
     #[arg(value_name = "PROGRAM")]

@@ -185,7 +185,8 @@ fn the_example_compiler_is_right_even_on_large_programs() {
     let large = format!(
         "int g[300000]; int last;
         int down(int n) {{ int a[20000]; a[19999] = n; if (n) down(n - 1); return a[19999]; }}
-        void main(void) {{ g[299999] = 1; last = 0; if (g[299999]) {{ {} }} output(last + down(40)); }}",
+        void main(void) {{ g[299999] = 1; last = 0; if (g[299999]) {{ {} }}
+            output(last + down(40)); }}",
         "last = last + 1;".repeat(4000)
     );
     let suite = cases(&repo("examples/codegen/suite")).into_iter().map(|(program, _)| program);

@@ -25,13 +25,14 @@ pub enum Contrast {
     Call(Place),
     ArrayPassedOn,
     ArrayParameter,
-    Negative(Place),
     ConditionAboveOne,
     /// The same variable on both sides of an operator.
     RepeatedVariable,
     ConstantOperands,
     /// Something that the twin first puts into a variable.
     Nested(Part, Place),
+    /// This twin and many below compute other values, so they may pass by luck, and come late.
+    Negative(Place),
     /// A function with so many parameters; the twin's has one fewer.
     Parameters(usize),
     AssignedParameter,

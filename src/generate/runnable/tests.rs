@@ -60,7 +60,7 @@ fn a_stored_case_gains_no_new_reliance() {
         assert!(reliances.iter().all(|&kind| kind == Unspecified::UnsetGlobal));
         Some(!reliances.is_empty())
     });
-    assert_eq!((&*squeezed(&small.source), &*small.stdin), ("intg;voidmain(void){output(g);}", ""));
+    assert_eq!((&*squeezed(&small.source), &*small.stdin), ("intx;voidmain(void){output(x);}", ""));
     let invalid = Runnable::stored("int x", "");
     assert_eq!(shrink(invalid.clone(), &mut |_| Some(true)), invalid);
 }
@@ -106,8 +106,8 @@ fn a_twin_differs_in_the_way_that_it_names() {
         ),
     ] {
         let program = Runnable::stored(source, "");
-        let (first, made) = twins(&program).remove(0);
-        assert_eq!((first, squeezed(&made.source)), (contrast, squeezed(twin)));
+        let (_, made) = twins(&program).into_iter().find(|(other, _)| *other == contrast).unwrap();
+        assert_eq!(squeezed(&made.source), squeezed(twin));
         assert_eq!(contrast.remove_from(&program), Some(made.clone()));
         assert_eq!(contrast.remove_from(&made), None);
     }

@@ -42,7 +42,7 @@ impl Theme {
             NestedCalls | ManyParameters | Recursion => &[&[Calls]],
             ArrayParameters => &[&[Calls], &[LocalArrays, GlobalArrays]],
             EarlyReturns => &[&[Calls], &[Branches, Blocks, Loops], &[Branches, Blocks]],
-            LargeArrays => &[&[LocalArrays, GlobalArrays], &[Calls, Globals]],
+            LargeArrays => &[&[LocalArrays, LocalArrays, GlobalArrays], &[Calls, Globals]],
             OddNames => &[&[Globals], &[Calls], &[Branches, Loops]],
             _ => &[],
         }

@@ -82,9 +82,11 @@ fn change(contrast: Contrast, site: &Site) -> Option<Syntax> {
         Contrast::LargeConstant => site.replaced(Syntax::value(100 + node.seen.first % 7)),
         Contrast::ReturnInBlock | Contrast::ReturnInLoop => return_at_end(site)?,
         Contrast::ArrayPassedOn => {
-            let mut globals = tree.children.iter().filter(|global| global.declares_array());
-            let global = globals.next()?;
-            edits::made_global(&site.replaced(Syntax::variable(&global.name)), global)
+            // The output is the same only if the program's first array is the one passed on.
+            let array = tree
+                .nodes()
+                .find(|array| matches!(array.form, Form::Declaration { size: Some(_) }))?;
+            edits::made_global(&site.replaced(Syntax::variable(&array.name)), array)
         }
         Contrast::ArrayParameter => edits::with_global_array(site)?,
         Contrast::Negative(_) => site.replaced(made_positive(node)?),

@@ -30,10 +30,9 @@ pub fn contrast(contrast: Contrast) -> (String, String) {
         Contrast::Call(at) => {
             (&format!("a call {}", place(at)), "the call's result put into a variable first")
         }
-        Contrast::ArrayPassedOn => (
-            "an array parameter passed on to a function",
-            "the global array passed by its own name",
-        ),
+        Contrast::ArrayPassedOn => {
+            ("an array parameter passed on to a function", "a global array passed by its own name")
+        }
         Contrast::ArrayParameter => ("an array parameter", "the global array used by its own name"),
         Contrast::Negative(at) => {
             (&format!("a negative value {}", place(at)), "a positive value there")

@@ -52,7 +52,9 @@ static void *allocate(size_t bytes) {
 
 /* Tokens */
 
-static int peek(size_t ahead) { return pos + ahead < size ? (unsigned char)source[pos + ahead] : 0; }
+static int peek(size_t ahead) {
+    return pos + ahead < size ? (unsigned char)source[pos + ahead] : 0;
+}
 
 static void skip_space(void) {
     for (;;) {

@@ -150,7 +150,7 @@ impl Builder<'_> {
             return Meaning::Scalar;
         }
         // All of a frame stays within reach of a 16-bit offset.
-        let spare = if self.has(LargeArrays) { self.dice.pick(&[30, 100, 300]) } else { 0 };
+        let spare = if self.has(LargeArrays) { self.dice.pick(&[32, 64, 64, 256]) } else { 0 };
         Meaning::Array { size: self.length + spare }
     }
 
