@@ -115,7 +115,14 @@ fn evidence(
     let [output, stderr] = [&failure.output, &failure.stderr]
         .map(|start| text::cut_start(&start.bytes, start.length, limit));
     let span = finding.and_then(|found| found.span);
-    Evidence { detail, span, output, stderr, difference: failure.difference.clone() }
+    Evidence {
+        detail,
+        span,
+        output,
+        stderr,
+        difference: failure.difference.clone(),
+        assembly: None,
+    }
 }
 
 pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) -> Cause {

@@ -119,4 +119,17 @@ pub struct Evidence {
     pub stderr: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assembly: Option<Assembly>,
+}
+
+/// What a code generator wrote.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Assembly {
+    pub text: String,
+    /// The line of `text` that the complaint is about, from 1.
+    pub line: Option<usize>,
+    /// What SPIM said, if anything.
+    pub complaint: String,
 }

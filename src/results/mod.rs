@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::exam::AnswerCounts;
 use crate::marks::{Late, Scoring, Steps, Totals, Weights};
 use crate::record::{Case, Command, NoteId, StatedLimits, Status, Student, Verdict};
-pub use cause::{Cause, CauseId, Evidence, Example, Suspect, Twin, Witness};
+pub use cause::{Assembly, Cause, CauseId, Evidence, Example, Suspect, Twin, Witness};
 
 use crate::files::{Doing, FileError};
 use crate::phase::Phase;
