@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use crate::generate::runnable::syntax::{Form, Site, Syntax};
+use crate::generate::runnable::syntax::{Form, Operator, Site, Syntax};
 use crate::generate::runnable::{NameKind, edits, names};
 
 /// The boldest come first.
-pub const PASSES: [fn(&Site) -> Vec<Syntax>; 9] = [
+pub const PASSES: [fn(&Site) -> Vec<Syntax>; 10] = [
     fewer_outputs,
     without_dead_code,
     fewer_statements,
+    without_signs,
     simpler_statement,
     simpler_expression,
     simpler_declaration,
@@ -64,6 +65,18 @@ fn fewer_statements(site: &Site) -> Vec<Syntax> {
         trees.extend(without_either_half(site.tree(), &statements));
     }
     trees
+}
+
+/// All at once, so that equal values stay equal.
+fn without_signs(site: &Site) -> Vec<Syntax> {
+    if site.node.form != Form::Program {
+        return Vec::new();
+    }
+    vec![site.node.edited(|node| {
+        if node.form == Form::Binary(Operator::Minus) && node.children[0].form == Form::Number(0) {
+            *node = node.children.remove(1);
+        }
+    })]
 }
 
 fn simpler_statement(site: &Site) -> Vec<Syntax> {
