@@ -30,7 +30,9 @@ if [ -s "$classes" ] && (cd "$own" &&
     "$java" -Xshare:dump -XX:SharedClassListFile="$classes" -XX:SharedArchiveFile=classes.jsa &&
     "$java" -Xshare:on -XX:SharedArchiveFile=classes.jsa -Xlog:cds=off -version); then
     # shellcheck disable=SC2016 # The wrapper expands this.
-    wrap_java '"-XX:SharedArchiveFile=${0%/*}/classes.jsa" -Xlog:cds=off -XX:-UsePerfData'
+    archive='"-XX:SharedArchiveFile=${0%/*}/classes.jsa" -Xlog:cds=off'
+    # Hot code is still compiled, but not the code that only starts the JVM.
+    wrap_java "$archive -XX:-UsePerfData -XX:CompileThresholdScaling=5"
 else
     rm -rf "$own"
 fi

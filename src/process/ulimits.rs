@@ -19,10 +19,12 @@ const NEEDS: [(Resource, char, u64, u64); 7] = [
 
 pub fn lift() -> Result<(), Error> {
     for (resource, option, needed, unit) in NEEDS {
-        let most = getrlimit(resource).maximum.map(|most| most.max(needed));
-        let maximum = most.filter(|&most| most != UNLIMITED);
-        // A job's stack is set apart, and the grader's own gains nothing from more.
-        let current = if resource == Resource::Stack { Some(needed) } else { maximum };
+        let inherited = getrlimit(resource);
+        let enough = |limit: Option<u64>| Some(limit?.max(needed)).filter(|&n| n != UNLIMITED);
+        let maximum = enough(inherited.maximum);
+        // Some programs size their tables and threads by these two.
+        let is_sizing = matches!(resource, Resource::Stack | Resource::Nofile);
+        let current = if is_sizing { enough(inherited.current) } else { maximum };
         setrlimit(resource, Rlimit { current, maximum }).map_err(|_| Error::InheritedLimit {
             option,
             needed: (needed != UNLIMITED).then_some(needed / unit),

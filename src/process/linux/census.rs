@@ -16,8 +16,8 @@ pub struct Census {
     pub resident_bytes: u64,
     /// Includes children that these processes have waited for.
     pub cpu_seconds: f64,
-    /// Of the threads that are running, or waiting for a core, the disk or the supervisor, the
-    /// one that has run the longest.
+    /// A thread that is running, or waiting for a core, the disk or the supervisor. Of several
+    /// processes, the one that has run the longest is taken.
     pub busiest: Option<i32>,
 }
 
@@ -83,19 +83,17 @@ fn count(candidates: impl Iterator<Item = Status>) -> Census {
         pending.extend(children.remove(&process.id).into_iter().flatten());
         census.processes.extend(Pid::from_raw(process.id));
         census.threads += process.threads;
-        let (id, children_ticks) = (process.id, process.children_ticks);
-        // The first thread may sleep, or have ended, while the others work.
-        let threads = match process.threads {
-            0 | 1 => vec![process],
-            _ => statuses(&format!("/proc/{id}/task")).collect(),
-        };
-        let own_ticks = threads.iter().map(|thread| thread.ticks).sum();
-        census.cpu_seconds +=
-            own_seconds(id).unwrap_or(seconds(own_ticks)) + seconds(children_ticks);
-        let pages = threads.iter().map(|thread| thread.pages).max().unwrap_or(0);
+        let own = own_seconds(process.id).unwrap_or(seconds(process.ticks));
+        census.cpu_seconds += own + seconds(process.children_ticks);
+        let (mut pages, mut busy) = (process.pages, process.busy.then_some(process.id));
+        if process.threads > 1 && busy.is_none() {
+            // The first thread may sleep, or have ended, while the others work.
+            let threads = statuses(&format!("/proc/{}/task", process.id));
+            let mut threads = threads.inspect(|thread| pages = pages.max(thread.pages));
+            busy = threads.find(|thread| thread.busy).map(|thread| thread.id);
+        }
         census.resident_bytes += pages * rustix::param::page_size() as u64;
-        let busy = threads.iter().filter(|thread| thread.busy);
-        busiest = busiest.max(busy.map(|thread| (thread.ticks, thread.id)).max());
+        busiest = busiest.max(busy.map(|thread| ((own * 1e6) as u64, thread)));
     }
     Census { busiest: busiest.map(|(_, id)| id), ..census }
 }
