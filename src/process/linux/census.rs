@@ -38,7 +38,7 @@ fn status(id: i32) -> Option<Status> {
     let length = File::open(format!("/proc/{id}/task/{id}/stat")).ok()?.read(&mut line).ok()?;
     // The command's name comes first, in parentheses, and may hold anything.
     let fields = str::from_utf8(line[..length].rsplit(|&byte| byte == b')').next()?).ok()?;
-    let fields: Vec<&str> = fields.split_whitespace().collect();
+    let fields: Vec<&str> = fields.split_ascii_whitespace().take(36).collect();
     let number = |index: usize| fields.get(index)?.parse::<u64>().ok();
     Some(Status {
         id,

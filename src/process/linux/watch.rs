@@ -18,7 +18,10 @@ use super::witness::Witness;
 use super::{SharedSpace, Step, census, whereabouts};
 use crate::process::{Ending, Limit, Limits, Patience, Run};
 
-const TICK: Duration = Duration::from_millis(10);
+/// The usual time between two looks at what a job uses.
+const TICK: Duration = Duration::from_millis(25);
+/// The least, for a job that is near its CPU limit or has only background processes left.
+const SHORT_TICK: Duration = Duration::from_millis(3);
 /// How much CPU time background processes get after the script has ended. Without any, the
 /// verdict for `./parser $1 $2 &` would be a race.
 const GRACE_SECONDS: f64 = 0.2;
@@ -189,6 +192,9 @@ impl Watcher {
                     let limit = self.exceeded(job, census::unless_inherited(job.peak_kib));
                     return Ok(Some(limit.map_or(ending, Ending::Exceeded)));
                 }
+                if job.ending.is_some() {
+                    pause = SHORT_TICK;
+                }
             }
             if last_look.elapsed() >= pause {
                 let look = Instant::now();
@@ -197,7 +203,7 @@ impl Watcher {
                     return Ok(Some(ending));
                 }
                 // On a crowded machine a look is slow; it gets at most a tenth of the time.
-                pause = job.pause((10 * look.elapsed()).clamp(TICK, 20 * TICK));
+                pause = job.pause((10 * look.elapsed()).clamp(TICK, 8 * TICK));
                 last_look = Instant::now();
             }
         }
@@ -279,7 +285,7 @@ impl Progress {
     /// The time until the next look: less than usual when the CPU limit is near.
     fn pause(&self, usual: Duration) -> Duration {
         let left = Duration::try_from_secs_f64(self.patience.cpu_seconds - self.cpu_seconds);
-        left.unwrap_or(usual).clamp(TICK / 4, usual)
+        left.unwrap_or(usual).clamp(SHORT_TICK, usual)
     }
 
     /// Deals with the children and traced tasks that have ended or stopped.
