@@ -11,7 +11,12 @@ use crate::course::cases;
 pub fn others(folder: &Path, jobs: usize) -> Vec<(&'static str, String)> {
     let root = folder.display();
     fs::create_dir_all(folder.join("lit")).unwrap();
-    fs::write(folder.join("lit/lit.cfg"), "import lit.formats\nconfig.name = 'c'\nconfig.test_format = lit.formats.ShTest()\nconfig.suffixes = ['.test']\n").unwrap();
+    fs::write(
+        folder.join("lit/lit.cfg"),
+        "import lit.formats\nconfig.name = 'c'\n\
+        config.test_format = lit.formats.ShTest()\nconfig.suffixes = ['.test']\n",
+    )
+    .unwrap();
     // `cmp`, since lit replaces `diff` with a slow Python program of its own.
     for (number, case) in cases(folder).iter().enumerate() {
         let test =
@@ -25,10 +30,12 @@ pub fn others(folder: &Path, jobs: usize) -> Vec<(&'static str, String)> {
     );
     fs::write(folder.join("runt.toml"), runt).unwrap();
     measure(
-        "for case in suite/*/*.in; do class/0/parser $case ${case%.in}.snapshot 2>/dev/null; cp ${case%.in}.snapshot ${case%.in}.expect; done",
+        "for case in suite/*/*.in; do class/0/parser $case ${case%.in}.snapshot 2>/dev/null; \
+         cp ${case%.in}.snapshot ${case%.in}.expect; done",
         folder,
     );
-    let serial = "cd floor; while read in out; do bash run.sh $in $out 2>/dev/null; cmp -s $out ${in%.in}.snapshot || exit; done < ../runs";
+    let serial = "cd floor; while read in out; do bash run.sh $in $out 2>/dev/null; \
+        cmp -s $out ${in%.in}.snapshot || exit; done < ../runs";
     let mut runners = vec![("shell loop", serial.to_owned())];
     for (name, command) in
         [("lit", format!("lit -j{jobs} lit")), ("runt", format!("runt -j {jobs} ."))]

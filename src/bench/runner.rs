@@ -32,9 +32,7 @@ impl Runner<'_> {
         };
         if let Some(command) = direct {
             let run = self.submit(&job(command))?;
-            // Bash may start what the kernel cannot, and a script may pass over these endings.
-            if !matches!(run.ending, Ending::Exited(126..=159) | Ending::Signalled(1..=3 | 9 | 10 | 12..=15))
-            {
+            if !may_differ_through_bash(run.ending) {
                 return Ok(run);
             }
         }
@@ -77,6 +75,11 @@ impl Runner<'_> {
         self.sandbox = Some(sandbox);
         Ok(run)
     }
+}
+
+/// Bash can start what the kernel cannot, and a script may pass over a signal that is no crash.
+fn may_differ_through_bash(ending: Ending) -> bool {
+    matches!(ending, Ending::Exited(126..=159) | Ending::Signalled(1..=3 | 9 | 10 | 12..=15))
 }
 
 /// Splits `run.sh: line 2:  41 Aborted  ./parser` around the process id. For the later commands

@@ -36,7 +36,7 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Gives a folder and its content to another user. The folder goes last, as the sign that it is done.
+/// Gives a folder and its content to another user. The folder goes last, as a sign of completion.
 pub fn hand_over(folder: &Path, user: u32) -> io::Result<()> {
     if fs::metadata(folder)?.uid() == user {
         return Ok(());

@@ -49,7 +49,8 @@ fn a_crash_shows_behind_any_wrapper_in_every_tier() {
 #[ignore = "needs g++, python3 and a JDK"]
 fn a_runtime_fault_is_a_crash_and_a_thrown_exception_a_rejection() {
     let dir = one_invalid_case();
-    let cpp = "#include <stdexcept>\n#include <string>\nint main(int, char **v) { switch (*v[1]) {\n\
+    let cpp = "#include <stdexcept>\n#include <string>\n\
+        int main(int, char **v) { switch (*v[1]) {\n\
         case 'f': return std::string().at(1); case 'o': throw std::runtime_error(\"line 1\");\n\
         default: throw \"line 1\"; } }";
     let java = "class P { public static void main(String[] a) { switch (a[0]) {\n\
@@ -109,7 +110,8 @@ fn each_way_of_ending_has_its_verdict_with_and_without_bash() {
     dir.write("suite/cminus-grade.toml", "time-limit = 0.6\nmemory-limit = 48\noutput-limit = 1");
     for (name, body, _) in endings {
         let source = format!(
-            "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n#include <unistd.h>\nvoid *volatile keep;\nint main(int c, char **v) {{ {body} }}"
+            "#include <signal.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n\
+             #include <unistd.h>\nvoid *volatile keep;\nint main(int c, char **v) {{ {body} }}"
         );
         dir.c_hand_in(&format!("class/{name}"), &source);
         dir.c_hand_in(&format!("class/{name}-bash"), &source)
@@ -131,7 +133,11 @@ fn the_parser_gets_clean_text_under_a_neutral_name_and_nothing_else() {
     let dir = Dir::new();
     dir.write("suite/tell tale.c", "\u{feff}int a;\r\n")
         .write("suite/tell tale.out", "main.c 7 0 outside");
-    dir.write("ada/run.sh", "echo $(basename $1) $(wc -c < $1) $(wc -c) $([ $(dirname $1) = $PWD ] || echo outside) > $2");
+    dir.write(
+        "ada/run.sh",
+        "echo $(basename $1) $(wc -c < $1) $(wc -c) \
+        $([ $(dirname $1) = $PWD ] || echo outside) > $2",
+    );
     dir.grade("suite --submission ada").expect_full_marks("ada", "");
 }
 
@@ -148,7 +154,8 @@ fn a_warm_up_leaves_caches_and_nothing_else() {
     let dir = Dir::new();
     dir.write("suite/a.in", MAIN).write("suite/a.out", "[warm]");
     // On any other program, which is the warm-up's, these print the same whatever they find.
-    let python = "import os, sys\nwarm = os.path.exists('__pycache__') and not os.path.exists('mark')\n\
+    let python = "import os, sys\n\
+        warm = os.path.exists('__pycache__') and not os.path.exists('mark')\n\
         import helper\nopen('mark', 'w')\nis_case = os.path.getsize(sys.argv[1]) < 30\n\
         open(sys.argv[2], 'w').write('[cold]' if is_case and not warm else '[warm]')";
     dir.write("class/python/p.py", python).write("class/python/helper.py", "");

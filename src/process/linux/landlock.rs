@@ -38,7 +38,11 @@ pub fn ruleset(
                 .push("submissions can signal your other processes (Linux 6.12 stops this)".into());
         }
         if version < 3 {
-            lacks.push("submissions can truncate files that they can read and you own (Linux 6.2 stops this)".into());
+            lacks.push(
+                "submissions can truncate files that they can read and you own \
+                 (Linux 6.2 stops this)"
+                    .into(),
+            );
         }
     }
 
@@ -70,7 +74,7 @@ fn add_all_but_secrets(path: &Path, view: &[(OsString, bool)], readable: &mut Ve
         None => readable.push(path.to_owned()),
         Some(secret) if secret == path => {}
         Some(_) => {
-            // A rule on a link would open its target, which has a rule of its own if it may be read.
+            // A rule on a link would open its target, which has its own rule if it may be read.
             for entry in fs::read_dir(path)
                 .into_iter()
                 .flatten()

@@ -15,7 +15,7 @@ impl Namespace {
     /// Kills every other process in the namespace.
     pub fn kill_others(&self) {
         if std::process::id() == 1 {
-            // SAFETY: no memory is involved, and from PID 1 of our own namespace -1 reaches only jobs.
+            // SAFETY: no memory is involved, and from PID 1 of our namespace -1 reaches only jobs.
             unsafe { libc::kill(-1, libc::SIGKILL) };
         }
     }

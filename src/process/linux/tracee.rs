@@ -40,10 +40,10 @@ impl Position {
 }
 
 #[derive(Clone, Copy)]
-pub enum Until {
-    NextEvent,
-    NextCall,
-    NextInstruction,
+pub enum Next {
+    Event,
+    Call,
+    Instruction,
 }
 
 /// Makes the parent this process's tracer.
@@ -71,13 +71,22 @@ impl Tracee {
         let _ = self.tell(libc::PTRACE_SETOPTIONS as c_int, 0, options as usize);
     }
 
-    pub fn resume(self, until: Until, signal: c_int) {
-        let request = match until {
-            Until::NextEvent => libc::PTRACE_CONT,
-            Until::NextCall => libc::PTRACE_SYSCALL,
-            Until::NextInstruction => libc::PTRACE_SINGLESTEP,
+    pub fn resume(self, next: Next, signal: c_int) {
+        let request = match next {
+            Next::Event => libc::PTRACE_CONT,
+            Next::Call => libc::PTRACE_SYSCALL,
+            Next::Instruction => libc::PTRACE_SINGLESTEP,
         };
         let _ = self.tell(request as c_int, 0, signal as usize);
+    }
+
+    /// At the stop after a `fork` or its kin: the new task.
+    pub fn offspring(self) -> Option<i32> {
+        let (request, mut task) = (libc::PTRACE_GETEVENTMSG, 0usize);
+        // SAFETY: the kernel writes one word, to a local of that size.
+        let status =
+            unsafe { libc::syscall(libc::SYS_ptrace, request, self.0, 0usize, &raw mut task) };
+        (status == 0).then_some(task as i32)
     }
 
     pub fn position(self) -> Option<Position> {

@@ -149,9 +149,14 @@ impl Watcher {
         Ok(Outcome::Ran(run))
     }
 
-    fn wait_for_child(&self, most: Duration) {
+    /// Whether a child has ended or stopped, or does so within this time.
+    fn has_news(&self, within: Duration) -> bool {
         let mut source = [PollFd::new(&self.child_signals, PollFlags::IN)];
-        let _ = poll(&mut source, Some(&Timespec::try_from(most).unwrap_or_default()));
+        poll(&mut source, Some(&Timespec::try_from(within).unwrap_or_default())) == Ok(1)
+    }
+
+    fn wait_for_child(&self, most: Duration) {
+        self.has_news(most);
         let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
     }
 
@@ -223,8 +228,12 @@ impl Watcher {
         };
         job.cpu_seconds = job.collected_seconds() + census.cpu_seconds;
         job.busiest = census.busiest;
-        // A traced job is not known until its first stop.
-        let is_busy = census.busiest.is_some() || census.processes.is_empty();
+        // A traced job is not known until its first stop, and a parent sleeps on until the
+        // supervisor has seen its child end.
+        let is_busy = census.busiest.is_some()
+            || census.processes.is_empty()
+            || job.has_backlog
+            || self.has_news(Duration::ZERO);
         if !is_busy {
             job.idle += since_last;
         }

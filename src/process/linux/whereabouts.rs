@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
-use super::tracee::{Tracee, Until};
+use super::tracee::{Next, Tracee};
 
 /// Enough to go once round a tight loop, whose lowest address is the same wherever it is entered.
 const STEPS: usize = 300;
@@ -27,7 +27,7 @@ pub fn of(task: i32, user: Option<u32>, wait: impl Fn(Duration)) -> Option<u64> 
     unsafe { libc::syscall(libc::SYS_tkill, task, libc::SIGSTOP) };
     let mut lowest = next_stop()?.instruction;
     for _ in 0..STEPS {
-        tracee.resume(Until::NextInstruction, 0);
+        tracee.resume(Next::Instruction, 0);
         let Some(position) = next_stop() else { break };
         lowest = lowest.min(position.instruction);
     }

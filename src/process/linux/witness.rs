@@ -6,7 +6,7 @@ use std::ffi::c_int;
 use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
 
 use super::shared_folders::{self, SharedFolders};
-use super::tracee::{Position, Tracee, Until};
+use super::tracee::{Next, Position, Tracee};
 use crate::process::uncaught::{self, Uncaught};
 use crate::process::{Denial, Ending, Run};
 
@@ -49,14 +49,15 @@ impl Witness {
             _ if is_first => tracee.follow(),
             (SIGTRAP, libc::PTRACE_EVENT_SECCOMP) => self.at_filtered_call(tracee),
             (SIGTRAP, libc::PTRACE_EVENT_EXEC) => _ = self.redirected.remove(&task),
-            (SIGTRAP, 1..) => {}
+            // It counts from now on, though it may wait long for a core before its first stop.
+            (SIGTRAP, 1..) => self.tasks.extend(tracee.offspring()),
             (AT_CALL, _) => self.at_any_call(tracee),
             // Every new task starts with a SIGSTOP, and a job has no terminal to wait for.
             (libc::SIGSTOP | libc::SIGTSTP | libc::SIGTTIN | libc::SIGTTOU, _) => {}
             (signal, _) => passed_on = signal,
         }
         let looks_closely = self.redirected.contains_key(&task) || self.is_reporting(task);
-        tracee.resume(if looks_closely { Until::NextCall } else { Until::NextEvent }, passed_on);
+        tracee.resume(if looks_closely { Next::Call } else { Next::Event }, passed_on);
     }
 
     fn is_reporting(&self, task: i32) -> bool {
