@@ -1,6 +1,7 @@
 //! Nothing about the grader's machine makes a correct parser fail.
 
 use std::fs;
+use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -85,7 +86,7 @@ fn scratch_folders_go_at_a_hangup_or_with_the_run_after_a_kill() {
         let word = format!("15.{}{}", std::process::id(), signal.as_raw());
         dir.write("slow/run.sh", format!("sleep {word}"));
         let mut slow = command("suite --submission slow --time-limit 20 --out slow-out");
-        let mut slow = slow.stderr(std::process::Stdio::null()).spawn().unwrap();
+        let mut slow = slow.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         wait_until("it runs", || is_running(&word));
         let live = folders();
         assert!(command("suite --submission ada").output().unwrap().status.success());
