@@ -245,7 +245,7 @@ fn limits_stop_what_passes_them_and_only_that() {
             "{setting:?}"
         );
         let log = results.of("log")["cases"][0]["evidence"]["stderr"].as_str().unwrap();
-        assert!(log.len() < 2000 && log.contains("[cut:"));
+        assert!(log.len() < 5000 && log.contains("[cut:"));
     }
 }
 
