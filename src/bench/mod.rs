@@ -13,6 +13,7 @@ pub mod spim;
 mod trusted;
 mod warm_up;
 
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -22,9 +23,13 @@ use runner::Runner;
 pub use series::side_by_side;
 pub use trusted::{Trusted, Unusable};
 
-use crate::process::{Confinement, Ending, Error, Job, Patience, Run, Sandbox};
-use crate::record::{Death, Reply, StatedLimits, Test};
+use crate::process::{Confinement, Ending, Error, Job, Limits, Patience, Run, Sandbox};
+use crate::record::{Death, Reply, Simulation, StatedLimits, Test};
 use crate::text;
+
+/// About sixty instructions for each step of the interpreter; plain stack code takes six.
+const SPIM_SECONDS_PER_STEP: f64 = 40e-6;
+const SPIM_MAX_SECONDS: f64 = 120.0;
 
 /// How long a run may take. Only `Full` can decide a verdict by itself; see `series`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,6 +51,8 @@ enum Subject<'a> {
 pub struct Bench<'a> {
     subject: Subject<'a>,
     limits: StatedLimits,
+    /// Whether what it writes is assembly, to be run in SPIM.
+    pub simulates: bool,
     /// Whether it is machine code, which starts in a millisecond.
     pub is_native: bool,
     /// After this, no experiment is made and no hang is waited out.
@@ -70,7 +77,14 @@ impl<'a> Bench<'a> {
         limits: StatedLimits,
     ) -> Self {
         let subject = Subject::Confined(program, confinement);
-        Self { subject, limits, is_native, deadline: None, habits: Arc::default() }
+        Self {
+            subject,
+            limits,
+            simulates: false,
+            is_native,
+            deadline: None,
+            habits: Arc::default(),
+        }
     }
 
     /// One worker's place at the bench. Its sandbox starts with the first question.
@@ -133,16 +147,61 @@ impl Engine<'_> {
             }
         }
     }
+
+    fn filter(
+        &mut self,
+        command: &[OsString],
+        input: &str,
+        stdin: &str,
+        patience: Patience,
+    ) -> Result<Run, Error> {
+        let patience = Some(patience);
+        match self {
+            Self::Confined(runner) => runner.filter(command, input, stdin, patience),
+            Self::Trusted(_, sandbox) => {
+                sandbox.run(&Job { patience, ..Job::filter(command, input, stdin) })
+            }
+        }
+    }
+
+    /// SPIM gets time for the program's work on top of `seconds`, so no plain code is too slow.
+    fn simulate(
+        &mut self,
+        test: &Test,
+        assembly: &[u8],
+        seconds: f64,
+        is_hasty: bool,
+    ) -> Result<Simulation, Error> {
+        let cpu_seconds =
+            seconds + (f64::from(test.demand.steps) * SPIM_SECONDS_PER_STEP).min(SPIM_MAX_SECONDS);
+        let patience = Patience { cpu_seconds, idle_seconds: cpu_seconds.max(2.0) };
+        let launch = &mut |command: &[OsString], file: &str| {
+            self.filter(command, file, &test.stdin, patience)
+        };
+        spim::simulate(&String::from_utf8_lossy(assembly), test.demand.words, !is_hasty, launch)
+    }
 }
 
 impl Session<'_> {
     /// What the submission makes of a program.
     pub fn ask(&mut self, test: &Test, pace: Pace) -> Result<Reply, Error> {
-        self.ask_within(test, self.bench.patience(pace))
+        self.ask_within(test, self.bench.patience(pace), pace == Pace::Hasty)
     }
 
-    fn ask_within(&mut self, test: &Test, patience: Option<Patience>) -> Result<Reply, Error> {
-        let (habits, limits) = (&self.bench.habits, self.bench.limits.for_process());
+    fn ask_within(
+        &mut self,
+        test: &Test,
+        patience: Option<Patience>,
+        is_hasty: bool,
+    ) -> Result<Reply, Error> {
+        let (habits, stated) = (&self.bench.habits, self.bench.limits.for_process());
+        // The sandbox's own limit must leave room for SPIM, so each run states its own.
+        let room = if self.bench.simulates { SPIM_MAX_SECONDS } else { 0.0 };
+        let limits = Limits { cpu_seconds: stated.cpu_seconds + room, ..stated };
+        let patience = patience.or(Some(Patience {
+            cpu_seconds: stated.cpu_seconds,
+            idle_seconds: stated.idle_seconds(),
+        }));
         let engine = match (&mut self.engine, self.bench.subject) {
             (Some(engine), _) => engine,
             (none, Subject::Confined(program, confinement)) => {
@@ -163,6 +222,12 @@ impl Session<'_> {
         if !matches!(death, Some(Death::Exceeded(_))) {
             habits.slowest.fetch_max((run.cpu_seconds * 1e6) as u64 + 1, Relaxed);
         }
-        Ok(Reply { run, death })
+        let has_assembly =
+            self.bench.simulates && test.valid && death.is_none() && !text::is_blank(run.output());
+        let seconds = if is_hasty { stated.cpu_seconds.min(0.04) } else { stated.cpu_seconds };
+        let simulation = has_assembly
+            .then(|| engine.simulate(test, run.output(), seconds, is_hasty))
+            .transpose()?;
+        Ok(Reply { run, death, simulation })
     }
 }

@@ -81,7 +81,7 @@ impl Bench<'_> {
             let can_save = self.deadline.is_some() || self.may_cut_short(tests[position]);
             let patience =
                 self.patience(Pace::Short).filter(|_| can_save && hangs_so_far >= enough);
-            let reply = session.ask_within(tests[position], patience)?;
+            let reply = session.ask_within(tests[position], patience, false)?;
             let was_waited_out = self.deadline.is_none()
                 && reply.run.stopped_at.is_none()
                 && reply.death == Some(Death::Exceeded(Limit::Idle));

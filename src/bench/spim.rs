@@ -1,6 +1,9 @@
 //! How to start SPIM, and what its messages mean. It exits with 0 whatever happens.
 
-use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+
+use crate::process::{Error, Run};
+use crate::record::{Complaint, Death, Simulation, Trap};
 
 pub const PROGRAM: &str = "spim";
 pub const INSTALL: &str = "sudo apt-get install spim";
@@ -8,10 +11,10 @@ pub const INSTALL: &str = "sudo apt-get install spim";
 const BANNER_LINES: usize = 5;
 const UNDEFINED: &str = "The following symbols are undefined:\n";
 
-/// The arguments that run a file of assembly, for a program that needs so many words of memory
+/// The arguments that go before a file of assembly, for a program that needs so many words of memory
 /// (`Execution::words`). The segments are sized for the job, with room to spare: SPIM clears them
 /// at about a millisecond a megabyte, and a runaway recursion fills only two megabytes a second.
-pub fn arguments(file: &str, assembly_bytes: usize, words: usize) -> Vec<String> {
+pub fn arguments(assembly_bytes: usize, words: usize) -> Vec<String> {
     const HEAP: usize = 64 << 20;
     let bytes = 4 * words.min(8 << 20);
     // A line of a few bytes can stand for several instructions.
@@ -21,83 +24,18 @@ pub fn arguments(file: &str, assembly_bytes: usize, words: usize) -> Vec<String>
     let stack = (2 << 20) + 4 * bytes;
     let sizes = [("-stext", text), ("-sdata", data), ("-ldata", data + HEAP), ("-lstack", stack)];
     let sizes = sizes.into_iter().flat_map(|(flag, size)| [flag.into(), size.to_string()]);
-    sizes.chain(["-file".into(), file.into()]).collect()
+    sizes.chain(["-file".into()]).collect()
 }
 
-/// The case passes if `printed` is right, whatever the complaint: that only explains a failure.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Simulation {
-    /// Standard output after the banner, as a run by hand shows it. SPIM's notes on undefined
-    /// symbols and exceptions are part of it, so they fail a case.
-    pub printed: String,
-    pub complaint: Option<Complaint>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Complaint {
-    /// SPIM stopped reading the assembly at this line.
-    DoesNotLoad {
-        line: usize,
-        words: String,
-    },
-    /// SPIM objected to a line, and read on.
-    Objection {
-        line: usize,
-        words: String,
-    },
-    /// With the line at which one was reached, if one was.
-    Undefined {
-        symbols: Vec<String>,
-        line: Option<usize>,
-    },
-    /// SPIM tells only the instruction's address; see [`locator`].
-    Trap {
-        kind: Trap,
-        address: Option<u32>,
-    },
-    StackOverflow,
-    /// The data or the instructions outgrew their segment.
-    TooLarge,
-    RanOffTheEnd,
-    UnknownSystemCall(i32),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Trap {
-    UnalignedLoad,
-    UnalignedStore,
-    BadJump,
-    BadAddress,
-    /// The `break` that SPIM puts into a division, for a divisor of zero.
-    Break,
-    Overflow,
-    Other(u32),
-}
-
-impl Trap {
-    fn numbered(number: u32) -> Self {
-        match number {
-            4 => Self::UnalignedLoad,
-            5 => Self::UnalignedStore,
-            6 => Self::BadJump,
-            7 => Self::BadAddress,
-            9 => Self::Break,
-            12 => Self::Overflow,
-            other => Self::Other(other),
-        }
-    }
-}
-
-impl Complaint {
-    /// The line of the assembly, where SPIM names one.
-    pub fn line(&self) -> Option<usize> {
-        match self {
-            Self::DoesNotLoad { line, .. } | Self::Objection { line, .. } => Some(*line),
-            Self::Undefined { line, .. } => *line,
-            _ => None,
-        }
+fn numbered(number: u32) -> Trap {
+    match number {
+        4 => Trap::UnalignedLoad,
+        5 => Trap::UnalignedStore,
+        6 => Trap::BadJump,
+        7 => Trap::BadAddress,
+        9 => Trap::Break,
+        12 => Trap::Overflow,
+        other => Trap::Other(other),
     }
 }
 
@@ -116,15 +54,34 @@ pub fn read(stdout: &[u8], stderr: &str) -> Simulation {
         })
         .or_else(|| stderr.lines().find_map(|line| at_run_time(line, &printed)))
         .or_else(|| trap(&printed, None));
-    Simulation { printed, complaint }
+    let line = complaint.as_ref().and_then(Complaint::line);
+    Simulation { printed, complaint, line, exceeded: None }
 }
 
-/// Whether the printed lines are the expected ones, apart from space around each and blank lines.
-pub fn same_lines(expected: &str, printed: &str) -> bool {
-    fn lines(text: &str) -> impl Iterator<Item = &str> {
-        text.lines().map(str::trim_ascii).filter(|line| !line.is_empty())
+/// Runs assembly through `launch`, which takes a command and the file to give it. Finding the line
+/// of a trap takes a second run.
+pub fn simulate(
+    assembly: &str,
+    words: usize,
+    finds_line: bool,
+    launch: &mut dyn FnMut(&[OsString], &str) -> Result<Run, Error>,
+) -> Result<Simulation, Error> {
+    let mut run = |assembly: &str| -> Result<Simulation, Error> {
+        let command = [PROGRAM.into()].into_iter().chain(arguments(assembly.len(), words));
+        let run = launch(&command.map(OsString::from).collect::<Vec<_>>(), assembly)?;
+        let exceeded = match super::death::of(&run) {
+            Some(Death::Exceeded(limit)) => Some(limit),
+            _ => None,
+        };
+        Ok(Simulation { exceeded, ..read(run.output(), &run.stderr) })
+    };
+    let mut simulation = run(assembly)?;
+    if let (Some(Complaint::Trap { address: Some(address), .. }), true) =
+        (&simulation.complaint, finds_line)
+    {
+        simulation.line = located(&run(&locator(assembly, *address))?);
     }
-    lines(expected).eq(lines(printed))
+    Ok(simulation)
 }
 
 fn between<'t>(text: &'t str, start: &str, end: &str) -> Option<&'t str> {
@@ -169,7 +126,7 @@ fn at_run_time(message: &str, printed: &str) -> Option<Complaint> {
 
 fn trap(printed: &str, address: Option<u32>) -> Option<Complaint> {
     let number = between(printed, "  Exception ", " ")?.parse().ok()?;
-    Some(Complaint::Trap { kind: Trap::numbered(number), address })
+    Some(Complaint::Trap { kind: numbered(number), address })
 }
 
 /// Assembly that prints which line of `assembly` made the instruction at an address, for

@@ -54,6 +54,13 @@ impl Trusted {
     /// Every hang of it is waited out, since it decides the answers.
     pub fn bench(&self, limits: StatedLimits) -> Bench<'_> {
         let subject = Subject::Trusted(self);
-        Bench { subject, limits, is_native: false, deadline: None, habits: Arc::default() }
+        Bench {
+            subject,
+            limits,
+            simulates: false,
+            is_native: false,
+            deadline: None,
+            habits: Arc::default(),
+        }
     }
 }

@@ -7,6 +7,7 @@ use super::{Error, Status, progress};
 use crate::exam::{Exam, Specimen};
 use crate::generate::audit::Audit;
 use crate::generate::fill;
+use crate::generate::runnable::{self, Runnable};
 use crate::record::Case;
 use crate::suite::{self, Overrides, Settings, Suite};
 use crate::{report, text};
@@ -40,41 +41,69 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         ..case.clone()
     };
     let cases: Vec<Case> = exam.cases.iter().zip(&exam.specimens).map(respelled).collect();
-    let audit = Audit::of(&cases, phase.stage());
-    let notes: String = results.notes.iter().map(|note| format!("{}\n", note.message)).collect();
-    let disputed = (!results.disputed.is_empty()).then(|| {
-        format!(
-            "Disputed, so not counted: {}\n",
-            text::brief(&text::list(&results.disputed, 8), 500)
-        )
-    });
-    super::print(&format!(
-        "{notes}{}{}",
-        disputed.unwrap_or_default(),
-        report::audit::render(&audit, results.cases.len(), args.all)
-    ));
-    let gaps = audit.gaps();
-    if gaps.is_empty() {
-        return Ok(Status::Passed);
+    let mut start: String =
+        results.notes.iter().map(|note| format!("{}\n", note.message)).collect();
+    if !results.disputed.is_empty() {
+        let disputed = text::brief(&text::list(&results.disputed, 8), 500);
+        start += &format!("Disputed, so not counted: {disputed}\n");
     }
-    let Some(folder) = &args.fill else {
-        super::print("--fill DIR writes cases that close them.\n");
-        return Ok(Status::Failed);
-    };
+    super::print(&start);
     let mut oracle = exam.oracle.consult();
-    let is_agreed = &mut |source: &str| oracle.agreed(source, "").map(|test| test.is_some());
-    let (fillers, left) = fill::close(gaps, phase.stage(), is_agreed)?;
-    for filler in &fillers {
-        if let Some(test) = oracle.agreed(&filler.source, "")? {
-            suite::add_case(folder, &suite::free_name(folder, &filler.name), &test, phase)?;
+    let mut is_agreed =
+        |source: &str, stdin: &str| oracle.agreed(source, stdin).map(|test| test.is_some());
+    let wants_fill = |has_gaps: bool| {
+        if has_gaps && args.fill.is_none() {
+            super::print("--fill DIR writes cases that close them.\n");
         }
+        has_gaps && args.fill.is_some()
+    };
+    // Each is a name, a source and an input.
+    let (mut fillers, mut left) = (Vec::new(), Vec::new());
+    let has_gaps = if phase.runs_programs() {
+        let audit = runnable::Audit::of(&cases.iter().map(as_runnable).collect::<Vec<_>>());
+        super::print(&report::audit::render_runs(&audit, &cases));
+        if wants_fill(!audit.gaps.is_empty()) {
+            let (programs, open) =
+                audit.close(&mut |program| is_agreed(&program.source, &program.stdin))?;
+            fillers.extend(
+                programs
+                    .into_iter()
+                    .map(|program| (program.topic.to_owned(), program.source, program.stdin)),
+            );
+            left.extend(open.into_iter().map(report::words::contrast_run::feature));
+        }
+        !audit.gaps.is_empty()
+    } else {
+        let audit = Audit::of(&cases, phase.stage());
+        super::print(&report::audit::render(&audit, cases.len(), args.all));
+        if wants_fill(!audit.gaps().is_empty()) {
+            let (programs, open) =
+                fill::close(audit.gaps(), phase.stage(), &mut |source| is_agreed(source, ""))?;
+            fillers.extend(
+                programs.into_iter().map(|filler| (filler.name, filler.source, String::new())),
+            );
+            left.extend(open.iter().map(|goal| goal.describe()));
+        }
+        !audit.gaps().is_empty()
+    };
+    if let Some(folder) = args.fill.as_ref().filter(|_| has_gaps) {
+        for (name, source, stdin) in &fillers {
+            if let Some(test) = oracle.agreed(source, stdin)? {
+                suite::add_case(folder, &suite::free_name(folder, name), &test, phase)?;
+            }
+        }
+        let left = if left.is_empty() {
+            String::new()
+        } else {
+            format!(" Still open: {}.", text::list(left, 8))
+        };
+        let count = text::count(fillers.len(), "case");
+        super::print(&text::printable(&format!("Wrote {count} to {}.{left}\n", folder.display())));
     }
-    let left = text::list(left.iter().map(|goal| goal.describe()), 8);
-    let left = if left.is_empty() { left } else { format!(" Still open: {left}.") };
-    super::print(&text::printable(&format!(
-        "Wrote {} to {}.{left}\n",
-        text::count(fillers.len(), "case"),
-        folder.display()
-    )));
-    Ok(Status::Failed)
+    Ok(if has_gaps { Status::Failed } else { Status::Passed })
+}
+
+/// With whether it counts: a case of weight 0 catches nothing.
+fn as_runnable(case: &Case) -> (Runnable, bool) {
+    (Runnable::stored(&case.source, &case.stdin), case.weight > 0.0)
 }

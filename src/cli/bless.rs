@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{Error, Status, progress};
 use crate::exam::Exam;
+use crate::record::Test;
 use crate::suite::{Overrides, Settings, Suite};
 use crate::{files, text};
 
@@ -40,7 +41,8 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let replaces = args.overwrite && suite.settings.reference.is_none();
     let stored: Vec<_> =
         suite.inputs.iter_mut().map(|input| input.stored.take_if(|_| replaces)).collect();
-    let blank = crate::report::run::blank(&suite, &Exam::set(&suite, &progress::bar())?);
+    let exam = Exam::set(&suite, &progress::bar())?;
+    let blank = crate::report::run::blank(&suite, &exam);
     let endings = suite.settings.phase.answer_endings();
     let positions = blank.case_positions();
 
@@ -50,9 +52,15 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         else {
             continue;
         };
-        let answer = blank.cases[position].answer.as_bytes();
+        let case = &blank.cases[position];
+        let answer = case.answer.as_bytes();
+        let is_same = |old: &str| {
+            exam.oracle
+                .contract
+                .same_answer(&Test { answer: old.into(), ..case.test() }, &case.test())
+        };
         match old {
-            Some(old) if text::matches(old.answer.as_bytes(), answer) => {}
+            Some(old) if is_same(&old.answer) => {}
             // That file is another phase's answer.
             Some(old) if !files::has_ending(&old.path, endings) => {}
             Some(old) => {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Error, Status, seed_or_random};
 use crate::exam::{Defect, Oracle};
-use crate::generate::{Programs, Size};
+use crate::generate::Size;
 use crate::suite::{self, Overrides, Settings, settings};
 use crate::{files, text};
 
@@ -16,7 +16,7 @@ pub struct Args {
     /// Where the cases go
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// How many cases, half of them valid
+    /// How many cases, half of them valid, or all for a code generator
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     count: u32,
     /// The same seed gives the same cases [default: random]
@@ -35,13 +35,14 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let oracle = Oracle::of(&settings)?;
     let mut consultation = oracle.consult();
 
-    let (mut cases, mut dropped, mut room) = (Vec::new(), 0, [count / 2, count.div_ceil(2)]);
-    for program in Programs::new(seed, phase.stage()).of_size(args.size) {
-        let valid = usize::from(program.edit.is_none());
+    let invalid = if phase.runs_programs() { 0 } else { count / 2 };
+    let (mut cases, mut dropped, mut room) = (Vec::new(), 0, [invalid, count - invalid]);
+    for program in oracle.contract.programs(seed, args.size) {
+        let valid = usize::from(program.is_valid);
         if room[valid] == 0 {
             continue;
         }
-        if let Some(test) = consultation.agreed(&program.source(), "")? {
+        if let Some(test) = consultation.agreed(&program.source, &program.stdin)? {
             room[valid] -= 1;
             let width = count.to_string().len();
             cases.push((format!("{}/{:0width$}", program.topic, cases.len() + 1), test));

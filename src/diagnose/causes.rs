@@ -22,6 +22,8 @@ pub struct Cause<'a> {
     /// `None` if no experiment that this reader may see was made.
     pub proof: Option<&'a Proof>,
     pub witness: Trial,
+    /// Other triggers of its family, to which some of the cases were traced.
+    pub related: Vec<&'a Trigger>,
     /// Positions among the cases, smallest program first, each with its finding if it has one.
     pub cases: Vec<(usize, Option<&'a Finding>)>,
     /// Commonest first.
@@ -36,7 +38,8 @@ impl Cause<'_> {
             _ => return None,
         };
         let own = self.witness.outcome.findings().iter().find(|found| found.flaw == *wanted);
-        own.or(self.cases[0].1.filter(|_| self.proof.is_none()))
+        let other = self.proof.map_or(self.cases[0].1, |_| self.witness.outcome.findings().first());
+        own.or(other)
     }
 
     /// Where the trigger is in the witness.
@@ -86,6 +89,13 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
         |proof: &Proof| sees_hidden || !*is_hidden.get(&proof.origin.0).unwrap_or(&proof.origin.1);
     let proofs = || diagnosis.proofs.iter().enumerate().filter(|(_, proof)| may_show(proof));
 
+    // The first proof of a family speaks for it.
+    let mut heads: HashMap<usize, usize> = HashMap::new();
+    for (at, proof) in proofs() {
+        let elder = proofs().find(|(earlier, other)| *earlier < at && other.is_kin_of(proof));
+        heads.insert(at, elder.map_or(at, |(earlier, _)| heads[&earlier]));
+    }
+
     let mut members = Vec::new();
     for (position, case) in cases.iter().enumerate() {
         if case.specimen.is_hidden && !sees_hidden {
@@ -94,7 +104,8 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
         for symptom in case.outcome.symptoms() {
             let member = (case.specimen.key, symptom.clone());
             let owners = proofs().filter(|(_, proof)| proof.members.contains(&member));
-            let mut owners = owners.map(|(at, proof)| owner_of(at, proof)).collect_vec();
+            let mut owners =
+                owners.map(|(at, proof)| owner_of(heads[&at], proof)).dedup().collect_vec();
             if owners.is_empty() {
                 owners.push(Owner::Observed(symptom.clone()));
             }
@@ -129,6 +140,8 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
             .iter()
             .filter_map(|member| Some(Symptom::Flaw(member.finding?.flaw.clone())))
             .collect();
+        let kin = proofs().filter(|(at, _)| owner == Owner::Proof(heads[at]) && heads[at] != *at);
+        let related = kin.filter_map(|(_, proof)| proof.trigger.as_ref()).unique().collect();
         let (symptom, proof) = match owner {
             Owner::Proof(at) => (diagnosis.proofs[at].symptom.clone(), Some(&diagnosis.proofs[at])),
             Owner::Observed(symptom) => {
@@ -154,6 +167,7 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
             symptom,
             proof,
             witness,
+            related,
             cases: members.unique_by(|(position, _)| *position).collect(),
             items: items.map(|(item, _)| item).collect(),
         });

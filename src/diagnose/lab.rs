@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::bench::{Bench, Pace, Session};
 use crate::cminus::profile::{Sizes, Trait};
 use crate::exam::{self, Consultation, Oracle, Specimen};
-use crate::record::{Key, Outcome, Symptom, Trial, Verdict};
+use crate::record::{Key, Listing, Outcome, Symptom, Trial, Verdict};
 
 /// A run that is stopped at its limit takes about as long as this many others.
 const COST_OF_HANG: usize = 3;
@@ -56,6 +56,12 @@ impl Tried {
     pub fn is_free_of(&self, symptom: &Symptom) -> bool {
         let verdict = self.outcome.verdict;
         match symptom {
+            Symptom::Miscompiles { loads: true } => self.is_valid() && self.outcome.passed(),
+            Symptom::Miscompiles { loads: false } => {
+                self.is_valid()
+                    && self.outcome.assembly().map_or(self.outcome.passed(), Listing::loads)
+            }
+            _ if self.outcome.assembly().is_some() => !self.shows(symptom),
             Symptom::Dies(_) => verdict.ended_normally(),
             Symptom::Rejects => {
                 verdict == Verdict::AcceptedInvalid || (self.is_valid() && verdict.gave_output())
@@ -81,6 +87,8 @@ pub struct Lab<'a> {
     pub runs_left: usize,
     /// Runs that the step under way must leave for later ones.
     pub reserve: usize,
+    /// The input for experiments that do not bring their own.
+    pub stdin: Arc<str>,
     memo: HashMap<Key, Option<Tried>>,
     /// Every case and experiment so far.
     seen: Vec<Tried>,
@@ -92,12 +100,22 @@ impl<'a> Lab<'a> {
     pub fn new(bench: &Bench<'a>, oracle: &'a Oracle, cases: &[Tried], runs: usize) -> Self {
         let (memo, seen, cleared) = (HashMap::new(), cases.to_vec(), HashMap::new());
         let (session, consultation) = (bench.session(), oracle.consult());
-        Self { session, consultation, oracle, runs_left: runs, reserve: 0, memo, seen, cleared }
+        Self {
+            session,
+            consultation,
+            oracle,
+            runs_left: runs,
+            reserve: 0,
+            stdin: "".into(),
+            memo,
+            seen,
+            cleared,
+        }
     }
 
     /// `None` if nobody can say for certain what the answer is.
     pub fn run(&mut self, text: &str) -> Made<Option<Tried>> {
-        self.run_with(text, "")
+        self.run_with(text, &self.stdin.clone())
     }
 
     pub fn run_with(&mut self, text: &str, stdin: &str) -> Made<Option<Tried>> {
@@ -130,6 +148,35 @@ impl<'a> Lab<'a> {
         let cost = if outcome.verdict == Verdict::Timeout { COST_OF_HANG } else { 1 };
         self.runs_left = self.runs_left.saturating_sub(cost);
         Ok(Tried { specimen: specimen.clone(), outcome: outcome.into() })
+    }
+
+    /// Lets `work` have part of what is left, so that one hard bug cannot starve the others.
+    pub fn with_share<T>(&mut self, kept: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (reserve, spare) = (self.reserve, self.runs_left.saturating_sub(self.reserve));
+        self.reserve += (spare / 2).max(kept.min(spare));
+        let result = work(self);
+        self.reserve = reserve;
+        result
+    }
+
+    /// A rerun with another verdict, if one of so many has it.
+    pub fn differs_on_rerun(&mut self, tried: &Tried, times: usize) -> Made<Option<Tried>> {
+        // Telling a run that is near a limit from one that is past it would take the whole limit.
+        let is_quick =
+            tried.outcome.verdict.ended_normally() || tried.outcome.verdict == Verdict::Crash;
+        let ran_long = tried.outcome.assembly().is_some_and(|listing| listing.exceeded.is_some());
+        for _ in (0..times).filter(|_| is_quick && !ran_long) {
+            let again = self.again(&tried.specimen, Pace::Full)?;
+            if again.outcome.verdict != tried.outcome.verdict {
+                return Ok(Some(again));
+            }
+        }
+        Ok(None)
+    }
+
+    /// How many reruns must agree before a result is believed.
+    pub fn reruns(&self) -> usize {
+        if self.session.bench.is_native { 5 } else { 3 }
     }
 
     pub fn check_budget(&self) -> Made<()> {

@@ -7,9 +7,11 @@
 //! out of other programs. `causes` turns what was proven into the list that a reader gets.
 
 pub mod causes;
+mod grouping;
 mod lab;
 pub mod probe;
 mod rewrite;
+mod runs;
 mod sizes;
 mod twin;
 mod witness;
@@ -20,14 +22,15 @@ pub use lab::Tried;
 use lab::{Halt, Lab, Made};
 
 use crate::bench::{Bench, Pace};
-use crate::cminus::token::{Binding, Kind};
 use crate::exam::{Error, Oracle};
-use crate::record::{Diagnosis, Flaw, Item, Proof, Symptom, Trigger, Verdict};
+use crate::record::{Diagnosis, Errors, Family, Proof, Symptom, Trigger, Verdict};
 
 /// A failure can hide one bug behind another. So many are dug out of it.
 const MAX_BUGS_IN_ONE_CASE: usize = 3;
 /// More renames or kinds of accepted error than this are told together, so no more are shrunk.
 const MAX_SHRUNK_OF_A_FAMILY: usize = 4;
+
+const KINDS_OF_ERROR_TOLD: usize = 3;
 
 /// How many runs a diagnosis gets: one for each case, and for machine code about as many more as
 /// fit into the time of a build.
@@ -62,7 +65,7 @@ pub fn extend(
     let done = inquiry
         .take_up(&silent, kept_for_flaws)
         .and_then(|()| inquiry.take_up(&visible, 0))
-        .and_then(|()| inquiry.tell_precedence_from_associativity(&visible));
+        .and_then(|()| grouping::examine(&mut inquiry.lab, inquiry.proofs, &visible));
     match done {
         Err(Halt::Failed(error)) => Err(error),
         Ok(()) | Err(Halt::Spent) => Ok(()),
@@ -164,12 +167,19 @@ impl Inquiry<'_, '_> {
             };
             let is_cause = match trigger {
                 Trigger::Everything => true,
-                Trigger::Chance => self.differs_on_rerun(case, 3)?.is_some(),
+                Trigger::Chance => self.lab.differs_on_rerun(case, 3)?.is_some(),
                 _ => false,
             };
             if is_cause {
                 return Ok(Rest::Cured(vec![at]));
             }
+            // Once several kinds of error do it, any error is suspected.
+            let is_error = |proof: &&Proof| proof.families() == [Family::Errors(symptom.clone())];
+            let is_many = self.proofs[..at].iter().filter(is_error).count() >= KINDS_OF_ERROR_TOLD;
+            let trigger = match is_many && is_error(&&self.proofs[at]) {
+                true => Trigger::Errors(Errors::Any),
+                false => trigger,
+            };
             let Some(without) = self.without(&trigger, &rest)? else { continue };
             if without.is_free_of(symptom) {
                 // The triggers taken out before may have had nothing to do with it.
@@ -194,18 +204,6 @@ impl Inquiry<'_, '_> {
         }
     }
 
-    fn differs_on_rerun(&mut self, tried: &Tried, times: usize) -> Made<Option<Tried>> {
-        // Telling a run that is near a limit from one that is past it would take the whole limit.
-        let is_quick = |verdict: Verdict| verdict.ended_normally() || verdict == Verdict::Crash;
-        for _ in (0..times).filter(|_| is_quick(tried.outcome.verdict)) {
-            let again = self.lab.again(&tried.specimen, Pace::Full)?;
-            if again.outcome.verdict != tried.outcome.verdict {
-                return Ok(Some(again));
-            }
-        }
-        Ok(None)
-    }
-
     fn prove(&mut self, case: &Tried, symptom: &Symptom) -> Made<Proof> {
         let proof = |witness: &Tried, trigger, twin: Option<&Tried>| Proof {
             symptom: symptom.clone(),
@@ -220,21 +218,32 @@ impl Inquiry<'_, '_> {
                 if first.shows(symptom) { (first, second) } else { (second, first) };
             proof(witness, Some(Trigger::Chance), Some(twin))
         };
-        if let Some(again) = self.differs_on_rerun(case, 1)? {
-            return Ok(by_chance(case, &again));
+        if let Some(again) = self.lab.differs_on_rerun(case, 1)? {
+            // An overflow does harm by chance when it is small, and always when it is large.
+            return Ok(match sizes::find(&mut self.lab, case, symptom)? {
+                Some((witness, (trigger, twin))) => proof(&witness, Some(trigger), Some(&twin)),
+                None => by_chance(case, &again),
+            });
         }
         let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom)?;
-        if !witness.outcome.verdict.ended_normally() && witness.outcome.verdict != Verdict::Crash {
-            // It was shrunk under the short limit, where a slow run looks like one without end.
-            if witness.specimen.key != case.specimen.key {
-                witness = self.lab.again(&witness.specimen, Pace::Full)?;
-            }
+        let was_stopped =
+            !witness.outcome.verdict.ended_normally() && witness.outcome.verdict != Verdict::Crash;
+        if was_stopped || witness.outcome.assembly().is_some() {
+            // It was shrunk in haste, where a slow run looks like one without end, and no trap is
+            // traced to its line.
+            witness = self.lab.again(&witness.specimen, Pace::Full)?;
             if !witness.outcome.shows(symptom) {
-                return Ok(proof(case, None, None));
+                let case = self.lab.again(&case.specimen, Pace::Full)?;
+                // Probe's own runs are hasty too.
+                return if case.outcome.shows(symptom) {
+                    Ok(proof(&case, None, None))
+                } else {
+                    Err(Halt::Spent)
+                };
             }
         }
         let Some((trigger, twin)) = contrast else {
-            if let Some(again) = self.differs_on_rerun(&witness, 2)? {
+            if let Some(again) = self.lab.differs_on_rerun(&witness, 2)? {
                 return Ok(by_chance(&witness, &again));
             }
             let is_total = !matches!(symptom, Symptom::Flaw(_))
@@ -243,47 +252,12 @@ impl Inquiry<'_, '_> {
             return Ok(proof(&witness, is_total.then_some(Trigger::Everything), None));
         };
         for tried in [&witness, &twin] {
-            if let Some(again) = self.differs_on_rerun(tried, 3)? {
+            if let Some(again) = self.lab.differs_on_rerun(tried, self.lab.reruns())? {
                 let shown = [tried, &again].iter().any(|run| run.shows(symptom));
                 return Ok(if shown { by_chance(tried, &again) } else { proof(case, None, None) });
             }
         }
         Ok(proof(&witness, Some(trigger), Some(&twin)))
-    }
-
-    /// A right operand that takes in too much groups `a/b*c` to the right, as a wrong associativity
-    /// would. It shows its nature only before a looser operator.
-    fn tell_precedence_from_associativity(&mut self, failures: &[(&Tried, Symptom)]) -> Made<()> {
-        let (chains, symptom) = (Symptom::Flaw(Flaw::GroupsRight), Symptom::Flaw(Flaw::Precedence));
-        for (level, text) in
-            [(Binding::Multiplicative, "2 * 3 + 4"), (Binding::Additive, "5 - 3 < 4")]
-        {
-            let is_at_level = |case: &Tried| {
-                let levels = case.outcome.findings().iter().filter_map(|found| match found.item {
-                    Some(Item::Operator(operator)) => Kind::binding(operator),
-                    _ => None,
-                });
-                levels.max() == Some(level)
-            };
-            let cases: Vec<&Tried> = failures
-                .iter()
-                .filter(|(case, shown)| *shown == chains && is_at_level(case))
-                .map(|(case, _)| *case)
-                .collect();
-            let Some(first) = cases.first() else { continue };
-            let text = format!("void main(void) {{\n    {text};\n}}\n");
-            if let Some(witness) = self.lab.failing(&text, &symptom)? {
-                self.proofs.push(Proof {
-                    symptom: symptom.clone(),
-                    witness: witness.trial(),
-                    trigger: None,
-                    twin: None,
-                    origin: (first.specimen.key, first.specimen.is_hidden),
-                    members: cases.iter().map(|case| (case.specimen.key, chains.clone())).collect(),
-                });
-            }
-        }
-        Ok(())
     }
 }
 

@@ -9,40 +9,36 @@ use std::time::{Duration, Instant};
 use super::Tried;
 use crate::bench::{Bench, Pace, side_by_side};
 use crate::exam::{Consultation, Defect, Error, Oracle, Specimen};
-use crate::generate::Programs;
+use crate::generate::Size;
+use crate::phase::Draft;
 use crate::record::{Diagnosis, Verdict};
 
 /// What a run is taken to cost, in seconds, in turning a budget into runs.
 const NATIVE_RUN: f64 = 0.001;
 const INTERPRETED_RUN: f64 = 0.04;
 const HANG: f64 = 0.04;
-/// Of the budget; the rest is for diagnosis.
-const EXPLORING_SHARE: f64 = 0.6;
+const SPIM_RUN: f64 = 0.002;
 /// Failures beyond these mostly repeat them.
 const MAX_FAILURES_OF_A_SYMPTOM: usize = 150;
 
 /// The programs, made as they are needed and shared by all submissions.
 pub struct Supply<'a> {
     oracle: &'a Oracle,
-    generator: Mutex<(Programs, Vec<(String, bool)>)>,
+    generator: Mutex<(Box<dyn Iterator<Item = Draft> + Send>, Vec<Draft>)>,
     /// `None` for one on which the reference and the bundled front end differ.
     specimens: Vec<OnceLock<Option<Arc<Specimen>>>>,
 }
 
 impl<'a> Supply<'a> {
     pub fn new(oracle: &'a Oracle, seed: u64, count: usize) -> Self {
-        let generator =
-            Mutex::new((Programs::new(seed, oracle.contract.phase.stage()), Vec::new()));
+        let generator = Mutex::new((oracle.contract.programs(seed, Size::Large), Vec::new()));
         Self { oracle, generator, specimens: (0..count).map(|_| OnceLock::new()).collect() }
     }
 
-    /// Its text, and whether it is meant to be valid.
-    fn program(&self, number: usize) -> Option<(String, bool)> {
+    fn program(&self, number: usize) -> Option<Draft> {
         let (programs, made) = &mut *self.generator.lock().unwrap_or_else(PoisonError::into_inner);
         let missing = (number + 1).saturating_sub(made.len());
-        made.extend(
-            programs.take(missing).map(|program| (program.source(), program.edit.is_none())),
-        );
+        made.extend(programs.take(missing));
         made.get(number).cloned()
     }
 
@@ -54,9 +50,10 @@ impl<'a> Supply<'a> {
         if let Some(known) = self.specimens[number].get() {
             return Ok(known.clone());
         }
-        let Some((text, _)) = self.program(number) else { return Ok(None) };
-        let specimen =
-            oracle.agreed(&text, "")?.map(|test| Specimen::new(test, false, &self.oracle.contract));
+        let Some(draft) = self.program(number) else { return Ok(None) };
+        let specimen = oracle
+            .agreed(&draft.source, &draft.stdin)?
+            .map(|test| Specimen::new(test, false, &self.oracle.contract));
         Ok(self.specimens[number].get_or_init(|| specimen).clone())
     }
 
@@ -68,7 +65,7 @@ impl<'a> Supply<'a> {
         let (mut kept, mut valid) = (Vec::new(), 0);
         let count = if self.oracle.reference().is_some() { SAMPLE } else { 8 };
         for number in 0..count.min(self.specimens.len()) {
-            if self.program(number).is_some_and(|(_, is_valid)| is_valid) {
+            if self.program(number).is_some_and(|draft| draft.is_valid) {
                 valid += 1;
                 kept.extend(self.get(number, &mut consultation)?);
             }
@@ -100,13 +97,15 @@ pub struct Hunt {
 pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Error> {
     let (oracle, seconds) = (supply.oracle, budget.time.as_secs_f64());
     let run = if bench.is_native { NATIVE_RUN } else { INTERPRETED_RUN };
+    // A compiler has few kinds of program to get wrong, but each takes long to shrink.
+    let (run, exploring_share) = if bench.simulates { (run + SPIM_RUN, 0.3) } else { (run, 0.6) };
     // Only for a submission that is far slower than its kind.
     let backstop =
         |share: f64| Instant::now() + budget.time.mul_f64(3.0 * share) + Duration::from_secs(2);
-    let give_up = backstop(EXPLORING_SHARE);
+    let give_up = backstop(exploring_share);
     let (mut hunt, mut spent, mut next, mut has_failed) = (Hunt::default(), 0.0, 0, false);
     let idle = Mutex::new(Vec::new());
-    while next < supply.specimens.len() && spent < EXPLORING_SHARE * seconds {
+    while next < supply.specimens.len() && spent < exploring_share * seconds {
         if (has_failed || !budget.passes_are_free) && Instant::now() > give_up {
             break;
         }
@@ -148,7 +147,7 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
     keep_telling_failures(&mut hunt.tried);
     let mut bench = bench.clone();
     bench.deadline = Some(backstop(1.0));
-    let runs = ((1.0 - EXPLORING_SHARE) * seconds / run) as usize;
+    let runs = ((1.0 - exploring_share) * seconds / run) as usize;
     super::extend(&mut hunt.diagnosis, &hunt.tried, &bench, oracle, runs.max(200))?;
     Ok(hunt)
 }

@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 
+use super::runs::runnable;
 use super::witness::is_as_fair;
 use crate::cminus::derivation::{Derivation, Symbol};
 use crate::cminus::fault::Problem;
 use crate::cminus::grammar::Rule;
 use crate::cminus::lexer::{Lexer, comments};
-use crate::cminus::profile::{Measure, Profile, Spelling, Trait};
+use crate::cminus::profile::{Measure, Profile, Slot, Spelling, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
 use crate::cminus::{Stage, parser};
@@ -33,12 +34,18 @@ pub fn is_in(trigger: &Trigger, specimen: &Specimen) -> bool {
         Trigger::Errors(errors) => Errors::of(profile) == Some(*errors),
         Trigger::Error(refusal) => profile.has(Trait::Refusal(*refusal)),
         Trigger::Everything | Trigger::Chance => true,
+        Trigger::Run(contrast) => contrast.remove_from(&runnable(specimen)).is_some(),
         _ => respelled_without(trigger, &specimen.text).is_some_and(|text| *text != *specimen.text),
     }
 }
 
 /// The program and its input without the trigger. `None` if it has none, or cannot do without.
 pub fn without(trigger: &Trigger, specimen: &Specimen) -> Option<(String, String)> {
+    if let Trigger::Run(contrast) = trigger {
+        return contrast
+            .remove_from(&runnable(specimen))
+            .map(|program| (program.source, program.stdin));
+    }
     if !is_in(trigger, specimen) {
         return None;
     }
@@ -61,7 +68,7 @@ pub fn without(trigger: &Trigger, specimen: &Specimen) -> Option<(String, String
     Some((text?, specimen.test.stdin.to_string()))
 }
 
-/// For the triggers that need no tree.
+/// For the triggers that are taken out without cutting the program.
 fn respelled_without(trigger: &Trigger, text: &str) -> Option<String> {
     let in_comments = |replace: &dyn Fn(usize, &str) -> Option<&'static str>| {
         let found = comments_in(text).enumerate();
@@ -98,6 +105,7 @@ fn respelled_without(trigger: &Trigger, text: &str) -> Option<String> {
         Trigger::Comment(known, oddities) => {
             in_comments(&|_, comment| is_like(comment, known, oddities).then_some(PLAIN_COMMENT))
         }
+        Trigger::Unbraced(slot) => braced(text, *slot),
         Trigger::Gap(Gap::Tab) => Some(text.replace('\t', " ")),
         Trigger::Gap(Gap::LineBreak) => Some(text.trim_end().replace('\n', " ")),
         Trigger::Gap(gap) => {
@@ -138,6 +146,25 @@ fn respelled_without(trigger: &Trigger, text: &str) -> Option<String> {
         },
         _ => None,
     }
+}
+
+fn braced(text: &str, slot: Slot) -> Option<String> {
+    let derivation = Derivation::of(text).ok()?;
+    let mut change = Change::new();
+    for step in 0..derivation.steps.len() {
+        let position = match (derivation.rule(step), slot) {
+            (Some(Rule::While), Slot::LoopBody) | (Some(Rule::If | Rule::IfElse), Slot::Then) => 4,
+            (Some(Rule::IfElse), Slot::Else) => 6,
+            _ => continue,
+        };
+        let body = derivation.steps[derivation.children(step)[position]].span;
+        if !body.of(text).starts_with('{') {
+            let edge = |at, brace: &str| (Span { start: at, end: at }, brace.to_owned());
+            change.extend([edge(body.start, "{ "), edge(body.end, " }")]);
+        }
+    }
+    change.sort_by_key(|(span, brace)| (span.start, brace.contains('{')));
+    changed(text, &change)
 }
 
 pub fn comments_in(text: &str) -> impl Iterator<Item = Span> {

@@ -100,8 +100,18 @@ pub fn bisect(
             None => harmless = middle,
         }
     }
+    // Just past the end of a buffer, the harm may depend on addresses, which change in each run.
+    let mut step = 1;
+    while lab.differs_on_rerun(&witness, 2 * lab.reruns())?.is_some() {
+        (bad, step) = (bad + step, 2 * step);
+        lab.check_budget()?;
+        match lab.failing(&make(bad), symptom)? {
+            _ if step > 1024 => return Ok(None),
+            tried => witness = tried.unwrap_or(witness),
+        }
+    }
     // Just below a crash, an overflow may do other damage, and the twin must be clear of that too.
-    let (mut damaged, mut next) = (bad, harmless);
+    let (mut damaged, mut next) = (harmless + 1, harmless);
     while damaged - good > 1 {
         let is_as_good = |tried: &Tried| tried.outcome.passed() || !twin.outcome.passed();
         match lab.passing(&make(next), symptom)?.filter(is_as_good) {
@@ -109,6 +119,12 @@ pub fn bisect(
             None => damaged = next,
         }
         next = good.midpoint(damaged);
+    }
+    while lab.differs_on_rerun(&twin, 2 * lab.reruns())?.is_some() {
+        good = good.saturating_sub(1 + good / 8);
+        let smaller = lab.passing(&make(good), symptom)?.filter(|_| good >= low.max(1));
+        let Some(smaller) = smaller else { return Ok(None) };
+        twin = smaller;
     }
     // A number may fail for a digit that it has.
     if matches!(measure, Measure::NumberValue | Measure::ArraySize) {

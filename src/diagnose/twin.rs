@@ -100,6 +100,10 @@ impl Search<'_, '_> {
             let odd = odd.unwrap_or_default();
             return Ok(Some((Trigger::Comment(text::brief(odd, 60), self.oddities(odd)), twin)));
         }
+        // A space inside an error makes another error.
+        if !is_mute && !self.witness.is_valid() {
+            return Ok(None);
+        }
         let mut changes = shrink::odd_gaps(text);
         changes.retain(|(gap, _)| comments(text, *gap).next().is_none());
         // A parser may also choke on the layout that people use.
@@ -299,6 +303,11 @@ impl Search<'_, '_> {
             }
         }
         // Each of its constructs has gone well elsewhere.
+        for slot in [Slot::LoopBody, Slot::Then, Slot::Else] {
+            if let Some(found) = self.test(Trigger::Unbraced(slot))? {
+                return Ok(Some(found));
+            }
+        }
         if let Some(broken) = broken
             && let Some(found) = self.test(Trigger::Semantics(broken))?
         {

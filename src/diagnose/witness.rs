@@ -1,7 +1,7 @@
 //! From a failing case to the smallest program that fails in the same way.
 
 use super::lab::{Halt, Lab, Made, Tried};
-use super::{rewrite, sizes, twin};
+use super::{rewrite, runs, sizes, twin};
 use crate::cminus::Stage;
 use crate::cminus::corner::Corner;
 use crate::cminus::fault::Problem;
@@ -20,6 +20,24 @@ const RUNS_FOR_TWIN: usize = 25;
 pub type Contrast = (Trigger, Tried);
 
 pub fn find(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
+    lab.stdin = case.specimen.test.stdin.clone();
+    if lab.oracle.contract.phase.runs_programs() && case.is_valid() {
+        match runs::find(lab, case, symptom)? {
+            // A compiler's front end fails as a parser does.
+            Some((witness, None))
+                if !matches!(symptom, Symptom::Miscompiles { .. } | Symptom::Flaw(_)) =>
+            {
+                lab.stdin = witness.specimen.test.stdin.clone();
+                return in_text(lab, &witness, symptom);
+            }
+            Some(found) => return Ok(found),
+            None => {}
+        }
+    }
+    in_text(lab, case, symptom)
+}
+
+fn in_text(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
     // An invalid program may fail for something in its valid part.
     let mended = match draft(&case.specimen) {
         Program { base, edit: Some(_), .. } if !base.is_empty() => lab.failing(&base, symptom)?,
@@ -133,21 +151,21 @@ fn shrunk(
     };
     let wanted = items(case);
 
-    // Part of what is left, so that one hard bug cannot starve the others.
-    let reserve = lab.reserve;
-    let spare = lab.runs_left.saturating_sub(reserve);
-    lab.reserve += (spare / 2).max(RUNS_FOR_TWIN.min(spare));
     let (mut smallest, mut halt) = (case.clone(), None);
-    let draft = shrink::reduce(start, &mut |candidate| {
-        let text = candidate.source();
-        if !is_allowed(candidate, &text) {
-            return Some(false);
-        }
-        let tried = lab.failing(&text, symptom).map_err(|error| halt = Some(error)).ok()?;
-        let tried = tried.filter(|tried| items(tried).iter().all(|item| wanted.contains(item)));
-        Some(tried.map(|tried| smallest = tried).is_some())
+    let draft = lab.with_share(RUNS_FOR_TWIN, |lab| {
+        shrink::reduce(start, &mut |candidate| {
+            let text = candidate.source();
+            if !is_allowed(candidate, &text) {
+                return Some(false);
+            }
+            let tried = lab.failing(&text, symptom).map_err(|error| halt = Some(error)).ok()?;
+            let tried = tried.filter(|tried| items(tried).iter().all(|item| wanted.contains(item)));
+            let tried = tried.filter(|tried| {
+                case.specimen.test.demand.is_open || !tried.specimen.test.demand.is_open
+            });
+            Some(tried.map(|tried| smallest = tried).is_some())
+        })
     });
-    lab.reserve = reserve;
     match halt {
         Some(failed @ Halt::Failed(_)) => Err(failed),
         _ => Ok((smallest, draft)),

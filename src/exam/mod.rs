@@ -11,11 +11,12 @@ use strum::VariantArray;
 
 pub use oracle::{Consultation, Oracle};
 
+use crate::bench::spim;
 use crate::cminus::fault::Fault;
 use crate::cminus::profile::Profile;
 use crate::cminus::{self, Stage};
 use crate::files::FileError;
-use crate::phase::{Contract, Phase};
+use crate::phase::{Beyond, Contract, Phase};
 use crate::process;
 use crate::progress::{Progress, Step};
 use crate::record::{Case, Death, Key, Outcomes, Test};
@@ -26,7 +27,9 @@ pub enum Error {
     #[error("the reference {} {defect}; repair it, or name another with --reference", path.display())]
     Reference { path: PathBuf, defect: Defect },
     #[error("{} is past the bundled front end's limit: {reason}", path.display())]
-    BeyondLimit { path: PathBuf, reason: String },
+    BeyondLimit { path: PathBuf, reason: Beyond },
+    #[error("phase codegen needs SPIM; install it with `{}`", spim::INSTALL)]
+    NoSpim,
     #[error("no case is left to score: every one is disputed or has weight 0")]
     NothingToScore,
     #[error(transparent)]
@@ -100,6 +103,8 @@ pub struct Dispute {
 pub enum Objection {
     ReferenceFailed(Death),
     Contradicted,
+    /// No answer is stored, and the reference's is not what the program must print.
+    Miscompiled,
     /// The reference rejects a program whose only fault is this semantic one.
     OnlySemantic(Fault),
 }
@@ -119,17 +124,19 @@ pub struct Exam {
     /// One for each case.
     pub specimens: Vec<Arc<Specimen>>,
     /// Each case with the bundled answer, unless it is past the front end's limit.
-    pub bundled: Vec<Result<Test, Fault>>,
+    pub bundled: Vec<Result<Test, Beyond>>,
     pub answers: AnswerCounts,
     pub disputes: Vec<Dispute>,
+    /// Cases with no answer but the bundled one, on which correct compilers may differ.
+    pub open: Vec<Arc<str>>,
 }
 
 impl Exam {
     pub fn set(suite: &Suite, progress: &dyn Progress) -> Result<Self, Error> {
         let oracle = Oracle::of(&suite.settings)?;
-        let own_answer = |input: &Input| oracle.contract.test(&input.source, "");
+        let own_answer = |input: &Input| oracle.contract.test(&input.source, &input.stdin);
         let bundled: Vec<_> = suite.inputs.par_iter().map(own_answer).collect();
-        let replies = ask_reference(&oracle, suite, progress)?;
+        let replies = ask_reference(&oracle, suite, &bundled, progress)?;
         let answers =
             AnswerCounts { confirmed: oracle.reference().and(Some(0)), ..Default::default() };
         let mut exam = Self {
@@ -139,6 +146,7 @@ impl Exam {
             bundled: Vec::new(),
             answers,
             disputes: Vec::new(),
+            open: Vec::new(),
         };
         if !replies.iter().flatten().flatten().any(|test| test.valid) {
             exam.oracle.check_reference()?;
@@ -159,14 +167,14 @@ impl Exam {
     fn add(
         &mut self,
         input: &Input,
-        own: Result<Test, Fault>,
+        own: Result<Test, Beyond>,
         reply: Option<Result<Test, Death>>,
     ) -> Result<(), Error> {
         let contract = &self.oracle.contract;
-        let stored = input
-            .stored
-            .as_ref()
-            .map(|stored| contract.with_answer(&input.source, "", &stored.answer));
+        let with_answer =
+            |answer: &str| contract.with_answer(own.as_ref(), &input.question(), answer);
+        let stored = input.stored.as_ref().map(|stored| with_answer(&stored.answer));
+        let is_settled = |own: &&Test| contract.phase.runs_programs() && !own.demand.is_open;
         let case = |test| Case {
             hidden: input.hidden,
             weight: input.weight,
@@ -176,6 +184,11 @@ impl Exam {
             (_, Some(Err(death))) => Some(Objection::ReferenceFailed(death.clone())),
             (Some(stored), Some(Ok(theirs))) if !contract.same_answer(stored, theirs) => {
                 Some(Objection::Contradicted)
+            }
+            (None, Some(Ok(theirs)))
+                if own.iter().filter(is_settled).any(|own| !contract.same_answer(own, theirs)) =>
+            {
+                Some(Objection::Miscompiled)
             }
             (None, Some(Ok(theirs)))
                 if !theirs.valid && own.as_ref().is_ok_and(|own| own.valid) =>
@@ -189,8 +202,7 @@ impl Exam {
         };
         let theirs = reply.and_then(Result::ok);
         if let Some(objection) = objection {
-            let test =
-                stored.or(own.ok()).unwrap_or_else(|| contract.with_answer(&input.source, "", ""));
+            let test = stored.or(own.clone().ok()).unwrap_or_else(|| with_answer(""));
             let reference = theirs.unwrap_or_default().answer;
             self.disputes.push(Dispute { case: case(test), objection, reference });
             return Ok(());
@@ -199,12 +211,12 @@ impl Exam {
         let (test, count) = match (stored, theirs, &own) {
             (Some(stored), ..) => (stored, &mut counts.stored),
             (_, Some(theirs), _) => (theirs, &mut counts.reference),
-            (_, _, Ok(own)) => (own.clone(), &mut counts.bundled),
+            (_, _, Ok(own)) => {
+                self.open.extend(own.demand.is_open.then(|| input.name.as_str().into()));
+                (own.clone(), &mut counts.bundled)
+            }
             (_, _, Err(fault)) => {
-                return Err(Error::BeyondLimit {
-                    path: input.path.clone(),
-                    reason: fault.summary(&input.source),
-                });
+                return Err(Error::BeyondLimit { path: input.path.clone(), reason: fault.clone() });
             }
         };
         *count += 1;
@@ -217,7 +229,7 @@ impl Exam {
 
     pub fn disagreement(&self) -> Option<Disagreement> {
         let contract = &self.oracle.contract;
-        let differs = |(case, own): &(&Case, &Result<Test, Fault>)| {
+        let differs = |(case, own): &(&Case, &Result<Test, Beyond>)| {
             own.as_ref().is_ok_and(|own| !contract.same_answer(own, &case.test()))
         };
         let cases: Vec<&Case> =
@@ -226,23 +238,29 @@ impl Exam {
             let other = Contract { phase, ..contract.clone() };
             (phase, cases.iter().filter(|case| other.is_standard(&case.test())).count())
         };
-        let fits = Phase::VARIANTS.iter().rev().map(fitting).max_by_key(|(_, count)| *count);
+        let fits = Phase::VARIANTS
+            .iter()
+            .rev()
+            .filter(|phase| !phase.runs_programs())
+            .map(fitting)
+            .max_by_key(|(_, count)| *count);
         let names = cases.iter().map(|case| case.name.clone()).collect();
-        (!cases.is_empty())
-            .then_some(Disagreement { cases: names, fits: fits.filter(|(_, count)| *count > 0) })
+        (!cases.is_empty()).then_some(Disagreement {
+            cases: names,
+            fits: fits.filter(|(_, count)| *count > 0 && !contract.phase.runs_programs()),
+        })
     }
 
     /// How the bundled front end does on the cases.
     pub fn bundled_outcomes(&self) -> Result<Outcomes, Error> {
         let outcome =
-            |((case, specimen), own): ((&Case, &Arc<Specimen>), &Result<Test, Fault>)| match own {
-                Ok(own) => Ok((
-                    specimen.key,
-                    self.oracle.contract.judge_output(&specimen.test, own.answer.as_bytes()).into(),
-                )),
+            |((case, specimen), own): ((&Case, &Arc<Specimen>), &Result<Test, Beyond>)| match own {
+                Ok(own) => {
+                    Ok((specimen.key, self.oracle.contract.judge_own(&specimen.test, own).into()))
+                }
                 Err(fault) => Err(Error::BeyondLimit {
                     path: case.name.to_string().into(),
-                    reason: fault.summary(&case.source),
+                    reason: fault.clone(),
                 }),
             };
         self.cases.iter().zip(&self.specimens).zip(&self.bundled).map(outcome).collect()
@@ -258,16 +276,17 @@ impl Exam {
 fn ask_reference(
     oracle: &Oracle,
     suite: &Suite,
+    bundled: &[Result<Test, Beyond>],
     progress: &dyn Progress,
 ) -> Result<Vec<Option<Result<Test, Death>>>, Error> {
     let replies: Vec<OnceLock<_>> = suite.inputs.iter().map(|_| OnceLock::new()).collect();
     if let Some(bench) = oracle.reference() {
         progress.start(Step::AskingReference, replies.len());
-        let question = |input: &Input| Test {
+        let question = |(input, own): (&Input, &Result<Test, Beyond>)| Test {
             valid: true,
-            ..oracle.contract.with_answer(&input.source, "", "")
+            ..oracle.contract.with_answer(own.as_ref(), &input.question(), "")
         };
-        let tests: Vec<Test> = suite.inputs.iter().map(question).collect();
+        let tests: Vec<Test> = suite.inputs.iter().zip(bundled).map(question).collect();
         bench.ask_all(&Vec::from_iter(&tests), false, &|position, reply| {
             progress.advance(1);
             replies[position].get_or_init(|| oracle.read(&tests[position], reply));

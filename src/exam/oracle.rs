@@ -4,11 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Defect, Error, Specimen};
-use crate::bench::{Bench, Pace, Session, Trusted, Unusable};
+use crate::bench::{Bench, Pace, Session, Trusted, Unusable, spim};
 use crate::phase::Contract;
+use crate::process::Confinement;
 use crate::record::{Death, Reply, StatedLimits, Symptom, Test};
 use crate::suite::Settings;
 use crate::text;
+
+/// For the interpreter, on a made-up program.
+const EXPERIMENT_STEPS: u32 = 2_000_000;
 
 pub struct Oracle {
     pub contract: Contract,
@@ -22,6 +26,7 @@ impl Oracle {
         let mut oracle =
             Self { contract: settings.contract(), limits: settings.limits(), reference: None };
         if let Some(path) = settings.reference.clone() {
+            oracle.require_tools(&Confinement::none()?)?;
             let defect = match Trusted::build(&path)? {
                 Ok(program) => {
                     oracle.reference = Some((path, program));
@@ -39,7 +44,16 @@ impl Oracle {
     }
 
     pub fn reference(&self) -> Option<Bench<'_>> {
-        self.reference.as_ref().map(|(_, program)| program.bench(self.limits))
+        let mut bench = self.reference.as_ref()?.1.bench(self.limits);
+        bench.simulates = self.contract.phase.runs_programs();
+        Some(bench)
+    }
+
+    /// Fails if nobody's output could be judged under this confinement.
+    pub fn require_tools(&self, confinement: &Confinement) -> Result<(), Error> {
+        let lacks_spim =
+            self.contract.phase.runs_programs() && !confinement.has_command(spim::PROGRAM);
+        if lacks_spim { Err(Error::NoSpim) } else { Ok(()) }
     }
 
     pub fn broken(&self, defect: Defect) -> Error {
@@ -49,7 +63,8 @@ impl Oracle {
 
     /// The program with the reference's answer, or how the reference failed to give one.
     pub(super) fn read(&self, asked: &Test, reply: Reply) -> Result<Result<Test, Death>, Error> {
-        match reply.death {
+        let exceeded = reply.simulation.as_ref().and_then(|run| run.exceeded).map(Death::Exceeded);
+        match reply.death.clone().or(exceeded) {
             Some(Death::NotStarted(_)) => {
                 Err(self.broken(Defect::NotStarted(text::brief(reply.run.stderr.trim(), 300))))
             }
@@ -77,7 +92,8 @@ impl Oracle {
         let Ok(own) = self.contract.test(&specimen.test.source, &specimen.test.stdin) else {
             return false;
         };
-        let needs_answers = matches!(symptom, Symptom::Flaw(_)) && self.reference.is_none();
+        let needs_answers = matches!(symptom, Symptom::Flaw(_) | Symptom::Miscompiles { .. })
+            && self.reference.is_none();
         own.valid == specimen.test.valid
             && (!needs_answers || self.contract.same_answer(&own, &specimen.test))
     }
@@ -98,7 +114,9 @@ impl Consultation<'_> {
     /// valid or that it is not. `text` has the front end's spelling.
     fn answers(&mut self, text: &str, stdin: &str) -> Result<Option<(Test, Test)>, Error> {
         let contract = &self.oracle.contract;
-        let Ok(own) = contract.test(&contract.respell(text), stdin) else { return Ok(None) };
+        let Ok(own) = contract.test_within(&contract.respell(text), stdin, EXPERIMENT_STEPS) else {
+            return Ok(None);
+        };
         let theirs = match &mut self.reference {
             Some(reference) => self.oracle.read(&own, reference.ask(&own, Pace::Full)?)?.ok(),
             None => Some(own.clone()),
@@ -108,7 +126,12 @@ impl Consultation<'_> {
 
     /// For an experiment, where the reference's dialect counts.
     pub fn specimen(&mut self, text: &str, stdin: &str) -> Result<Option<Arc<Specimen>>, Error> {
-        let answers = self.answers(text, stdin)?;
+        let contract = &self.oracle.contract;
+        // What a program prints is no matter of dialect.
+        let is_certain = |(own, theirs): &(Test, Test)| {
+            !contract.phase.runs_programs() || contract.same_answer(own, theirs)
+        };
+        let answers = self.answers(text, stdin)?.filter(is_certain);
         Ok(answers.map(|(_, test)| Specimen::new(test, false, &self.oracle.contract)))
     }
 

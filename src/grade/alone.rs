@@ -22,6 +22,7 @@ pub fn run(
     let suite = Suite::load(suite, Settings::load(suite)?, &[])?;
     let exam = Exam::set(&suite, &())?;
     let confinement = Confinement::establish(policy)?;
+    exam.oracle.require_tools(&confinement)?;
     if let Some(deadline) = deadline {
         std::thread::spawn(move || {
             std::thread::sleep(deadline.saturating_duration_since(Instant::now()));

@@ -202,6 +202,7 @@ impl Run<'_> {
 
         let confinement = plan.entrants.confine(&admitted, &own)?;
         let exam = Exam::set(self.suite, self.progress)?;
+        exam.oracle.require_tools(&confinement)?;
         exam.require_scorable()?;
         let mut results = report::run::blank(self.suite, &exam);
         results.sandbox = Some(SandboxUsed::of(&confinement));

@@ -35,6 +35,7 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error
     let admitted = entrants.admit(&own, false)?;
     let confinement = entrants.confine(&admitted, &own)?;
     let oracle = Oracle::of(settings)?;
+    oracle.require_tools(&confinement)?;
     oracle.check_reference()?;
     let supply = Supply::new(&oracle, *seed, request.runs);
     let first = supply.first()?;

@@ -12,7 +12,7 @@ use crate::diagnose::{self, Tried};
 use crate::exam::{Error, Oracle, Specimen};
 use crate::process::{self, Confinement};
 use crate::progress::Progress;
-use crate::record::{Death, Note, Outcomes, Record, Status, Stop, Verdict};
+use crate::record::{Death, Listing, Note, Outcomes, Record, Status, Stop, Verdict};
 use crate::submission::HandIn;
 
 type Cases<'a> = &'a [Arc<Specimen>];
@@ -62,7 +62,13 @@ impl<'a> Candidate<'a> {
 
 fn has_answered(outcomes: &Outcomes, cases: Cases) -> bool {
     let attempt = |case: &Arc<Specimen>| outcomes.get(&case.key)?.attempt;
+    let has_assembly = |case: &Arc<Specimen>| {
+        outcomes
+            .get(&case.key)
+            .is_some_and(|outcome| outcome.assembly().is_some_and(Listing::loads))
+    };
     cases.iter().filter_map(attempt).any(|attempt| attempt.is_recognisable)
+        || cases.iter().any(has_assembly)
 }
 
 fn valid_passes(outcomes: &Outcomes, cases: Cases) -> usize {
@@ -138,8 +144,14 @@ impl Sitting<'_> {
                     self.diagnose(&bench, record, cases)?;
                 }
             }
-            record.packaging = None;
-            if has_answered(&record.outcomes, self.cases)
+            let was_denied = record
+                .outcomes
+                .values()
+                .flat_map(|outcome| &outcome.failure)
+                .any(|failure| failure.was_denied);
+            record.packaging = was_denied.then(|| Stop::review(Note::DeniedTmp));
+            if was_denied
+                || has_answered(&record.outcomes, self.cases)
                 || !may_rescue
                 || !self.rescue(candidate)?
             {
@@ -154,6 +166,7 @@ impl Sitting<'_> {
             Bench::new(program, record.build.is_native, self.confinement, self.oracle.limits);
         bench.expect_stray_status(record.has_stray_status);
         bench.deadline = self.deadline;
+        bench.simulates = self.oracle.contract.phase.runs_programs();
         bench
     }
 

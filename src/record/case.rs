@@ -13,6 +13,18 @@ pub struct Test {
     pub answer: Arc<str>,
     /// An invalid program must be rejected.
     pub valid: bool,
+    /// It follows from the rest, and is known only for a test that is about to be run.
+    #[serde(skip)]
+    pub demand: Demand,
+}
+
+/// What running the program takes, as the interpreter found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Demand {
+    pub steps: u32,
+    pub words: usize,
+    /// Whether correct compilers may differ on it.
+    pub is_open: bool,
 }
 
 /// Names a test by its content, so that renaming or weighing a case runs nothing again.
@@ -47,13 +59,13 @@ pub struct Case {
 
 impl Case {
     pub fn new(name: &str, test: Test) -> Self {
-        let Test { source, stdin, answer, valid } = test;
+        let Test { source, stdin, answer, valid, .. } = test;
         Self { name: name.into(), valid, hidden: false, weight: 1.0, source, stdin, answer }
     }
 
     pub fn test(&self) -> Test {
         let Self { source, stdin, answer, valid, .. } = self.clone();
-        Test { source, stdin, answer, valid }
+        Test { source, stdin, answer, valid, demand: Demand::default() }
     }
 
     /// The first folder of its name or, in a flat suite, its first telling word.

@@ -68,6 +68,8 @@ pub enum Flaw {
     DanglingElse,
     IgnoresParentheses,
     Precedence,
+    /// Two operators of one level do not bind alike.
+    UnequalRanks,
     GroupsRight,
     AssignsLeft,
     /// The answer does not follow the grammar's ranks, so no more can be said.
@@ -80,6 +82,10 @@ pub enum Flaw {
     /// More kinds of error than one slip would explain.
     AcceptsMany,
     Token(TokenFlaw),
+    /// A compiler reported an error, and left something in OUT.
+    LeftOver,
+    /// The assembly prints the right digits, but not a number to a line.
+    Unseparated,
     Unknown,
 }
 

@@ -7,6 +7,7 @@ mod flaw;
 mod note;
 mod outcome;
 mod proof;
+mod simulation;
 mod student;
 mod verdict;
 
@@ -16,12 +17,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use build::{Breach, Build, Command, Remedy, Repair};
-pub use case::{Case, Key, Test};
+pub use case::{Case, Demand, Key, Test};
 pub use death::Death;
 pub use flaw::{Detail, Finding, Flaw, Item, Lax, Leaf, Place, Role, TokenFlaw, Value};
 pub use note::{Need, Note, NoteId, Obstacle, Percent, Status, Stop, Unopened};
 pub use outcome::{Attempt, Failure, Outcome, Reply, Start, Symptom, Trial};
-pub use proof::{Diagnosis, Errors, Gap, Proof, Trigger};
+pub use proof::{Diagnosis, Errors, Family, Gap, Proof, Trigger};
+pub use simulation::{Complaint, Listing, Simulation, Trap};
 pub use student::{ClassNote, Lms, Member, Student, Submitted};
 pub use verdict::Verdict;
 

@@ -42,44 +42,104 @@ impl Stop {
 #[serde(rename_all = "kebab-case")]
 pub enum Note {
     // What was done so that it could be graded.
-    NestedFolder { run: String },
-    SeveralRunScripts { used: String },
-    Makefile { path: String },
-    CmakeLists { path: String },
-    RanExecutable { path: String },
-    PrebuiltRemoved { paths: Vec<String> },
-    BuildErrors { ending: Ending },
-    UnsafeEntry { names: Vec<String> },
-    InstructorFix { paths: Vec<String> },
-    Remedied { remedies: Vec<Remedy> },
-    ArchiveIgnored { archive: Unopened },
+    NestedFolder {
+        run: String,
+    },
+    SeveralRunScripts {
+        used: String,
+    },
+    Makefile {
+        path: String,
+    },
+    CmakeLists {
+        path: String,
+    },
+    RanExecutable {
+        path: String,
+    },
+    PrebuiltRemoved {
+        paths: Vec<String>,
+    },
+    BuildErrors {
+        ending: Ending,
+    },
+    UnsafeEntry {
+        names: Vec<String>,
+    },
+    InstructorFix {
+        paths: Vec<String>,
+    },
+    Remedied {
+        remedies: Vec<Remedy>,
+    },
+    ArchiveIgnored {
+        archive: Unopened,
+    },
 
     // Why the score is low.
     Empty,
-    BuildFailed { ending: Ending, errors: Vec<String>, last_line: Option<String> },
+    BuildFailed {
+        ending: Ending,
+        errors: Vec<String>,
+        last_line: Option<String>,
+    },
     BuildOutOfTime,
     NoScripts,
-    NoExecutable { errors: Vec<String> },
-    MissingProgram { name: String, has_build: bool, errors: Vec<String> },
-    CannotStart { said: Option<String> },
+    NoExecutable {
+        errors: Vec<String>,
+    },
+    MissingProgram {
+        name: String,
+        has_build: bool,
+        errors: Vec<String>,
+    },
+    CannotStart {
+        said: Option<String>,
+    },
     IgnoresArguments,
     TreeOnStdout,
     OutNotAFile,
-    WouldScore { score: Percent, repair: Repair },
-    Trust { share: Percent },
-    OutOfTime { cases: usize },
+    WouldScore {
+        score: Percent,
+        repair: Repair,
+    },
+    Trust {
+        share: Percent,
+    },
+    OutOfTime {
+        cases: usize,
+    },
 
     // Why only the instructor can decide.
-    TiedScripts { paths: Vec<String> },
-    MisnamedScript { paths: Vec<String> },
+    TiedScripts {
+        paths: Vec<String>,
+    },
+    MisnamedScript {
+        paths: Vec<String>,
+    },
     TypedText,
-    SeveralExecutables { paths: Vec<String> },
-    MissingTool { need: Need },
-    PrebuiltOnly { paths: Vec<String> },
-    CannotUnpack { archive: Unopened },
-    NoSubdir { subdir: String, ties: Vec<String> },
+    SeveralExecutables {
+        paths: Vec<String>,
+    },
+    MissingTool {
+        need: Need,
+    },
+    PrebuiltOnly {
+        paths: Vec<String>,
+    },
+    CannotUnpack {
+        archive: Unopened,
+    },
+    NoSubdir {
+        subdir: String,
+        ties: Vec<String>,
+    },
     BuiltInTmp,
-    GraderFault { error: String },
+    /// A run that failed was refused /tmp or /dev/shm.
+    DeniedTmp,
+    GraderFault {
+        error: String,
+    },
 }
 
 /// From 0 to 100, to two decimals.
@@ -162,6 +222,7 @@ pub enum NoteId {
     EarlierAttempt,
     OrphanAnswer,
     BundledDisagrees,
+    Unspecified,
 
     // About a hand-in.
     NestedFolder,
@@ -229,7 +290,7 @@ impl Note {
             Self::PrebuiltOnly { .. } => NoteId::PrebuiltOnly,
             Self::CannotUnpack { .. } => NoteId::CannotUnpack,
             Self::NoSubdir { .. } => NoteId::NoSubdir,
-            Self::BuiltInTmp => NoteId::NeedsTmp,
+            Self::BuiltInTmp | Self::DeniedTmp => NoteId::NeedsTmp,
             Self::GraderFault { .. } => NoteId::GraderFault,
         }
     }

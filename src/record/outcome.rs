@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Death, Finding, Flaw, Key, Test, Verdict};
+use super::{Death, Finding, Flaw, Key, Listing, Simulation, Test, Verdict};
 use crate::process::Run;
 use crate::tree::diff::Difference;
 
@@ -10,6 +10,8 @@ use crate::tree::diff::Difference;
 pub struct Reply {
     pub run: Run,
     pub death: Option<Death>,
+    /// For a valid program for which a compiler wrote assembly.
+    pub simulation: Option<Simulation>,
 }
 
 /// A reply, judged, with no more of its output than a report shows.
@@ -37,6 +39,10 @@ pub struct Failure {
     pub difference: Option<Difference>,
     pub output: Start,
     pub stderr: Start,
+    /// With it, `output` is what the assembly printed.
+    pub assembly: Option<Listing>,
+    /// Whether the sandbox refused it a folder that any machine has.
+    pub was_denied: bool,
 }
 
 /// The start of a text that may be long.
@@ -61,6 +67,10 @@ pub enum Symptom {
     Rejects,
     /// With the verdict: a crash, a limit, or no start.
     Dies(Verdict),
+    /// The assembly does not load, or does not print the answer.
+    Miscompiles {
+        loads: bool,
+    },
     Flaw(Flaw),
 }
 
@@ -78,12 +88,23 @@ impl Outcome {
         self.failure.as_ref().map_or(&[], |failure| &failure.findings)
     }
 
+    pub fn assembly(&self) -> Option<&Listing> {
+        self.failure.as_ref()?.assembly.as_ref()
+    }
+
+    /// A failure that says nothing of its reason.
+    fn mute_symptom(&self) -> Option<Symptom> {
+        match (self.verdict, self.assembly()) {
+            _ if !self.findings().is_empty() => None,
+            (_, Some(listing)) => Some(Symptom::Miscompiles { loads: listing.loads() }),
+            (Verdict::RejectedValid, _) => Some(Symptom::Rejects),
+            (verdict, _) => (!verdict.ended_normally()).then_some(Symptom::Dies(verdict)),
+        }
+    }
+
     pub fn symptoms(&self) -> Vec<Symptom> {
-        let mut symptoms = match self.verdict {
-            Verdict::RejectedValid => vec![Symptom::Rejects],
-            verdict if !verdict.ended_normally() => vec![Symptom::Dies(verdict)],
-            _ => self.findings().iter().map(|found| Symptom::Flaw(found.flaw.clone())).collect(),
-        };
+        let flaws = self.findings().iter().map(|found| Symptom::Flaw(found.flaw.clone()));
+        let mut symptoms: Vec<Symptom> = flaws.chain(self.mute_symptom()).collect();
         symptoms.sort();
         symptoms.dedup();
         symptoms
@@ -91,9 +112,8 @@ impl Outcome {
 
     pub fn shows(&self, symptom: &Symptom) -> bool {
         match symptom {
-            Symptom::Rejects => self.verdict == Verdict::RejectedValid,
-            Symptom::Dies(verdict) => self.verdict == *verdict,
             Symptom::Flaw(flaw) => self.findings().iter().any(|found| found.flaw == *flaw),
+            _ => self.mute_symptom().as_ref() == Some(symptom),
         }
     }
 }

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Symptom, Trial};
-use crate::cminus::profile::{Measure, Profile, Refusal, Spelling, Trait};
+use crate::cminus::grammar::Rule;
+use crate::cminus::profile::{Measure, Profile, Refusal, Slot, Spelling, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
+use crate::generate::runnable::{Contrast, Operator, Place};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -31,6 +33,48 @@ pub struct Proof {
 }
 
 impl Proof {
+    /// One bug often has several triggers of a family: a small stack limits every kind of nesting.
+    pub fn families(&self) -> Vec<Family> {
+        use Measure::*;
+        let symptom = self.symptom.clone();
+        let Some(trigger) = &self.trigger else { return Vec::new() };
+        vec![match trigger {
+            Trigger::Size { .. } if matches!(symptom, Symptom::Flaw(_)) => Family::Sizes(symptom),
+            Trigger::Size { measure, .. } => match measure {
+                NumberValue | ArraySize => Family::Values,
+                Params | Arguments | Locals | Statements | Functions | Declarations | Names => {
+                    Family::Lists
+                }
+                measure if (Parentheses..=Depth).contains(measure) => Family::Nesting,
+                _ => return Vec::new(),
+            },
+            Trigger::Name(..) => Family::Names(symptom),
+            Trigger::AnyComment | Trigger::Comment(..) | Trigger::TwoComments => Family::Comments,
+            Trigger::Gap(_) => Family::Gaps,
+            Trigger::Error(Refusal::UnclosedComment | Refusal::UnclosedCommentAtEnd) => {
+                Family::OpenComment(symptom)
+            }
+            Trigger::Error(_) | Trigger::Errors(_) => Family::Errors(symptom),
+            Trigger::Text { .. } if !self.witness.test.valid => Family::Errors(symptom),
+            Trigger::Construct(Trait::Nested(slot, rule))
+            | Trigger::Text { lost: Some(Trait::Nested(slot, rule)), .. } => {
+                let slot = if *slot == Slot::LaterArgument { Slot::FirstArgument } else { *slot };
+                return vec![Family::Slot(slot, symptom.clone()), Family::Rule(*rule, symptom)];
+            }
+            Trigger::Run(Contrast::Name(_)) => Family::Labels,
+            Trigger::Run(Contrast::Parameters(_)) => Family::Parameters,
+            Trigger::Run(Contrast::Call(Place::RightOperand(_) | Place::LeftOperand(_))) => {
+                Family::CallAsOperand
+            }
+            Trigger::Run(Contrast::Operator { has, .. }) => Family::Operator(*has),
+            _ => return Vec::new(),
+        }]
+    }
+
+    pub fn is_kin_of(&self, other: &Proof) -> bool {
+        other.families().iter().any(|family| self.families().contains(family))
+    }
+
     pub fn is_same_bug(&self, other: &Proof) -> bool {
         use Trigger::*;
         let same_symptom = self.symptom == other.symptom;
@@ -45,6 +89,25 @@ impl Proof {
             _ => false,
         }
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Family {
+    Sizes(Symptom),
+    Values,
+    Lists,
+    Nesting,
+    Comments,
+    Gaps,
+    Names(Symptom),
+    Slot(Slot, Symptom),
+    Rule(Rule, Symptom),
+    OpenComment(Symptom),
+    Errors(Symptom),
+    Labels,
+    CallAsOperand,
+    Parameters,
+    Operator(Operator),
 }
 
 /// The difference between a program that fails and one that does not.
@@ -64,6 +127,10 @@ pub enum Trigger {
         passing: u64,
     },
     Construct(Trait),
+    /// A statement in this place that is not a block.
+    Unbraced(Slot),
+    /// Something that a code generator must get right.
+    Run(Contrast),
     /// It wants this function declared, and may know it under another name.
     NotPredefined {
         name: String,
@@ -126,6 +193,9 @@ impl Trigger {
     /// tree of the next.
     pub fn has_many_faces(&self) -> bool {
         use Trigger::*;
-        matches!(self, AnyComment | Comment(..) | TwoComments | Gap(_) | Name(..) | Size { .. })
+        matches!(
+            self,
+            AnyComment | Comment(..) | TwoComments | Gap(_) | Name(..) | Size { .. } | Run(_)
+        )
     }
 }

@@ -2,8 +2,11 @@
 
 use std::fmt::Write;
 
-use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, say};
+use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, indented, marked_line, say};
+use super::words;
 use crate::generate::audit::{Audit, Goal};
+use crate::generate::runnable;
+use crate::record::Case;
 use crate::text::{self, brief};
 
 const MAX_LISTED: usize = 8;
@@ -65,9 +68,35 @@ pub fn render(audit: &Audit, cases: usize, lists_all: bool) -> String {
         audit.invalid,
         100 * audit.invalid / cases.max(1)
     );
-    match audit.gaps().len() {
-        0 => say!(out, "{GOOD}No gap.{GOOD:#}"),
-        gaps => say!(out, "{BAD}{}.{BAD:#}", text::count(gaps, "gap")),
+    out + &verdict(audit.gaps().len())
+}
+
+fn verdict(gaps: usize) -> String {
+    match gaps {
+        0 => format!("{GOOD}No gap.{GOOD:#}\n"),
+        gaps => format!("{BAD}{}.{BAD:#}\n", text::count(gaps, "gap")),
     }
-    out
+}
+
+pub fn render_runs(audit: &runnable::Audit, cases: &[Case]) -> String {
+    let mut out = String::new();
+    let (style, end) = if audit.gaps.is_empty() { (GOOD, "") } else { (BAD, ". No case has:") };
+    let covered = audit.features - audit.gaps.len();
+    say!(
+        out,
+        "{BOLD}Features{BOLD:#}: {style}{covered} of {} covered{style:#}{end}",
+        audit.features
+    );
+    audit.gaps.iter().for_each(|&gap| say!(out, "  {}", words::contrast_run::feature(gap)));
+    if !audit.open.is_empty() {
+        say!(
+            out,
+            "{WARN}Unspecified{WARN:#}: these cases are graded, but correct compilers may differ on them:"
+        );
+    }
+    for &(position, kind, span) in &audit.open {
+        say!(out, "  {}: {}", brief(&cases[position].name, 100), words::run::unspecified(kind).0);
+        out += &indented(&marked_line(&cases[position].source, span), 4);
+    }
+    out + &verdict(audit.gaps.len())
 }

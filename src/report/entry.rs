@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::words::{self, flaws, triggers};
 use crate::diagnose::Tried;
 use crate::diagnose::causes::{self, Cause as Fact};
 use crate::exam::{Exam, Oracle};
 use crate::marks::Scoring;
 use crate::record::{Finding, Key, Note, Outcome, Outcomes, Percent, Record, Start, Status};
-use crate::record::{Symptom, Trial, Trigger, Verdict};
+use crate::record::{Symptom, Test, Trial, Trigger, Verdict};
 use crate::results::{
     CaseResult, Cause, CauseId, Commands, Evidence, Example, Submission, Twin, Witness,
 };
@@ -106,7 +108,9 @@ fn evidence(
     oracle: &Oracle,
 ) -> Evidence {
     let Some(failure) = &outcome.failure else { return Evidence::default() };
+    let complaint = failure.assembly.as_ref().and_then(words::run::listing);
     let detail = match &failure.death {
+        _ if complaint.is_some() => complaint.clone().unwrap_or_default(),
         Some(death) => words::death(death, oracle.limits),
         None => {
             finding.and_then(|found| found.detail.as_ref()).map(flaws::detail).unwrap_or_default()
@@ -130,7 +134,12 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
     let trigger = fact.proof.and_then(|proof| proof.trigger.as_ref());
     let Trial { test, outcome } = &fact.witness;
     let finding = fact.witness_finding();
-    let silent_id = if *symptom == Symptom::Rejects { CauseId::Rejects } else { CauseId::Dies };
+    let silent_id = match symptom {
+        Symptom::Rejects => CauseId::Rejects,
+        Symptom::Miscompiles { .. } => CauseId::Miscompiles,
+        _ => CauseId::Dies,
+    };
+    let stdin = |test: &Test| contract.phase.runs_programs().then(|| test.stdin.clone());
     let verb = triggers::verb(symptom);
     let (id, message, hint) = match (symptom, trigger) {
         (_, Some(chance @ Trigger::Chance)) => (
@@ -171,13 +180,18 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
         }
         _ => message,
     };
+    // Advice about the standard grammar would point the wrong way in another dialect.
+    let mut hint = if contract.is_standard(test) { hint } else { flaws::COMPARE.into() };
+    if !fact.related.is_empty() {
+        let related = fact.related.iter().map(|trigger| triggers::what(trigger, contract));
+        hint += &format!(" Some of its cases were traced to: {}.", related.take(6).join("; "));
+    }
     let (smallest, shown) = fact.cases[0];
     let mut cases: Vec<_> = fact.cases.iter().map(|&(position, _)| name_of(position)).collect();
     cases.sort();
     Cause {
         id,
-        // Advice about the standard grammar would point the wrong way in another dialect.
-        hint: if contract.is_standard(test) { hint } else { flaws::COMPARE.into() },
+        hint,
         fact: Some(
             Key::of(&(symptom, trigger, items.iter().collect::<std::collections::BTreeSet<_>>()))
                 .to_string(),
@@ -194,12 +208,12 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
         },
         witness: Some(Witness {
             source: test.source.clone(),
-            stdin: None,
+            stdin: stdin(test),
             verdict: outcome.verdict,
             answer: test.answer.clone(),
             evidence,
         }),
-        twin: twin.map(|twin| Twin { source: twin.test.source.clone(), stdin: None }),
+        twin: twin.map(|twin| Twin { source: twin.test.source.clone(), stdin: stdin(&twin.test) }),
         suspects: Vec::new(),
     }
 }

@@ -13,7 +13,7 @@ use crate::diagnose::causes;
 use crate::diagnose::probe::Hunt;
 use crate::exam::Oracle;
 use crate::phase::Phase;
-use crate::record::{self, Symptom, Test, Verdict};
+use crate::record::{self, Test, Verdict};
 use crate::results::{Cause, FORMAT, Note};
 use crate::suite::{self, Settings, settings};
 use crate::text::{self, brief};
@@ -63,7 +63,8 @@ impl Probed {
         // not confirmed at the full limit is none at all.
         let has_proven = facts.iter().any(|fact| fact.proof.is_some());
         facts.retain(|fact| {
-            fact.proof.is_some() || !(has_proven || fact.symptom == Symptom::Dies(Verdict::Timeout))
+            fact.proof.is_some()
+                || !(has_proven || fact.witness.outcome.verdict == Verdict::Timeout)
         });
         let bug = |(number, fact): (usize, &causes::Cause)| {
             let mut cause = super::entry::cause(fact, &|_| "".into(), oracle);

@@ -32,6 +32,13 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         );
         Note::new(NoteId::BundledDisagrees, message)
     }));
+    if !exam.open.is_empty() {
+        let cases = text::list(exam.open.iter().map(|name| format!("`{name}`")), 5);
+        let message = format!(
+            "Correct compilers may differ on {cases}. `cminus-grade run` shows where; see `audit`."
+        );
+        notes.push(Note::new(NoteId::Unspecified, message));
+    }
     let cases = exam.cases.iter().zip(&exam.specimens);
     let cases: Vec<_> =
         cases.map(|(case, test)| (&case.name, case.hidden, case.weight, test.key)).collect();
@@ -66,12 +73,15 @@ fn dispute(exam::Dispute { case, objection, reference }: &exam::Dispute, exam: &
             format!("The reference failed. {}", words::death(death, exam.oracle.limits))
         }
         Objection::Contradicted => "The reference contradicts the stored answer.".into(),
+        Objection::Miscompiled => "The reference does not give what the program must print.".into(),
         Objection::OnlySemantic(fault) => {
             let fault = fault.summary(&case.source);
             format!("The reference rejects it, but its only fault is semantic ({fault}).")
         }
     };
-    let are_both_given = case.valid && !text::is_blank(reference.as_bytes());
+    let are_both_given = case.valid
+        && !exam.oracle.contract.phase.runs_programs()
+        && !text::is_blank(reference.as_bytes());
     let difference =
         diff::difference(case.answer.as_bytes(), reference.as_bytes()).filter(|_| are_both_given);
     let [source, answer, reference] =

@@ -38,6 +38,7 @@ pub enum CauseId {
     Accepts,
     Rejects,
     Dies,
+    Miscompiles,
     Unstable,
     Unknown,
 }

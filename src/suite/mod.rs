@@ -39,9 +39,21 @@ pub struct Input {
     pub name: String,
     pub path: PathBuf,
     pub source: String,
+    pub stdin: String,
     pub stored: Option<Stored>,
     pub hidden: bool,
     pub weight: f64,
+}
+
+impl Input {
+    /// Without an answer.
+    pub fn question(&self) -> Test {
+        Test {
+            source: self.source.as_str().into(),
+            stdin: self.stdin.as_str().into(),
+            ..Test::default()
+        }
+    }
 }
 
 pub struct Stored {
@@ -61,6 +73,10 @@ pub enum Error {
     TwoAnswers(PathBuf, PathBuf),
     #[error("these files would be ignored; rename them, or move them out of the suite:\n  {}", .0.iter().join("\n  "))]
     Misnamed(Vec<misnamed::Misnamed>),
+    #[error("{} is an answer for a code generator; add --phase codegen, or `phase = \"codegen\"` to {}", .0.display(), settings::FILE_NAME)]
+    ForCodegen(PathBuf),
+    #[error("{} looks like what a program prints; name it with the ending .stdout", .0.display())]
+    NotStdout(PathBuf),
     #[error("bad setting in {}: {reason}", path.display())]
     Setting { path: PathBuf, reason: String },
     #[error("a limit is out of range: {0}")]
@@ -86,7 +102,28 @@ impl Suite {
         if !misnamed.is_empty() {
             return Err(Error::Misnamed(misnamed));
         }
-        let Found { sources, mut answers, links, .. } = found;
+        let Found { sources, mut answers, links, others } = found;
+        let streams = |ending: &str| -> BTreeMap<String, PathBuf> {
+            let files = others
+                .iter()
+                .filter(|path| files::has_ending(path, &[ending]) && !has_leading_dot(path));
+            let name = |path: &Path| {
+                path.strip_prefix(folder)
+                    .unwrap_or(path)
+                    .with_extension("")
+                    .to_string_lossy()
+                    .into_owned()
+            };
+            files.map(|path| (name(path), path.clone())).collect()
+        };
+        let (stdins, stdouts) = (streams("stdin"), streams("stdout"));
+        if settings.phase.runs_programs() {
+            answers = printed_answers(answers, stdouts)?;
+        } else if let Some((_, path)) =
+            stdouts.into_iter().find(|(name, _)| sources.contains_key(name))
+        {
+            return Err(Error::ForCodegen(path));
+        }
         // Folders above the suite count as far as they lie below the working folder.
         let here = std::env::current_dir().unwrap_or_default();
         let own_names = [folder, &real].map(|path| PathBuf::from(files::name_of(path)));
@@ -104,8 +141,10 @@ impl Suite {
                     .flatten()
                     .filter_map(Path::parent)
                     .any(has_hidden);
+            let stdin = stdins.get(&name).filter(|_| settings.phase.runs_programs());
             inputs.push(Input {
                 source: text::read(&path)?,
+                stdin: stdin.map(|path| text::read(path)).transpose()?.unwrap_or_default(),
                 name,
                 path,
                 stored,
@@ -229,6 +268,27 @@ fn find(folder: &Path, not_cases: &[PathBuf]) -> Result<Found, Error> {
     Ok(found)
 }
 
+/// The answers of the other phases may lie beside those of a code generator.
+fn printed_answers(
+    others: BTreeMap<String, Vec<PathBuf>>,
+    stdouts: BTreeMap<String, PathBuf>,
+) -> Result<BTreeMap<String, Vec<PathBuf>>, Error> {
+    for path in others
+        .into_iter()
+        .filter(|(name, _)| !stdouts.contains_key(name))
+        .flat_map(|(_, paths)| paths)
+    {
+        if text::read(&path)?
+            .split_whitespace()
+            .next()
+            .is_some_and(|word| word.parse::<i64>().is_ok())
+        {
+            return Err(Error::NotStdout(path));
+        }
+    }
+    Ok(stdouts.into_iter().map(|(name, path)| (name, vec![path])).collect())
+}
+
 /// A case may have a `.lex` answer beside its tree; the phase picks between them.
 fn choose_answer(mut paths: Vec<PathBuf>, phase: Phase) -> Result<Option<Stored>, Error> {
     let suits_phase = |path: &PathBuf| files::has_ending(path, &["lex"]) == (phase == Phase::Lex);
@@ -288,7 +348,12 @@ impl Pattern {
 /// The name and content of each of a case's files.
 pub fn case_files<'a>(name: &str, test: &'a Test, phase: Phase) -> Vec<(String, &'a str)> {
     let files = [("in", &*test.source), (phase.answer_endings()[0], &*test.answer)];
-    files.into_iter().map(|(ending, text)| (format!("{name}.{ending}"), text)).collect()
+    let stdin = phase.runs_programs().then_some(("stdin", &*test.stdin));
+    files
+        .into_iter()
+        .chain(stdin)
+        .map(|(ending, text)| (format!("{name}.{ending}"), text))
+        .collect()
 }
 
 /// Writes a new case and its answer. An existing file is an error, never overwritten.
@@ -305,6 +370,7 @@ pub fn free_name(folder: &Path, name: &str) -> String {
         SOURCE_ENDINGS
             .iter()
             .chain(&ANSWER_ENDINGS)
+            .chain(&["stdin", "stdout"])
             .all(|ending| folder.join(format!("{name}.{ending}")).symlink_metadata().is_err())
     };
     [name.to_owned()]

@@ -3,11 +3,13 @@
 use std::fs;
 use std::process::Command;
 
-use cminus_grade::bench::spim::{self, Complaint, Simulation, Trap};
+use cminus_grade::bench::spim;
 use cminus_grade::cminus::lexer::Lexer;
 use cminus_grade::cminus::run::{self, End, Limits};
 use cminus_grade::cminus::token::Kind;
 use cminus_grade::generate::runnable::{Feature, Programs, Runnable};
+use cminus_grade::phase::same_lines;
+use cminus_grade::record::{Complaint, Simulation, Trap};
 
 use crate::support::*;
 
@@ -92,14 +94,14 @@ fn the_interpreter_gives_the_answers_of_the_course() {
     assert_eq!(cases.len(), 14);
     for (program, stored) in cases {
         let execution = run::execute(&program.source, &program.stdin, Limits::default()).unwrap();
-        assert!(spim::same_lines(&stored, &execution.printed), "{}", program.source);
+        assert!(same_lines(&stored, &execution.printed), "{}", program.source);
         assert!(!matches!(execution.end, End::Stopped(..)));
     }
 }
 
 /// Runs `out.s`. A bad jump prints without end, so the output is cut short.
 fn simulate(dir: &Dir, stdin: &str, words: usize) -> Simulation {
-    let arguments = spim::arguments("out.s", dir.read("out.s").len(), words).join(" ");
+    let arguments = spim::arguments(dir.read("out.s").len(), words).join(" ") + " out.s";
     dir.write("stdin", stdin);
     dir.sh(&format!("timeout 5 spim {arguments} < stdin 2> stderr | head -c 9000 > stdout"));
     spim::read(&fs::read(dir.path("stdout")).unwrap(), &dir.read("stderr"))
@@ -118,7 +120,7 @@ fn the_messages_of_spim_are_understood() {
     };
     let words = |words: &str| words.to_owned();
     let trap = |kind, address| Complaint::Trap { kind, address: Some(address) };
-    assert_eq!(with(""), Simulation { printed: "7".into(), complaint: None });
+    assert_eq!(with(""), Simulation { printed: "7".into(), ..Simulation::default() });
     for (lines, passes, complaint) in [
         ("li $t10, 1", true, Complaint::DoesNotLoad { line: 4, words: words("syntax error") }),
         (
@@ -136,7 +138,7 @@ fn the_messages_of_spim_are_understood() {
     ] {
         let simulation = with(lines);
         assert_eq!(simulation.complaint, Some(complaint), "{lines}");
-        assert_eq!(spim::same_lines("7\n", &simulation.printed), passes, "{lines}");
+        assert_eq!(same_lines("7\n", &simulation.printed), passes, "{lines}");
     }
 
     let Some(Complaint::Trap { kind: Trap::Break, address: Some(address) }) =
@@ -153,8 +155,8 @@ fn the_messages_of_spim_are_understood() {
 
 #[test]
 fn printed_lines_are_not_run_together() {
-    assert!(spim::same_lines("1\n-2\n", " 1 \r\n-2"));
-    assert!(!spim::same_lines("1\n2\n", "12\n") && !spim::same_lines("1\n2\n", "1 2\n"));
+    assert!(same_lines("1\n-2\n", " 1 \r\n-2"));
+    assert!(!same_lines("1\n2\n", "12\n") && !same_lines("1\n2\n", "1 2\n"));
 }
 
 fn compiler_with(edits: &[(String, String)]) -> String {
@@ -173,7 +175,7 @@ fn passes(dir: &Dir, program: &Runnable) -> bool {
     let is_empty = dir.read("out.s").is_empty();
     let Some(expected) = answer(program) else { return is_empty };
     let words = run::execute(&program.source, &program.stdin, Limits::default()).unwrap().words;
-    !is_empty && spim::same_lines(&expected, &simulate(dir, &program.stdin, words).printed)
+    !is_empty && same_lines(&expected, &simulate(dir, &program.stdin, words).printed)
 }
 
 #[test]

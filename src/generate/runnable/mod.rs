@@ -2,6 +2,7 @@
 //!
 //! A program is fair if it ends, and relies on nothing that the language leaves open.
 
+mod audit;
 mod builder;
 mod contrast;
 mod edits;
@@ -19,6 +20,7 @@ use std::collections::HashSet;
 
 use strum::VariantArray;
 
+pub use audit::Audit;
 pub use contrast::{Construct, Contrast, Family, Part, Place, Storage};
 pub use feature::Feature;
 pub use names::NameKind;
@@ -44,6 +46,11 @@ impl Runnable {
     /// A program that was not generated, such as a suite's.
     pub fn stored(source: &str, stdin: &str) -> Self {
         Self { source: source.into(), stdin: stdin.into(), topic: "stored" }
+    }
+
+    /// The same program without comments, in the layout that its twins have.
+    pub fn laid_out(&self) -> Option<Self> {
+        Study::of(self).map(|study| study.with(&study.tree))
     }
 
     pub fn tokens(&self) -> usize {

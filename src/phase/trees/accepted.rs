@@ -29,15 +29,24 @@ pub fn finding(source: &str, fault: Option<Fault>, output: &[u8]) -> Finding {
     let stopped_early = matches!(fault.problem, Problem::Unexpected { site, .. } if site != Site::NextDeclaration)
         && printed
             .is_some_and(|printed| (1..=declarations_before_error(source)).contains(&printed));
+    let finding = of_fault(source, &fault);
+    if stopped_early {
+        Finding { flaw: Flaw::Accepts(Lax::Trailing), item: None, ..finding }
+    } else {
+        finding
+    }
+}
+
+/// For a program that was accepted as a whole.
+pub fn of_fault(source: &str, fault: &Fault) -> Finding {
     let finding = match (general_kind(source, fault.problem), fault.problem.habit()) {
-        _ if stopped_early => Flaw::Accepts(Lax::Trailing).found(),
         (Some(general), None | Some(Habit::SpareSemicolon)) => Flaw::Accepts(general).found(),
         (Some(general), Some(habit)) => {
             Flaw::Accepts(Lax::Habit(habit)).found().item(Item::Lax(general))
         }
         (None, _) => Flaw::Unknown.found(),
     };
-    finding.detail(Detail::MustReject(fault.summary(source))).at(span)
+    finding.detail(Detail::MustReject(fault.summary(source))).at(Some(fault.span))
 }
 
 fn declarations_before_error(source: &str) -> usize {

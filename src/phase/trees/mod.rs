@@ -1,6 +1,6 @@
 //! Phases `parse` and `check`: the output is a tree, or nothing.
 
-mod accepted;
+pub(super) mod accepted;
 mod compare;
 mod grouping;
 mod likeness;

@@ -10,7 +10,7 @@ pub fn id(flaw: &Flaw) -> CauseId {
     use Flaw::*;
     match flaw {
         GroupsRight | AssignsLeft => CauseId::Associativity,
-        Precedence | IgnoresParentheses | Regrouped => CauseId::Precedence,
+        Precedence | UnequalRanks | IgnoresParentheses | Regrouped => CauseId::Precedence,
         DanglingElse => CauseId::DanglingElse,
         Order => CauseId::Order,
         Renamed { .. } | OwnLabels | WrongOperator | RoundBrackets => CauseId::WrongLabel,
@@ -22,6 +22,8 @@ pub fn id(flaw: &Flaw) -> CauseId {
         MessageForTree | TextBesideTree | MessageOnError | EmptyTree => CauseId::ErrorText,
         Accepts(_) | AcceptsMany => CauseId::Accepts,
         Token(flaw) => token(*flaw, "").0,
+        LeftOver => CauseId::ErrorText,
+        Unseparated => CauseId::Miscompiles,
         Unknown => CauseId::Unknown,
     }
 }
@@ -76,6 +78,7 @@ pub fn message(flaw: &Flaw, items: &[Item]) -> String {
             "Operators have the wrong precedence: the right operand of {chains} takes in the \
              operators after it, even those that bind more loosely."
         ),
+        Flaw::UnequalRanks => "Two operators that must bind equally tightly do not.".into(),
         Flaw::GroupsRight => {
             format!("Chains of {items} are grouped to the right instead of the left.")
         }
@@ -91,6 +94,12 @@ pub fn message(flaw: &Flaw, items: &[Item]) -> String {
         Flaw::Accepts(kind) => format!("It accepts {}.", lax(kind)),
         Flaw::AcceptsMany => format!("It lets many kinds of error through: {items}."),
         Flaw::Token(flaw) => token(*flaw, &items).1,
+        Flaw::LeftOver => {
+            "For an invalid program it leaves text in OUT, which must stay empty.".into()
+        }
+        Flaw::Unseparated => {
+            "The assembly prints the right digits, but not one number to a line.".into()
+        }
         Flaw::Unknown => "The output is wrong in a way that fits no known pattern.".into(),
     }
 }
@@ -166,7 +175,7 @@ pub fn hint(flaw: &Flaw, items: &[Item]) -> String {
             "In `factor → ( expression )` the inner expression is one finished operand; nothing \
              outside may regroup it."
         }
-        Flaw::Precedence => {
+        Flaw::Precedence | Flaw::UnequalRanks => {
             "Each level has a production of its own, whose right operand is of the next level: \
              comparisons in simple-expression, `+ -` in additive-expression, `* /` in term."
         }
@@ -194,6 +203,8 @@ pub fn hint(flaw: &Flaw, items: &[Item]) -> String {
             "Every token that a production asks for must be checked, and the first error must end \
              the parse with OUT empty."
         }
+        Flaw::LeftOver => "Check the whole program first, and write OUT only if it has no error.",
+        Flaw::Unseparated => "Print a line break after each number.",
         Flaw::Regrouped | Flaw::Unknown => COMPARE,
     };
     fixed.into()

@@ -36,6 +36,7 @@ pub fn title(id: NoteId) -> &'static str {
         NoteId::EarlierAttempt => "earlier attempt",
         NoteId::OrphanAnswer => "answer with no case",
         NoteId::BundledDisagrees => "bundled parser disagrees",
+        NoteId::Unspecified => "relies on something unspecified",
         NoteId::NestedFolder => "scripts in a subfolder",
         NoteId::SeveralRunScripts => "several run.sh files",
         NoteId::Makefile => "built with make",
@@ -169,6 +170,9 @@ fn message(note: &Note) -> String {
         Note::BuiltInTmp => {
             "It builds its parser in /tmp or $HOME, which each run gets empty.".into()
         }
+        Note::DeniedTmp => {
+            "It uses /tmp or /dev/shm in a way that this sandbox cannot allow.".into()
+        }
         Note::GraderFault { .. } => "Grading failed, through no fault of the student.".into(),
     }
 }
@@ -220,6 +224,7 @@ fn cure(note: &Note) -> Option<String> {
             "Find the code in the hand-in, and put it in a folder for --fixes."
         }
         Note::BuiltInTmp => "Move the parser into the hand-in's folder with --fixes.",
+        Note::DeniedTmp => "Grade it on a machine where `--sandbox namespaces` works.",
         Note::GraderFault { error } => {
             return Some(format!("Mend this, then grade again with --resume: {error}."));
         }

@@ -1,7 +1,8 @@
 //! How a C- program's run ended, in the interpreter or in SPIM.
 
-use crate::bench::spim::{Complaint, Trap};
 use crate::cminus::run::{Limit, Unspecified};
+use crate::process;
+use crate::record::{Complaint, Listing, Trap};
 use crate::text;
 
 /// What happens at the marked place, and the cure.
@@ -60,7 +61,23 @@ pub fn limit(limit: Limit) -> (String, &'static str) {
     }
 }
 
-pub fn complaint(complaint: &Complaint) -> String {
+/// What went wrong in SPIM, beyond what was printed.
+pub fn listing(listing: &Listing) -> Option<String> {
+    let words = match (&listing.complaint, listing.exceeded) {
+        (Some(found), _) => complaint(found),
+        (None, Some(process::Limit::Cpu | process::Limit::Idle)) => {
+            "the assembly loops: SPIM was stopped at its time limit".into()
+        }
+        (None, Some(process::Limit::Output | process::Limit::Disk)) => {
+            "the assembly prints without end".into()
+        }
+        (None, Some(_)) => "SPIM was stopped at its memory limit".into(),
+        (None, None) => return None,
+    };
+    Some(format!("{}{}.", words[..1].to_uppercase(), &words[1..]))
+}
+
+fn complaint(complaint: &Complaint) -> String {
     match complaint {
         Complaint::DoesNotLoad { line, words } => {
             format!("SPIM stops loading the assembly at line {line}: {}", text::brief(words, 100))

@@ -11,6 +11,8 @@ use crate::record::{Errors, Gap, Symptom, Trigger, Verdict};
 pub fn verb(symptom: &Symptom) -> &'static str {
     match symptom {
         Symptom::Rejects => "rejects",
+        Symptom::Miscompiles { loads: true } => "miscompiles",
+        Symptom::Miscompiles { loads: false } => "writes assembly that SPIM cannot load for",
         Symptom::Flaw(_) => "gives the wrong output for",
         Symptom::Dies(Verdict::Timeout) => "hangs on",
         Symptom::Dies(Verdict::MemoryLimit) => "runs out of memory on",
@@ -27,7 +29,11 @@ pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> Str
             "It answers the same program differently from one run to the next.".into()
         }
         (Trigger::Everything, _) => {
-            let product = if contract.phase == Phase::Lex { "tokens" } else { "a tree" };
+            let product = match contract.phase {
+                Phase::Lex => "tokens",
+                Phase::Codegen => "working assembly",
+                _ => "a tree",
+            };
             format!(
                 "It {verb} even the smallest program, and gives {product} for none that was \
                  tried, so no twin passes."
@@ -63,7 +69,7 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
         Trigger::Gap(Gap::BlankLine) => "a blank line".into(),
         Trigger::Gap(Gap::Nothing(_, None)) => "a last line without a line break".into(),
         Trigger::Gap(Gap::Nothing(before, after)) => {
-            format!("no space {}", between(*before, *after))
+            format!("a program with no space {}", between(*before, *after))
         }
         Trigger::Gap(Gap::Break(before, after)) => {
             format!("a line break {}", between(*before, *after))
@@ -77,6 +83,11 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
             format!("{}, but not {passing}", measure.with_number(failing))
         }
         Trigger::Construct(construct) => construct.describe(),
+        Trigger::Unbraced(slot) => format!("{} without braces", slot.describe()),
+        Trigger::Run(contrast) => {
+            let (has, instead) = super::contrast_run::contrast(*contrast);
+            format!("{has}, but not the same program with {instead}")
+        }
         Trigger::NotPredefined { name, .. } => {
             format!("a call of {}", quote(&contract.respell(name)))
         }
@@ -106,6 +117,7 @@ fn between(before: Option<Kind>, after: Option<Kind>) -> String {
     let token = |kind: Kind| match kind {
         Kind::Id => "a name".into(),
         Kind::Num => "a number".into(),
+        kind if kind.is_error() => "a character that is not C-".into(),
         kind => quote(kind.spelling()),
     };
     match (before, after) {
@@ -144,6 +156,8 @@ pub fn hint(trigger: &Trigger) -> String {
         }
         Trigger::Construct(Trait::Pair(..)) => "`+ - * /` and `=` may repeat in one expression; only comparisons may not.",
         Trigger::Construct(_) | Trigger::Text { .. } => "Follow both programs through your code, to where their paths part.",
+        Trigger::Unbraced(_) => "Any statement may stand there. A block is only one kind of statement.",
+        Trigger::Run(_) => "Compile the witness and its twin, and compare what your compiler does for each.",
         Trigger::NotPredefined { .. } => "The predefined functions need no declaration.",
         Trigger::Semantics(_) => {
             "This phase checks syntax only: names need no declaration, and types are not checked."

@@ -1,0 +1,122 @@
+//! Phase `codegen`: the output is MIPS assembly, and the answer is what it prints in SPIM.
+
+use super::trees::accepted;
+use super::{Beyond, Contract, Part};
+use crate::cminus::Stage;
+use crate::cminus::run::{self, End, Limits};
+use crate::process::{Ending, Limit};
+use crate::record::{Attempt, Complaint, Death, Demand, Failure, Finding, Flaw, Key, Listing};
+use crate::record::{Outcome, Reply, Simulation, Start, Test, Verdict};
+use crate::text;
+
+const KEPT_ASSEMBLY_BYTES: usize = 8000;
+const LINES_BEFORE_COMPLAINT: usize = 60;
+
+pub struct Assembly;
+
+impl Part for Assembly {
+    fn stage(&self) -> Stage {
+        Stage::Check
+    }
+
+    fn answer_endings(&self) -> &'static [&'static str] {
+        &["stdout"]
+    }
+
+    fn solve(&self, test: Test, steps: u32, contract: &Contract) -> Result<Test, Beyond> {
+        let limits = Limits { steps, ..Limits::default() };
+        let execution = match run::execute(&contract.respell(&test.source), &test.stdin, limits) {
+            Ok(execution) => execution,
+            Err(fault) => return Beyond::check(&fault, &test.source).map(|()| test),
+        };
+        if matches!(execution.end, End::Stopped(..)) {
+            return Err(Beyond::Endless);
+        }
+        let (steps, words) = (execution.steps, execution.words);
+        let demand = Demand { steps, words, is_open: execution.unspecified.is_some() };
+        Ok(Test { answer: execution.printed.into(), valid: true, demand, ..test })
+    }
+
+    /// A valid program may print nothing.
+    fn with_answer(&self, own: Result<&Test, &Beyond>, test: Test) -> Test {
+        let unknown = Demand { steps: 1_000_000, words: 1 << 20, is_open: true };
+        match own {
+            Ok(own) if own.valid => Test { valid: true, demand: own.demand, ..test },
+            Ok(_) => Test { demand: unknown, ..test },
+            Err(_) => Test { valid: true, demand: unknown, ..test },
+        }
+    }
+
+    fn matches(&self, answer: &[u8], output: &[u8]) -> bool {
+        same_lines(&String::from_utf8_lossy(answer), &String::from_utf8_lossy(output))
+    }
+
+    fn is_recognisable(&self, _: &Test, output: &[u8]) -> bool {
+        let output = String::from_utf8_lossy(output);
+        output.contains("main:") || output.contains("syscall")
+    }
+
+    fn findings(&self, test: &Test, output: &[u8], contract: &Contract) -> Vec<Finding> {
+        let fault = contract.fault(&test.source).filter(|_| self.is_recognisable(test, output));
+        vec![fault.map_or(Flaw::LeftOver.found(), |fault| accepted::of_fault(&test.source, &fault))]
+    }
+}
+
+/// Whether the printed lines are the expected ones, apart from space around each and blank lines.
+pub fn same_lines(expected: &str, printed: &str) -> bool {
+    fn lines(text: &str) -> impl Iterator<Item = &str> {
+        text.lines().map(str::trim_ascii).filter(|line| !line.is_empty())
+    }
+    lines(expected).eq(lines(printed))
+}
+
+/// A compiler that reported the error has not accepted the program, whatever it left in OUT.
+pub fn has_complained(reply: &Reply) -> bool {
+    reply.run.ending != Ending::Exited(0)
+        || !(reply.run.stderr.clone() + &reply.run.stdout).trim().is_empty()
+}
+
+pub fn judge(test: &Test, assembly: &[u8], simulation: &Simulation) -> Outcome {
+    let Simulation { printed, complaint, line, exceeded } = simulation;
+    let verdict = match (complaint, exceeded) {
+        (_, None) if same_lines(&test.answer, printed) => Verdict::Pass,
+        (Some(Complaint::Trap { .. } | Complaint::StackOverflow), _) => Verdict::Crash,
+        (Some(Complaint::DoesNotLoad { .. } | Complaint::Undefined { .. }), _) => {
+            Verdict::WrongOutput
+        }
+        (_, Some(limit)) => Death::Exceeded(*limit).verdict(),
+        _ => Verdict::WrongOutput,
+    };
+    let has_digits = text::matches(test.answer.as_bytes(), printed.as_bytes());
+    let starts_right = test.answer.split_whitespace().next() == printed.split_whitespace().next();
+    let attempt = Attempt {
+        output: Key::of(&serde_bytes::Bytes::new(assembly)),
+        answer: Key::of(&test.answer),
+        is_recognisable: has_digits || starts_right,
+    };
+    if verdict == Verdict::Pass {
+        return Outcome { verdict, attempt: Some(attempt), failure: None };
+    }
+    let is_unseparated = has_digits && verdict == Verdict::WrongOutput;
+    let failure = Failure {
+        findings: Vec::from_iter(is_unseparated.then(|| Flaw::Unseparated.found())),
+        output: Start::of(printed.as_bytes()),
+        assembly: Some(listing(assembly, complaint.clone(), *line, *exceeded)),
+        ..Failure::default()
+    };
+    Outcome { verdict, attempt: Some(attempt), failure: Some(failure.into()) }
+}
+
+fn listing(
+    assembly: &[u8],
+    complaint: Option<Complaint>,
+    line: Option<usize>,
+    exceeded: Option<Limit>,
+) -> Listing {
+    let is_long = assembly.len() > KEPT_ASSEMBLY_BYTES;
+    let skipped = line.filter(|_| is_long).unwrap_or(0).saturating_sub(LINES_BEFORE_COMPLAINT);
+    let start: usize =
+        assembly.split_inclusive(|&byte| byte == b'\n').take(skipped).map(<[u8]>::len).sum();
+    let text = text::cut(&assembly[start..], KEPT_ASSEMBLY_BYTES);
+    Listing { text, first_line: skipped + 1, complaint, line, exceeded }
+}
