@@ -6,11 +6,12 @@ mod classes;
 mod common;
 mod course;
 mod overhead;
+mod regrade;
 mod runners;
 
 use overhead::{NEEDS_BASH, ONE_LINE, TWO_LINES, WRITES_FILE};
 
-const ROWS: [(&str, fn()); 15] = [
+const ROWS: [(&str, fn()); 17] = [
     ("one-line", || overhead::native(ONE_LINE, "namespaces")),
     ("two-line", || overhead::native(TWO_LINES, "namespaces")),
     ("bash", || overhead::native(NEEDS_BASH, "namespaces")),
@@ -25,6 +26,8 @@ const ROWS: [(&str, fn()); 15] = [
     ("failing", classes::failing),
     ("builds", classes::builds),
     ("probe", classes::probe),
+    ("new-weights", regrade::new_weights),
+    ("new-case", regrade::new_case),
     ("scale", classes::scale),
 ];
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Error, Status, progress};
 use crate::exam::Exam;
 use crate::export::gradebook::{Gradebook, Options};
-use crate::export::{self, ZipEntry, brightspace, bundle, canvas, moodle, pages};
+use crate::export::{self, ZipEntry, brightspace, bundle, canvas, moodle, pages, similarity};
 use crate::files::{self, Doing};
 use crate::grade::{self, Plan};
 use crate::report::folder::RESULTS;
@@ -36,6 +36,19 @@ pub enum Target {
     /// Write a zip with which students check their parser on the visible cases
     #[command(after_help = "Example:\n  cminus-grade export kit suite --out kit.zip")]
     Kit(BundleArgs),
+    /// Lay the students' own sources out for JPlag and Dolos
+    #[command(after_help = "Example:\n  cminus-grade export similarity reports --out sources")]
+    Similarity(SimilarityArgs),
+}
+
+#[derive(clap::Args)]
+pub struct SimilarityArgs {
+    /// The --out folder of a grading run
+    #[arg(value_name = "REPORT_DIR")]
+    reports: PathBuf,
+    /// A new or empty folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
 }
 
 #[derive(clap::Args)]
@@ -104,6 +117,7 @@ pub fn run(target: &Target) -> Result<Status, Error> {
         Target::Brightspace(args) => fill(args, brightspace::read),
         Target::Gradescope(args) => autograder(args),
         Target::Kit(args) => kit(args),
+        Target::Similarity(args) => sources(args),
     }
 }
 
@@ -245,4 +259,25 @@ fn write_bundle(
     lines.push(format!("Wrote {}: {what}", args.out.display()));
     tell(&lines.join("\n"), &args.out);
     Ok(if blank.disputes.is_empty() { Status::Passed } else { Status::Failed })
+}
+
+fn sources(SimilarityArgs { reports, out }: &SimilarityArgs) -> Result<Status, Error> {
+    let results = Results::read(&reports.join(RESULTS))?;
+    let plan = Plan::load(reports)?.ok_or_else(|| grade::Error::NoPlan(reports.clone()))?;
+    plan.require_inputs(&plan, reports)?;
+    if out.exists() && !out.read_dir().is_ok_and(|mut inside| inside.next().is_none()) {
+        return Err(Error::Usage(format!("{} is not empty; name a new folder", out.display())));
+    }
+    let [written, empty] = similarity::write(&results, &plan, out)?;
+    let mut report = format!(
+        "Wrote the sources of {} to {}, for JPlag, and to {}.",
+        text::count(written.len(), "submission"),
+        out.display(),
+        out.join(similarity::FOR_DOLOS).display()
+    );
+    if !empty.is_empty() {
+        report += &format!("\nNo source was found for {}.", text::list(empty, 12));
+    }
+    tell(&report, out);
+    Ok(Status::Passed)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, Status, progress};
-use crate::grade::{self, Entrants, Plan, Published, Request, Reuse};
+use crate::grade::{self, Entrants, Forgotten, Plan, Published, Request, Reuse};
 use crate::process::interrupt;
 use crate::record::NoteId;
 use crate::report::{changes, terminal};
@@ -25,6 +25,9 @@ pub struct Args {
     /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses
     #[arg(long, value_name = "FILE")]
     teams: Option<PathBuf>,
+    /// The code that you handed out, which is left out in looking for copies
+    #[arg(long, value_name = "PATH")]
+    starter: Option<PathBuf>,
     /// Point each cause to lines of the student's source; failing hand-ins are built again for it
     #[arg(long)]
     locate: bool,
@@ -61,6 +64,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
         overrides,
         adjust,
         teams,
+        starter,
         locate,
         out,
         filter,
@@ -69,7 +73,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
         shard,
     } = args;
     let suite = suite.unwrap_or_default();
-    let plan = Plan { suite, adjust, teams, filter, shard, locate, entrants, overrides };
+    let plan = Plan { suite, adjust, teams, starter, filter, shard, locate, entrants, overrides };
     carry_out(Request {
         plan,
         out,
@@ -86,13 +90,17 @@ pub fn carry_out(request: Request) -> Result<Status, Error> {
 
 /// Prints the summary, and works out the exit status.
 pub fn announce(published: Published) -> Result<Status, Error> {
-    let Published { results, earlier, folder, backup, is_trial, carried, fault } = published;
+    let Published { results, earlier, folder, backup, is_trial, forgotten, fault } = published;
     let mut end = String::new();
-    for (flag, path) in carried {
-        end += &format!(
-            "Kept {flag} {} from the last run; to drop it, edit regrade.toml.\n",
-            path.display()
-        );
+    for Forgotten { flag, path, is_kept } in forgotten {
+        let flag = format!("{flag} {}", path.display());
+        end += &match is_kept {
+            true => format!("Kept {flag} from the last run; to drop it, edit regrade.toml.\n"),
+            false => format!(
+                "An earlier run had {flag}, and this one is without it; to add it, give it to \
+                 regrade.\n"
+            ),
+        };
     }
     if is_trial {
         end += "This was a trial, so the class's report is as it was. To put one hand-in into it, add --only NAME.\n";

@@ -31,6 +31,9 @@ pub struct Args {
     /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses
     #[arg(long, value_name = "FILE")]
     teams: Option<PathBuf>,
+    /// The code that you handed out, which is left out in looking for copies
+    #[arg(long, value_name = "PATH")]
+    starter: Option<PathBuf>,
     /// Point each cause to lines of the student's source
     #[arg(long)]
     locate: bool,
@@ -47,6 +50,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         Plan::load(&args.reports)?.ok_or_else(|| grade::Error::NoPlan(args.reports.clone()))?;
     plan.adjust = args.adjust.clone().or(plan.adjust);
     plan.teams = args.teams.clone().or(plan.teams);
+    plan.starter = args.starter.clone().or(plan.starter);
     plan.entrants.fixes = args.fixes.clone().or(plan.entrants.fixes);
     plan.overrides.jobs = args.jobs.or(plan.overrides.jobs);
     plan.locate |= args.locate;

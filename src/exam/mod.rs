@@ -2,6 +2,7 @@
 
 mod oracle;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -116,6 +117,9 @@ pub struct Disagreement {
     pub fits: Option<(Phase, usize)>,
 }
 
+/// What the reference has answered, by the question.
+pub type Heard = BTreeMap<Key, Test>;
+
 /// A suite with its answers settled.
 pub struct Exam {
     pub oracle: Oracle,
@@ -133,10 +137,19 @@ pub struct Exam {
 
 impl Exam {
     pub fn set(suite: &Suite, progress: &dyn Progress) -> Result<Self, Error> {
-        let oracle = Oracle::of(&suite.settings)?;
+        Self::recalling(suite, &mut Heard::new(), progress)
+    }
+
+    /// If anything has been `heard`, the reference is built already, and is asked only the rest.
+    pub fn recalling(
+        suite: &Suite,
+        heard: &mut Heard,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let oracle = Oracle::starting(&suite.settings, !heard.is_empty())?;
         let own_answer = |input: &Input| oracle.contract.test(&input.source, &input.stdin);
         let bundled: Vec<_> = suite.inputs.par_iter().map(own_answer).collect();
-        let replies = ask_reference(&oracle, suite, &bundled, progress)?;
+        let replies = ask_reference(&oracle, suite, &bundled, heard, progress)?;
         let answers =
             AnswerCounts { confirmed: oracle.reference().and(Some(0)), ..Default::default() };
         let mut exam = Self {
@@ -277,20 +290,35 @@ fn ask_reference(
     oracle: &Oracle,
     suite: &Suite,
     bundled: &[Result<Test, Beyond>],
+    heard: &mut Heard,
     progress: &dyn Progress,
 ) -> Result<Vec<Option<Result<Test, Death>>>, Error> {
     let replies: Vec<OnceLock<_>> = suite.inputs.iter().map(|_| OnceLock::new()).collect();
     if let Some(bench) = oracle.reference() {
-        progress.start(Step::AskingReference, replies.len());
         let question = |(input, own): (&Input, &Result<Test, Beyond>)| Test {
             valid: true,
             ..oracle.contract.with_answer(own.as_ref(), &input.question(), "")
         };
         let tests: Vec<Test> = suite.inputs.iter().zip(bundled).map(question).collect();
-        bench.ask_all(&Vec::from_iter(&tests), false, &|position, reply| {
+        let mut open = Vec::new();
+        for (test, reply) in tests.iter().zip(&replies) {
+            match heard.get(&Key::of(test)) {
+                Some(known) => drop(reply.set(Ok(Ok(known.clone())))),
+                None => open.push((test, reply)),
+            }
+        }
+        progress.start(Step::AskingReference, open.len());
+        let questions = Vec::from_iter(open.iter().map(|(test, _)| *test));
+        bench.ask_all(&questions, false, &|position, reply| {
             progress.advance(1);
-            replies[position].get_or_init(|| oracle.read(&tests[position], reply));
+            open[position].1.get_or_init(|| oracle.read(questions[position], reply));
         })?;
+        heard.clear();
+        for (test, reply) in tests.iter().zip(&replies) {
+            if let Some(Ok(Ok(answered))) = reply.get() {
+                heard.insert(Key::of(test), answered.clone());
+            }
+        }
     }
     replies.into_iter().map(|reply| reply.into_inner().transpose()).collect()
 }

@@ -23,11 +23,15 @@ pub struct Oracle {
 impl Oracle {
     /// Builds the reference, if the settings name one.
     pub fn of(settings: &Settings) -> Result<Self, Error> {
+        Self::starting(settings, false)
+    }
+
+    pub(super) fn starting(settings: &Settings, is_built: bool) -> Result<Self, Error> {
         let mut oracle =
             Self { contract: settings.contract(), limits: settings.limits(), reference: None };
         if let Some(path) = settings.reference.clone() {
             oracle.require_tools(&Confinement::none()?)?;
-            let defect = match Trusted::build(&path)? {
+            let defect = match Trusted::build(&path, is_built)? {
                 Ok(program) => {
                     oracle.reference = Some((path, program));
                     return Ok(oracle);

@@ -11,6 +11,7 @@ mod names;
 pub mod pages;
 pub mod remark;
 mod roster;
+pub mod similarity;
 mod teams;
 
 use std::io::{self, Seek, Write};

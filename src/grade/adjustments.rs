@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::files::FileError;
 use crate::marks::Adjustment;
 use crate::record::Student;
-use crate::sheet::{Row, Sheet};
+use crate::sheet::{self, Row, Sheet};
 use crate::text;
 
 const COLUMNS: [&str; 5] = ["student", "score", "add", "late_days", "comment"];
@@ -24,14 +24,20 @@ pub enum Error {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
-    #[error("there is no heading `student`; start with the line {}", COLUMNS.join(","))]
+    #[error("this is no heading with `student`; start with the line {}", COLUMNS.join(","))]
     NoHeading,
-    #[error("`{0}` is no column, or is there twice; the columns are {columns}", columns = COLUMNS.join(", "))]
+    #[error(
+        "`{0}` is no column, or is there twice; the columns are {columns}, and one of your own \
+         may start with #",
+        columns = COLUMNS.join(", ")
+    )]
     Column(String),
     #[error("`{0}` is in no column; put quotes around a cell that has a comma")]
     SpareCell(String),
     #[error("`{0}` is not the name, id, login or address of anyone who handed in")]
     Unknown(String),
+    #[error("the row names no student")]
+    Nameless,
     #[error("`{0}` could be {1}; use the name in the report")]
     Ambiguous(String, String),
     #[error("`{0}` already has line {1}; put everything for one submission in one row")]
@@ -43,11 +49,11 @@ pub enum Problem {
 /// A submission's name, and who handed it in.
 pub type Roster<'a> = BTreeMap<&'a str, Option<&'a Student>>;
 
-/// The adjustments by the name of their submission. `teams` gives members of submissions.
+/// The adjustments by the name of their submission. `table` gives members of submissions.
 pub fn read(
     path: &Path,
     roster: &Roster,
-    teams: Option<&Sheet>,
+    table: Option<&Sheet>,
 ) -> Result<BTreeMap<String, Adjustment>, Error> {
     let sheet = Sheet::read(path)?;
     let at = |line, problem| Error::Row { path: path.to_owned(), line, problem };
@@ -61,16 +67,20 @@ pub fn read(
     let heading = heading.ok_or_else(|| at(1, Problem::NoHeading))?;
     let titles =
         heading.texts().map(|title| title.to_lowercase().replace([' ', '-'], "_")).collect_vec();
-    let named = || titles.iter().filter(|title| !title.is_empty());
-    if let Some(title) =
-        named().find(|title| !COLUMNS.contains(&title.as_str())).or(named().duplicates().next())
-    {
+    let named = || titles.iter().filter(|title| COLUMNS.contains(&title.as_str()));
+    let rows = rows.collect_vec();
+    let unknown = titles.iter().enumerate().find(|(column, title)| {
+        let cells = rows.iter().map(|row| row.get(*column));
+        !title.is_empty() && !COLUMNS.contains(&title.as_str()) && !is_aside(title, cells)
+    });
+    if let Some(title) = unknown.map(|(_, title)| title).or(named().duplicates().next()) {
         return Err(at(heading.line, Problem::Column(text::brief(title, 60))));
     }
+    let teams = table.map(teams).unwrap_or_default();
     let (mut adjustments, mut lines) = (BTreeMap::new(), BTreeMap::new());
     for row in rows {
         let (name, adjustment) =
-            read_row(row, &titles, roster, teams).map_err(|problem| at(row.line, problem))?;
+            read_row(row, &titles, roster, &teams).map_err(|problem| at(row.line, problem))?;
         if let Some(first) = lines.insert(name, row.line) {
             return Err(at(row.line, Problem::Repeated(name.into(), first)));
         }
@@ -79,11 +89,20 @@ pub fn read(
     Ok(adjustments)
 }
 
+/// Whether a column is for the instructor's own use. One that has numbers, or nearly one of our
+/// titles, may be meant to count.
+fn is_aside<'a>(title: &str, mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let meant = ["scor", "grade", "point", "add", "late", "exten", "comm", "feedback"];
+    let is_number = |cell: &str| sheet::number(&cell.replace(['−', '–', '%'], "")).is_some();
+    title.starts_with('#')
+        || !(meant.iter().any(|start| title.starts_with(start)) || cells.any(is_number))
+}
+
 fn read_row<'a>(
     row: &Row,
     titles: &[String],
     roster: &Roster<'a>,
-    teams: Option<&Sheet>,
+    teams: &[Team],
 ) -> Result<(&'a str, Adjustment), Problem> {
     let is_spare = |(column, cell): &(usize, &str)| {
         !cell.is_empty() && titles.get(*column).is_none_or(String::is_empty)
@@ -127,8 +146,27 @@ fn plain(word: &str) -> String {
     }
 }
 
-fn find<'a>(who: &str, roster: &Roster<'a>, teams: Option<&Sheet>) -> Result<&'a str, Problem> {
-    let is = |word: &str| !word.is_empty() && plain(word) == plain(who);
+/// A team's name, and its members.
+type Team<'a> = (&'a str, Vec<&'a str>);
+
+pub fn teams(table: &Sheet) -> Vec<Team<'_>> {
+    let titled = table.rows.iter().find_map(|row| row.column(&["team", "group", "submission"]));
+    let margin = table.rows.iter().filter_map(|row| row.texts().position(|it| !it.is_empty()));
+    let column = titled.or(margin.min()).unwrap_or(0);
+    let mut teams = Vec::new();
+    for row in table.rows.iter().filter(|row| !row.get(column).is_empty()) {
+        let others = row.texts().enumerate().filter(|&(at, cell)| at != column && !cell.is_empty());
+        teams.push((row.get(column), others.map(|(_, member)| member).collect()));
+    }
+    teams
+}
+
+pub fn find<'a>(who: &str, roster: &Roster<'a>, teams: &[Team]) -> Result<&'a str, Problem> {
+    let wanted = plain(who);
+    if wanted.is_empty() {
+        return Err(Problem::Nameless);
+    }
+    let is = |word: &str| plain(word) == wanted;
     let has_login =
         |address: &str| is(address) || address.split_once('@').is_some_and(|(login, _)| is(login));
     let by_id =
@@ -137,15 +175,11 @@ fn find<'a>(who: &str, roster: &Roster<'a>, teams: Option<&Sheet>) -> Result<&'a
         is(&student.name)
             || student.members.iter().any(|member| is(&member.name) || has_login(&member.email))
     };
+    let own_teams = teams.iter().filter(|(_, members)| members.iter().copied().any(has_login));
+    let own_teams = own_teams.map(|(team, _)| plain(team)).collect_vec();
     let in_team = |name: &str, student: Option<&Student>| {
-        let is_team = |row: &&Row| {
-            row.get(0) == name || student.is_some_and(|student| row.get(0) == student.id)
-        };
-        teams
-            .iter()
-            .flat_map(|teams| &teams.rows)
-            .filter(is_team)
-            .any(|row| row.texts().skip(1).any(has_login))
+        let mut words = student.map(|student| &*student.id).into_iter().chain([name]);
+        !own_teams.is_empty() && words.any(|word| own_teams.contains(&plain(word)))
     };
     // The very name in the report settles it, unless it is also somebody else's id.
     let is_exact = roster.contains_key(who);
@@ -155,7 +189,14 @@ fn find<'a>(who: &str, roster: &Roster<'a>, teams: Option<&Sheet>) -> Result<&'a
             || (!is_exact && (is(name) || student.is_some_and(by_name) || in_team(name, **student)))
     };
     match roster.iter().filter(fits).map(|(name, _)| *name).collect_vec()[..] {
-        [] => Err(Problem::Unknown(text::brief(who, 60))),
+        [] => {
+            // A folder, or Blackboard's id, is often the login. A known address is another's.
+            let login = who.split_once('@').map(|(login, _)| login);
+            let found = login.and_then(|login| find(login, roster, teams).ok());
+            found
+                .filter(|name| roster[name].is_none_or(|student| student.members.is_empty()))
+                .ok_or_else(|| Problem::Unknown(text::brief(who, 60)))
+        }
         [only] => Ok(only),
         ref several => Err(Problem::Ambiguous(
             text::brief(who, 60),

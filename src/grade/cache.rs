@@ -1,7 +1,8 @@
 //! Records and builds, kept in the report folder from one run to the next.
 //!
-//! An entry is named by everything that a run depends on other than the case, so one that no
-//! longer holds is never found. Anything here may be missing or damaged, and is then made again.
+//! Each hand-in has one entry, marked with everything that a run depends on other than the case, so
+//! one that no longer holds is never used. Anything here may be missing or damaged, and is then
+//! made again.
 
 use std::collections::HashSet;
 use std::fs;
@@ -9,15 +10,19 @@ use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
 use crate::bench::build::Built;
 use crate::bench::program::Program;
 use crate::exam::Oracle;
 use crate::files::{self, FileError};
-use crate::process::{Confinement, folders};
+use crate::process::{Confinement, Tier, folders};
 use crate::record::{Key, Record};
 
+/// The file with the reference's answers.
+pub const REFERENCE: &str = "reference";
 /// For the builds of a whole class. Each has an equal share.
 const BUILD_BYTES: u64 = 4 << 30;
 
@@ -53,6 +58,46 @@ fn state_of(places: impl Iterator<Item = (PathBuf, usize)>) -> Key {
     Key::of(&states)
 }
 
+/// Stands for this program and all that is installed. `sees_path` adds the user's own commands.
+pub fn machine(toolchains: &[PathBuf], sees_path: bool) -> Key {
+    let system = SYSTEM.into_iter().map(|(path, depth)| (PathBuf::from(path), depth));
+    // Started through a loader, as in the kit, /proc/self/exe is the loader.
+    let started_as = std::env::args_os().next().map(PathBuf::from);
+    let own = std::env::current_exe().into_iter().chain(started_as).filter(|path| path.is_file());
+    let search_path = std::env::var_os("PATH").filter(|_| sees_path).unwrap_or_default();
+    let commands = std::env::split_paths(&search_path).filter(|path| path.is_absolute());
+    let shallow = own.chain(commands).map(|path| (path, 1));
+    let deep = toolchains.iter().map(|path| (path.clone(), usize::MAX));
+    Key::of(&(env!("CARGO_PKG_VERSION"), state_of(system.chain(shallow).chain(deep))))
+}
+
+pub fn read_checked<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    let bytes = fs::read(path).ok()?;
+    let (checksum, content) = bytes.split_first_chunk::<32>()?;
+    (blake3::hash(content) == *checksum).then(|| postcard::from_bytes(content).ok())?
+}
+
+pub fn write_checked(path: &Path, content: &impl Serialize) -> Result<(), FileError> {
+    files::replace(path, |out| {
+        let bytes = postcard::to_allocvec(content).map_err(std::io::Error::other)?;
+        out.write_all(blake3::hash(&bytes).as_bytes())?;
+        out.write_all(&bytes)
+    })
+}
+
+/// Copies the entries of these submissions into another cache, as far as that goes.
+pub fn copy<'a>(from: &Path, to: &Path, names: impl Iterator<Item = &'a str>) {
+    for name in names.map(folder_name).filter(|name| from.join(name).is_dir()) {
+        let target = to.join(&name);
+        let _ = fs::remove_dir_all(&target);
+        let _ = fs::create_dir_all(&target).and_then(|()| folders::copy(&from.join(name), &target));
+    }
+}
+
+fn folder_name(submission: &str) -> String {
+    Key::of(&submission).to_string()
+}
+
 impl Cache {
     pub fn open(
         folder: PathBuf,
@@ -61,36 +106,26 @@ impl Cache {
         confinement: &Confinement,
         toolchains: &[PathBuf],
     ) -> Self {
-        let system = SYSTEM.into_iter().map(|(path, depth)| (PathBuf::from(path), depth));
-        // Started through a loader, as in the kit, /proc/self/exe is the loader.
-        let own = std::env::current_exe()
-            .into_iter()
-            .chain(std::env::args_os().next().map(PathBuf::from));
-        let own = own.filter(|path| path.is_file()).map(|path| (path, 0));
-        let machine = state_of(
-            system.chain(own).chain(toolchains.iter().map(|path| (path.clone(), usize::MAX))),
-        );
-        let version = env!("CARGO_PKG_VERSION");
-        let conditions =
-            Key::of(&(version, machine, confinement.tier, &oracle.contract, oracle.limits));
+        let machine = machine(toolchains, confinement.tier == Tier::None);
+        let sandbox = (confinement.tier, &confinement.lacks);
+        let conditions = Key::of(&(machine, sandbox, &oracle.contract, oracle.limits));
         Self { folder, conditions, bytes_per_build: BUILD_BYTES / class_size.max(8) as u64 }
     }
 
     /// `fingerprint` is the hand-in's.
     pub fn entry(&self, name: &str, fingerprint: &str) -> Entry {
-        let folder = self.folder.join(Key::of(&(self.conditions, name, fingerprint)).to_string());
         Entry {
-            folder,
-            is_readable: !fingerprint.is_empty(),
+            folder: self.folder.join(folder_name(name)),
+            mark: (!fingerprint.is_empty()).then(|| Key::of(&(self.conditions, fingerprint))),
             bytes_per_build: self.bytes_per_build,
         }
     }
 
-    /// Deletes all other entries, which is what bounds the cache.
+    /// Deletes all other entries.
     pub fn keep_only<'a>(&self, entries: impl Iterator<Item = &'a Entry>) {
         let wanted: HashSet<&Path> = entries.map(|entry| entry.folder.as_path()).collect();
         for found in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            if !wanted.contains(found.path().as_path()) {
+            if !wanted.contains(found.path().as_path()) && found.file_name() != REFERENCE {
                 let _ = fs::remove_dir_all(found.path());
             }
         }
@@ -99,39 +134,57 @@ impl Cache {
 
 pub struct Entry {
     folder: PathBuf,
-    /// A hand-in that could not be read has no fingerprint, so nothing says that it is the same.
-    is_readable: bool,
+    /// A hand-in that could not be read has none, so nothing says that it is the same.
+    mark: Option<Key>,
     bytes_per_build: u64,
 }
 
 impl Entry {
     pub fn record(&self) -> Option<Record> {
-        let bytes = fs::read(self.folder.join("record")).ok().filter(|_| self.is_readable)?;
-        let (checksum, record) = bytes.split_first_chunk::<32>()?;
-        (blake3::hash(record) == *checksum).then(|| postcard::from_bytes(record).ok())?
+        let (mark, record): (Option<Key>, _) = read_checked(&self.folder.join("record"))?;
+        (mark? == self.mark?).then_some(record)
     }
 
     pub fn build(&self, record: &Record, confinement: &Confinement) -> Option<Built> {
+        // A build that has lost a file would fail cases that the student passes.
+        if read_checked::<Key>(&self.folder.join("seal"))? != self.seal()? {
+            return None;
+        }
         let program = Program::restore(&self.folder.join("build"), confinement).ok()?;
         Some(Built { record: record.build.clone(), program: Ok(program) })
+    }
+
+    /// Stands for the kept build. `None` if it is past its share of the cache.
+    fn seal(&self) -> Option<Key> {
+        let (folder, mut parts, mut bytes) = (self.folder.join("build"), Vec::new(), 0);
+        for entry in folders::entries(&folder) {
+            let (name, file) = entry.ok()?;
+            let (path, mut content) = (folder.join(&name), blake3::Hasher::new());
+            bytes += file.len();
+            if bytes > self.bytes_per_build {
+                return None;
+            } else if file.is_symlink() {
+                content.update(fs::read_link(path).ok()?.as_os_str().as_encoded_bytes());
+            } else if file.is_file() {
+                content.update_reader(fs::File::open(path).ok()?).ok()?;
+            }
+            let may_run = file.mode() & 0o100 != 0;
+            parts.push((name.into_os_string(), may_run, *content.finalize().as_bytes()));
+        }
+        Some(Key::of(&(self.mark?, parts)))
     }
 
     /// `fresh_build` replaces the one that is kept.
     pub fn store(&self, record: &Record, fresh_build: Option<&Built>) -> Result<(), FileError> {
         if let Some(built) = fresh_build {
-            let _ = fs::remove_dir_all(&self.folder);
+            let _ = fs::remove_dir_all(&self.folder).or_else(|_| fs::remove_file(&self.folder));
             let folder = self.folder.join("build");
-            let bytes =
-                || folders::entries(&folder).flatten().map(|(_, file)| file.len()).sum::<u64>();
             let is_kept = built.program.as_ref().is_ok_and(|program| program.keep(&folder).is_ok());
-            if !is_kept || bytes() > self.bytes_per_build {
-                let _ = fs::remove_dir_all(&folder);
+            match is_kept.then(|| self.seal()).flatten() {
+                Some(seal) => write_checked(&self.folder.join("seal"), &seal)?,
+                None => drop(fs::remove_dir_all(&folder)),
             }
         }
-        files::replace(&self.folder.join("record"), |out| {
-            let record = postcard::to_allocvec(record).map_err(std::io::Error::other)?;
-            out.write_all(blake3::hash(&record).as_bytes())?;
-            out.write_all(&record)
-        })
+        write_checked(&self.folder.join("record"), &(self.mark, record))
     }
 }

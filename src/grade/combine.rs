@@ -1,12 +1,14 @@
 //! Putting together results that were graded apart: shards, and regrades with `--only`.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Plan, Published};
+use super::queue::Entrant;
+use super::{Plan, Published, cache, similar};
 use crate::record::NoteId;
 use crate::report::folder::{self, Folder, PLAN, RESULTS};
-use crate::results::{Results, SandboxUsed};
+use crate::results::{Results, SandboxUsed, Submission};
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]
@@ -22,7 +24,8 @@ pub enum Error {
     #[error("the shard in {} was interrupted; finish it with --resume", .0.display())]
     Unfinished(PathBuf),
     #[error(
-        "the suite, the settings or the shard differ from those of the earlier results, so --only cannot keep them; run regrade without --only, or use another --out"
+        "the earlier results are for another suite, settings, shard or version of cminus-grade, so \
+         --only cannot keep them; grade once without --only, or use another --out"
     )]
     ChangedSince,
 }
@@ -46,14 +49,17 @@ pub fn check_comparable(fresh: &Results, earlier: &Results) -> Result<(), Error>
     }
 }
 
-/// Adds the earlier result of everyone who was not graded again. `current` has the fingerprints of
-/// the hand-ins as they are now.
+/// Adds the earlier result of everyone who was not graded again. `current` are the hand-ins as they
+/// are now, and `is_whole` says whether they are the whole class.
 pub fn keep_others(
     fresh: &mut Results,
     earlier: &Results,
     regraded: &[String],
-    current: &HashMap<&str, &str>,
+    current: &[&Entrant],
+    is_whole: bool,
 ) {
+    let current: HashMap<&str, &Entrant> =
+        current.iter().map(|entrant| (&*entrant.hand_in.name, *entrant)).collect();
     // A resubmission that came by mail is still the same student's.
     for submission in fresh.submissions.iter_mut().filter(|submission| submission.student.is_none())
     {
@@ -65,39 +71,63 @@ pub fn keep_others(
         fresh.notes = earlier.notes.clone();
     }
     for old in earlier.submissions.iter().filter(|old| !regraded.contains(&old.name)) {
-        let is_stale = match current.get(&*old.name) {
-            Some(now) => *now != old.fingerprint,
-            None => earlier.stale.contains(&old.name),
+        let now = current.get(&*old.name);
+        let is_stale = match now {
+            Some(now) => now.fingerprint != old.fingerprint,
+            None => is_whole || earlier.stale.contains(&old.name),
         };
         fresh.stale.extend(is_stale.then(|| old.name.clone()));
         fresh.sandbox = weaker(fresh.sandbox.take(), earlier.sandbox.clone());
-        fresh.submissions.push(old.clone());
+        // The same files may have been handed in again, at another time.
+        let student = now.and_then(|now| now.hand_in.student.clone()).or(old.student.clone());
+        fresh.submissions.push(Submission { student, ..old.clone() });
     }
 }
 
 /// Puts the shards in these folders together in `out`.
 pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Published, super::Error> {
-    let parts =
-        shards.iter().map(|shard| Ok((shard.clone(), Results::read(&shard.join(RESULTS))?)));
-    let results = whole(parts.collect::<Result<_, super::Error>>()?)?;
-    let mut plan = None;
+    let (mut parts, mut plan) = (Vec::new(), None::<Plan>);
     for shard in shards {
         if folder::is_unfinished(shard) {
             return Err(Error::Unfinished(shard.clone()).into());
         }
-        plan = Plan::load(shard)?;
+        parts.push((shard.clone(), Results::read(&shard.join(RESULTS))?));
+        // Shards may come from machines on which the inputs lay elsewhere.
+        let own = Plan::load(shard)?.filter(|own| own.require_inputs(own, shard).is_ok());
+        match (&mut plan, own) {
+            (Some(plan), Some(own)) => drop(plan.carry_over(&own)),
+            (None, own) => plan = own.map(|own| Plan { shard: None, ..own }),
+            (_, None) => {}
+        }
     }
+    let names: Vec<Vec<String>> = parts
+        .iter()
+        .map(|(_, part)| part.submissions.iter().map(|done| done.name.clone()).collect())
+        .collect();
+    let mut results = whole(parts)?;
     let mut folder = Folder::lock(out)?;
     let earlier = folder.earlier_results()?;
+    let mut forgotten = Vec::new();
+    if let Some(plan) = &mut plan {
+        if let Some(last) = Plan::load(out)? {
+            forgotten = plan.goes_without(&last);
+        }
+        super::mark_again(&mut results, plan)?;
+    }
+    results.similar = similar::pairs(&results, plan.as_ref())?;
     let backup = folder.publish(&results)?;
-    // Shards may come from machines on which the inputs lay elsewhere.
-    match plan.filter(|plan| plan.suite.exists() && plan.entrants.paths().all(Path::exists)) {
-        Some(plan) => Plan { shard: None, ..plan }.save(out)?,
-        None => drop(std::fs::remove_file(out.join(PLAN))),
+    match plan {
+        Some(plan) => plan.save(out)?,
+        None => drop(fs::remove_file(out.join(PLAN))),
+    }
+    for (shard, names) in shards.iter().zip(&names) {
+        if fs::canonicalize(shard).ok() != fs::canonicalize(out).ok() {
+            cache::copy(&folder::cache_in(shard), &folder.cache(), names.iter().map(|it| &**it));
+        }
     }
     folder.mark_finished();
-    let (folder, carried) = (out.to_owned(), Vec::new());
-    Ok(Published { results, earlier, folder, backup, is_trial: false, carried, fault: None })
+    let folder = out.to_owned();
+    Ok(Published { results, earlier, folder, backup, is_trial: false, forgotten, fault: None })
 }
 
 fn whole(parts: Vec<(PathBuf, Results)>) -> Result<Results, Error> {
@@ -113,6 +143,7 @@ fn whole(parts: Vec<(PathBuf, Results)>) -> Result<Results, Error> {
         {
             let differences = [
                 (whole.fingerprint != part.fingerprint, "suites or settings"),
+                (whole.late != part.late, "settings for late work"),
                 (ours.total != shard.total, "numbers of shards"),
                 (ours.class != shard.class, "classes"),
             ];
@@ -130,6 +161,7 @@ fn whole(parts: Vec<(PathBuf, Results)>) -> Result<Results, Error> {
                 whole.sandbox = weaker(whole.sandbox.take(), part.sandbox);
                 whole.submissions.extend(part.submissions);
                 whole.stale.extend(part.stale);
+                whole.untimed.extend(part.untimed);
             }
         }
     }

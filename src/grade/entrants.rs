@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use crate::process::folders::Scratch;
 use crate::process::{Confinement, Policy, Tier};
-use crate::submission::class::Class;
+use crate::report::folder;
+use crate::submission::class::{self, Class};
 
 #[derive(clap::Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -53,11 +54,27 @@ impl Entrants {
         self.submission.is_empty() && self.class.is_none()
     }
 
+    /// Of the hand-ins that are given one by one.
+    pub fn given_names(&self) -> Vec<String> {
+        self.submission.iter().map(|path| class::name_of(path)).collect()
+    }
+
+    /// None if they cannot be read.
+    pub fn names(&self) -> Vec<String> {
+        let admitted = Self { fixes: None, ..self.clone() }.admit(&[], false);
+        let hand_ins = admitted.iter().flat_map(|admitted| &admitted.class.hand_ins);
+        hand_ins.map(|hand_in| hand_in.name.clone()).collect()
+    }
+
     /// `own` are the instructor's files, which are no hand-ins. With `is_partial`, single hand-ins
     /// stand for part of a class, so fixes for others are no error.
     pub fn admit(&self, own: &[&Path], is_partial: bool) -> Result<Admitted, Error> {
         let spool = Scratch::private()?;
-        let others = self.fixes.iter().chain(&self.toolchain).map(PathBuf::as_path);
+        // Another run's report holds students' builds, and would pass for a hand-in.
+        let inside = self.class.iter().chain(&self.submission).flat_map(std::fs::read_dir);
+        let inside = inside.flatten().flatten().map(|entry| entry.path());
+        let reports: Vec<PathBuf> = inside.filter(|path| folder::is_report(path)).collect();
+        let others = self.fixes.iter().chain(&self.toolchain).chain(&reports).map(PathBuf::as_path);
         let not_members: Vec<&Path> = own.iter().copied().chain(others).collect();
         let mut class = match &self.class {
             Some(path) => Class::read(path, spool.path(), &not_members)?,

@@ -3,24 +3,31 @@
 mod adjustments;
 pub mod alone;
 mod cache;
+mod carry;
 pub mod combine;
 mod entrants;
 mod plan;
 pub mod probe;
 mod queue;
+mod reference;
+pub mod similar;
 pub mod sitting;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use itertools::Itertools;
+
+pub use carry::Forgotten;
 pub use entrants::Entrants;
-pub use plan::{Carried, Plan};
+pub use plan::Plan;
 pub use queue::Reuse;
 
 use crate::exam::{self, Exam};
-use crate::files::FileError;
+use crate::files::{Doing, FileError};
 use crate::marks::{Adjustment, Steps};
+use crate::phase::Phase;
 use crate::process;
 use crate::progress::Progress;
 use crate::record::{NoteId, Record, Status};
@@ -43,6 +50,12 @@ pub enum Error {
     Unfinished(PathBuf),
     #[error("{} has changed since it was applied; run `cminus-grade regrade {}`", adjustments.display(), report.display())]
     Unapplied { adjustments: PathBuf, report: PathBuf },
+    #[error(
+        "{} names {}, which is not there; put it back, or correct the file, whose paths start from \
+         its own folder",
+        plan.display(), path.display()
+    )]
+    Gone { plan: PathBuf, path: PathBuf },
     #[error("bad entry in {}: {reason}", path.display())]
     Plan { path: PathBuf, reason: String },
     #[error("{0}. What was graded is kept: run again with --resume")]
@@ -83,7 +96,7 @@ pub struct Published {
     pub backup: Option<PathBuf>,
     /// Whether they were put aside, to spare a class's report.
     pub is_trial: bool,
-    pub carried: Vec<Carried>,
+    pub forgotten: Vec<Forgotten>,
     /// What cut the run short.
     pub fault: Option<Error>,
 }
@@ -99,51 +112,100 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
     settings.locate |= plan.locate;
     let mut folder = Folder::lock(out)?;
     let mut earlier = folder.earlier_results()?;
-    let is_trial = earlier.as_ref().is_some_and(|earlier| would_replace_class(&request, earlier));
+    let mut last_plan = Plan::load(out)?;
+    if let Some(stored) = last_plan.as_ref().filter(|_| request.reuse == Reuse::All) {
+        plan.require_inputs(stored, out)?;
+    }
+    let is_trial = would_replace_class(&request, earlier.as_ref(), last_plan.as_ref());
     if is_trial {
         folder = Folder::lock(&out.join("trial"))?;
-        earlier = folder.earlier_results()?;
+        (earlier, last_plan) = (folder.earlier_results()?, None);
     }
-    let last_plan = Plan::load(folder.path())?.filter(|_| !request.plan.entrants.is_empty());
-    let is_same_class = request.plan.entrants.class.is_some() || !request.only.is_empty();
-    let carried = match &last_plan {
-        Some(last) if is_same_class && request.reuse != Reuse::All => request.plan.carry_over(last),
-        _ => Vec::new(),
+    let forgotten = match is_trial || request.reuse == Reuse::All {
+        true => Vec::new(),
+        false => take_over(&mut request, last_plan.as_ref(), earlier.as_ref(), settings.phase),
     };
 
-    let plan = &request.plan;
-    let not_cases: Vec<&Path> = plan.entrants.paths().chain([request.out.as_path()]).collect();
+    let was_unfinished = folder::is_unfinished(folder.path());
+    folder.mark_running()?;
+    let graded = load_suite(&request, settings).and_then(|suite| {
+        let run = Run { request: &request, suite: &suite, folder: &folder, progress };
+        match request.plan.entrants.is_empty() {
+            true => Ok((run.bundled()?, None)),
+            false => run.class(earlier.as_ref().filter(|_| !is_trial), last_plan.as_ref()),
+        }
+    });
+    // A refusal leaves the folder as it was.
+    if graded.is_err() && !was_unfinished && !process::interrupt::requested() {
+        folder.mark_finished();
+    }
+    let (mut results, fault) = graded?;
+    results.settle();
+    results.similar = similar::pairs(&results, Some(&request.plan))?;
+    let resumable = |error: Error| Error::Resumable(error.into());
+    let backup = folder.publish(&results).map_err(|error| resumable(error.into()))?;
+    // --only has not made good what a killed run left undone.
+    if request.only.is_empty() || !was_unfinished {
+        folder.mark_finished();
+    }
+    let (folder, fault) = (folder.path().to_owned(), fault.map(|error| resumable(error.into())));
+    Ok(Published { results, earlier, folder, backup, is_trial, forgotten, fault })
+}
+
+fn load_suite(Request { plan, out, .. }: &Request, settings: Settings) -> Result<Suite, Error> {
+    let others = plan.starter.iter().chain([out]).map(PathBuf::as_path);
+    let not_cases: Vec<&Path> = plan.entrants.paths().chain(others).collect();
     let mut suite = Suite::load(&plan.suite, settings, &not_cases)?;
     if let Some(glob) = &plan.filter {
         suite.keep_matching(glob)?;
     }
-    let run = Run { request: &request, suite: &suite, folder: &folder, progress };
-    let (mut results, fault) = match plan.entrants.is_empty() {
-        true => (run.bundled()?, None),
-        false => run.class(earlier.as_ref(), last_plan.as_ref())?,
-    };
-    results.settle();
-    let resumable = |error: Error| Error::Resumable(error.into());
-    let backup = folder.publish(&results).map_err(|error| resumable(error.into()))?;
-    // --only has not made good what a killed run of the class left undone.
-    if request.only.is_empty() {
-        folder.mark_finished();
-    }
-    let (folder, fault) = (folder.path().to_owned(), fault.map(|error| resumable(error.into())));
-    Ok(Published { results, earlier, folder, backup, is_trial, carried, fault })
+    Ok(suite)
 }
 
-/// Whether a trial of some cases or hand-ins would take the place of a class's report.
-fn would_replace_class(Request { plan, only, reuse, .. }: &Request, earlier: &Results) -> bool {
-    let is_download = earlier.notes.iter().any(|note| note.id == NoteId::ClassLayout);
-    let names: Vec<String> =
-        plan.entrants.submission.iter().map(|path| class::name_of(path)).collect();
-    let loses_some = earlier.submissions.len() > 1
-        && earlier.submissions.iter().any(|old| !names.contains(&old.name));
-    let is_partial = plan.entrants.class.is_none() && only.is_empty() && *reuse != Reuse::All;
-    earlier.filter.is_none()
-        && ((plan.filter.is_some() && (is_download || earlier.submissions.len() > 1))
-            || (is_partial && (is_download || loses_some)))
+fn take_over(
+    Request { plan, only, out, .. }: &mut Request,
+    last: Option<&Plan>,
+    earlier: Option<&Results>,
+    phase: Phase,
+) -> Vec<Forgotten> {
+    match last {
+        None => plan.goes_without_neighbours(out),
+        Some(last) if !only.is_empty() => {
+            plan.join_class(last);
+            plan.carry_over(last)
+        }
+        Some(last) => match plan.goes_without(last) {
+            lacking if lacking.is_empty() || !plan.continues(last, earlier, phase) => lacking,
+            _ => plan.carry_over(last),
+        },
+    }
+}
+
+/// Whether a run on some of the cases or hand-ins would take the place of a class's report.
+fn would_replace_class(request: &Request, earlier: Option<&Results>, last: Option<&Plan>) -> bool {
+    let Request { plan, only, reuse, .. } = request;
+    let (before, had_class, was_filtered, was_shard) = match (earlier, last) {
+        (Some(earlier), _) => {
+            let names = earlier.submissions.iter().map(|old| &old.name).chain(&earlier.pending);
+            let had_class = earlier.notes.iter().any(|note| note.id == NoteId::ClassLayout);
+            (names.cloned().collect(), had_class, earlier.filter.is_some(), earlier.shard.is_some())
+        }
+        // The first run was killed.
+        (None, Some(Plan { entrants, filter, shard, .. })) => {
+            (entrants.given_names(), entrants.class.is_some(), filter.is_some(), shard.is_some())
+        }
+        (None, None) => return false,
+    };
+    let given = plan.entrants.given_names();
+    let drops_some = before.iter().any(|name| !given.contains(name));
+    let loses_some = plan.entrants.class.is_none()
+        && only.is_empty()
+        && (had_class || (drops_some && (*reuse != Reuse::All || given.is_empty())));
+    // One hand-in after another may be tried in one folder, unless it has been marked.
+    let is_worth_keeping =
+        had_class || before.len() > 1 || last.is_some_and(|last| last.adjust.is_some());
+    let is_part = plan.filter.is_some() || (plan.shard.is_some() && !was_shard);
+    is_worth_keeping && !was_filtered && (is_part || loses_some)
 }
 
 struct Run<'a> {
@@ -173,15 +235,11 @@ impl Run<'_> {
         last_plan: Option<&Plan>,
     ) -> Result<(Results, Option<FileError>), Error> {
         let (Request { plan, only, out, reuse }, settings) = (self.request, &self.suite.settings);
-        let own = self
-            .suite
-            .locations
-            .iter()
-            .chain(&settings.reference)
-            .chain([out])
-            .chain(&plan.adjust)
-            .chain(&plan.teams);
-        let own: Vec<&Path> = own.map(PathBuf::as_path).collect();
+        let own = self.suite.locations.iter().chain(&settings.reference).chain([out]);
+        let own: Vec<&Path> = own.map(PathBuf::as_path).chain(plan.own_files()).collect();
+        if let Some(path) = &plan.starter {
+            std::fs::metadata(path).doing("find", path)?;
+        }
         let admitted = plan.entrants.admit(&own, !only.is_empty())?;
         let class = &admitted.class;
         let named = |name: &String| {
@@ -197,11 +255,15 @@ impl Run<'_> {
             .flat_map(|kept| &kept.submissions)
             .map(|old| (&*old.name, old.student.as_ref()));
         let waiting = kept.iter().flat_map(|kept| &kept.pending).map(|name| (name.as_str(), None));
-        let roster = waiting.chain(hand_ins).chain(others).collect();
+        // Of two with one name the later counts, but a hand-in that came by mail has no student.
+        let all = waiting.chain(others).chain(hand_ins);
+        let roster = all.sorted_by_key(|(_, student)| student.is_some()).collect();
         let adjustments = plan.adjustments(&roster)?;
 
         let confinement = plan.entrants.confine(&admitted, &own)?;
-        let exam = Exam::set(self.suite, self.progress)?;
+        let may_recall = *reuse != Reuse::Nothing;
+        let exam =
+            reference::set_exam(self.suite, &self.folder.cache(), may_recall, self.progress)?;
         exam.oracle.require_tools(&confinement)?;
         exam.require_scorable()?;
         let mut results = report::run::blank(self.suite, &exam);
@@ -211,13 +273,11 @@ impl Run<'_> {
             plan.shard.map(|(index, total)| Shard { index, total, class: class.fingerprint() });
         kept.map(|kept| combine::check_comparable(&results, kept)).transpose()?;
 
-        // Nothing has been written so far, so any error above leaves the folder as it was.
-        match last_plan.filter(|_| plan.entrants.class.is_none() && !only.is_empty()) {
+        match last_plan.filter(|_| !only.is_empty()) {
             Some(last) => plan.within(last).save(self.folder.path())?,
+            // A plan for these few would make the next regrade forget the others.
+            None if kept.is_some() && plan.entrants.class.is_none() => {}
             None => plan.save(self.folder.path())?,
-        }
-        if only.is_empty() {
-            self.folder.mark_running()?;
         }
         let cache = Cache::open(
             self.folder.cache(),
@@ -254,6 +314,7 @@ impl Run<'_> {
             let entry = Submission {
                 student: hand_in.student.clone(),
                 fingerprint: fingerprint.clone(),
+                traces: Some(similar::traces(record, &exam)),
                 ..entry
             };
             finished.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
@@ -261,14 +322,10 @@ impl Run<'_> {
         results.submissions = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
         results.pending = share.iter().map(|entrant| entrant.hand_in.name.clone()).collect();
         if let Some(kept) = kept {
-            let current = share
-                .iter()
-                .map(|entrant| (&*entrant.hand_in.name, &*entrant.fingerprint))
-                .collect();
-            combine::keep_others(&mut results, kept, &only, &current);
+            combine::keep_others(&mut results, kept, &only, &share, plan.entrants.class.is_some());
         }
         results.pending.retain(|name| results.submissions.iter().all(|done| done.name != *name));
-        mark(&mut results, &adjustments);
+        mark(&mut results, plan, &adjustments);
         Ok((results, stored.err()))
     }
 }
@@ -281,9 +338,8 @@ pub fn check_current(report: &Path, results: &Results) -> Result<Option<Plan>, E
     let Some(plan) = Plan::load(report)? else { return Ok(None) };
     // The report may have been copied without its inputs.
     if let Some(path) = plan.adjust.as_ref().filter(|path| path.exists() && results.complete) {
-        let roster = results.submissions.iter().map(|done| (&*done.name, done.student.as_ref()));
         let mut now = results.clone();
-        mark(&mut now, &plan.adjustments(&roster.collect())?);
+        mark_again(&mut now, &plan)?;
         let differs = |(old, new): (&Submission, &Submission)| {
             old.steps != new.steps || old.comment != new.comment
         };
@@ -294,8 +350,27 @@ pub fn check_current(report: &Path, results: &Results) -> Result<Option<Plan>, E
     Ok(Some(plan))
 }
 
+fn mark_again(results: &mut Results, plan: &Plan) -> Result<(), Error> {
+    let roster = results.submissions.iter().map(|done| (&*done.name, done.student.as_ref()));
+    let adjustments = plan.adjustments(&roster.collect())?;
+    mark(results, plan, &adjustments);
+    Ok(())
+}
+
 /// Goes from each measured score to the final one.
-fn mark(results: &mut Results, adjustments: &BTreeMap<String, Adjustment>) {
+fn mark(results: &mut Results, plan: &Plan, adjustments: &BTreeMap<String, Adjustment>) {
+    let time = |done: &Submission| done.student.as_ref()?.submitted;
+    let has_times = results.submissions.iter().any(|done| time(done).is_some());
+    let given = plan.entrants.given_names();
+    let is_untimed = |done: &&Submission| {
+        let came_apart = plan.entrants.class.is_some() && given.contains(&done.name);
+        let own = adjustments.get(&done.name);
+        results.late.is_some()
+            && (came_apart || (has_times && time(done).is_none()))
+            && own.is_none_or(|own| own.late_days.is_none() && own.score.is_none())
+    };
+    let untimed = results.submissions.iter().filter(is_untimed);
+    results.untimed = untimed.map(|done| done.name.clone()).collect();
     for submission in &mut results.submissions {
         let adjustment = adjustments.get(&submission.name).cloned().unwrap_or_default();
         submission.steps =

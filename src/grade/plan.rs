@@ -26,6 +26,7 @@ pub struct Plan {
     pub suite: PathBuf,
     pub adjust: Option<PathBuf>,
     pub teams: Option<PathBuf>,
+    pub starter: Option<PathBuf>,
     pub filter: Option<String>,
     /// Which part, counting from 1, and of how many.
     pub shard: Option<(usize, usize)>,
@@ -37,20 +38,28 @@ pub struct Plan {
     pub overrides: Overrides,
 }
 
-/// A flag of the last run that this one would have forgotten, and its path.
-pub type Carried = (&'static str, PathBuf);
-
-fn is_same(left: &Path, right: &Path) -> bool {
-    fs::canonicalize(left)
-        .is_ok_and(|left| fs::canonicalize(right).is_ok_and(|right| left == right))
-}
-
 impl Plan {
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let Entrants { class, submission, fixes, toolchain, .. } = &mut self.entrants;
-        let single =
-            [&mut self.adjust, &mut self.teams, class, fixes, &mut self.overrides.reference];
-        single.into_iter().flatten().chain(submission).chain(toolchain).chain([&mut self.suite])
+        let Self { suite, adjust, teams, starter, entrants, overrides, .. } = self;
+        let Entrants { class, submission, fixes, toolchain, .. } = entrants;
+        let single = [adjust, teams, starter, class, fixes, &mut overrides.reference];
+        single.into_iter().flatten().chain(submission).chain(toolchain).chain([suite])
+    }
+
+    /// The instructor's files, which are no hand-ins wherever they lie.
+    pub fn own_files(&self) -> impl Iterator<Item = &Path> {
+        let Self { suite, adjust, teams, starter, overrides, .. } = self;
+        let single = [adjust, teams, starter, &overrides.reference];
+        single.into_iter().flatten().chain([suite]).map(PathBuf::as_path)
+    }
+
+    /// Refuses a path that it has from `stored`, the plan in `report`, and that leads nowhere.
+    pub fn require_inputs(&self, stored: &Plan, report: &Path) -> Result<(), Error> {
+        let stored: Vec<PathBuf> = stored.clone().paths_mut().map(|path| path.clone()).collect();
+        match self.clone().paths_mut().find(|path| stored.contains(path) && !path.exists()) {
+            Some(path) => Err(Error::Gone { plan: report.join(PLAN), path: path.clone() }),
+            None => Ok(()),
+        }
     }
 
     /// By the name of their submission.
@@ -86,66 +95,45 @@ impl Plan {
                 .nth(ups)
                 .unwrap_or(&real)
                 .join(PathBuf::from_iter(path.iter().skip(ups)));
-            *path = match whole.strip_prefix(&here) {
-                Ok(short) if short != Path::new("") => short.to_owned(),
-                _ => whole,
-            };
+            // It stays relative, so that it is saved as such.
+            let short = pathdiff::diff_paths(&whole, &here).unwrap_or(whole);
+            *path = if short.as_os_str().is_empty() { ".".into() } else { short };
         }
         Ok(Some(plan))
     }
 
-    /// What lies near the folder is named from there, so that they can be moved together.
+    /// A file that says the same already is left alone, with the instructor's comments in it.
     pub fn save(&self, report: &Path) -> Result<(), FileError> {
+        let text = self.text_for(report)?;
+        let stored = Self::load(report).ok().flatten();
+        if stored.is_some_and(|stored| stored.text_for(report).is_ok_and(|same| same == text)) {
+            return Ok(());
+        }
+        files::replace(&report.join(PLAN), |out| write!(out, "{HEADING}{text}"))
+    }
+
+    /// What lies near the folder is named from there, so that they can be moved together.
+    fn text_for(&self, report: &Path) -> Result<String, FileError> {
         let real = fs::canonicalize(report).doing("find", report)?;
+        let here = fs::canonicalize(".").doing("find", report)?;
+        let around = match real.starts_with(&here) && real != here && here.parent().is_some() {
+            true => &here,
+            false => real.parent().unwrap_or(&real),
+        };
         let mut plan = self.clone();
         for path in plan.paths_mut() {
             // The last part stays as it is: a hand-in's name may be that of a link.
-            let whole = match (
-                path.parent().map(|parent| fs::canonicalize(Path::new(".").join(parent))),
-                path.file_name(),
-            ) {
-                (Some(Ok(parent)), Some(name)) => parent.join(name),
-                _ => fs::canonicalize(&path).doing("find", path)?,
+            let parent = path.parent().and_then(|parent| fs::canonicalize(here.join(parent)).ok());
+            let whole = match parent.zip(path.file_name()) {
+                Some((parent, name)) => parent.join(name),
+                None => fs::canonicalize(&path).unwrap_or_else(|_| here.join(&path)),
             };
-            let is_near =
-                path.is_relative() || real.parent().is_some_and(|around| whole.starts_with(around));
-            *path = pathdiff::diff_paths(&whole, &real).filter(|_| is_near).unwrap_or(whole);
+            let is_near = path.is_relative() || whole.starts_with(around);
+            let named = pathdiff::diff_paths(&whole, &real).filter(|_| is_near).unwrap_or(whole);
+            // TOML has only UTF-8. A regrade then says which path it cannot find.
+            *path = named.to_string_lossy().into_owned().into();
         }
-        files::replace(&report.join(PLAN), |out| {
-            write!(out, "{HEADING}{}", toml::to_string(&plan).map_err(std::io::Error::other)?)
-        })
-    }
-
-    /// Takes over the decisions that an earlier run on the same suite had, and this one lacks.
-    /// Leaving one out by mistake would lower somebody's grade.
-    pub fn carry_over(&mut self, earlier: &Plan) -> Vec<Carried> {
-        let mut carried = Vec::new();
-        if !is_same(&self.suite, &earlier.suite) {
-            return carried;
-        }
-        for (flag, own, old) in [
-            ("--fixes", &mut self.entrants.fixes, &earlier.entrants.fixes),
-            ("--adjust", &mut self.adjust, &earlier.adjust),
-            ("--teams", &mut self.teams, &earlier.teams),
-        ] {
-            if let (None, Some(path)) = (&own, old.as_ref().filter(|path| path.exists())) {
-                carried.push((flag, own.insert(path.clone()).clone()));
-            }
-        }
-        if self.entrants.class.is_some() {
-            carried.extend(
-                self.take_submissions(earlier).into_iter().map(|path| ("--submission", path)),
-            );
-        }
-        carried
-    }
-
-    /// After `--only` with single hand-ins, the plan is still that of the whole class.
-    pub fn within(&self, earlier: &Plan) -> Plan {
-        let mut whole = self.clone();
-        whole.entrants.class = earlier.entrants.class.clone();
-        whole.take_submissions(earlier);
-        whole
+        toml::to_string(&plan).map_err(std::io::Error::other).doing("write", &report.join(PLAN))
     }
 
     /// Each replaces an earlier one of its name.
@@ -153,14 +141,5 @@ impl Plan {
         let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
         self.entrants.submission.retain(|old| !names.contains(&name_of(old)));
         self.entrants.submission.extend_from_slice(paths);
-    }
-
-    fn take_submissions(&mut self, earlier: &Plan) -> Vec<PathBuf> {
-        let own: Vec<String> = self.entrants.submission.iter().map(|path| name_of(path)).collect();
-        let missing =
-            earlier.entrants.submission.iter().filter(|path| !own.contains(&name_of(path)));
-        let missing: Vec<PathBuf> = missing.filter(|path| path.exists()).cloned().collect();
-        self.entrants.submission.extend(missing.clone());
-        missing
     }
 }

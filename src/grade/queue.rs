@@ -11,13 +11,14 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::cache::{Cache, Entry};
+use super::similar;
 use super::sitting::{Candidate, Sitting, Turn};
 use crate::bench::side_by_side;
 use crate::exam::Error;
 use crate::files::{self, FileError};
 use crate::process::{self, interrupt};
 use crate::progress::Step;
-use crate::record::{Note, Record, Status, Stop};
+use crate::record::{Note, Proof, Record, Status, Stop};
 use crate::submission::HandIn;
 
 /// Which records of earlier runs are used.
@@ -91,9 +92,10 @@ pub fn work_through<'a>(
         let mut task =
             Task { entrant, candidate: Candidate::new(entrant.hand_in), is_restored: false };
         // Without its build a record cannot go on, as that may have had remedies.
-        if let Some(record) = record
+        if let Some(mut record) = record
             && let Some(built) = entrant.entry.build(&record, sitting.confinement)
         {
+            drop_orphaned_proofs(&mut record, sitting);
             (task.candidate.record, task.candidate.built, task.is_restored) =
                 (record, Some(built), true);
         }
@@ -104,6 +106,17 @@ pub fn work_through<'a>(
     })?;
     let hanging = hanging.into_inner().unwrap_or_else(PoisonError::into_inner);
     in_turn(hanging, |mut task| task.sit(sitting, false, finished).map(drop))
+}
+
+/// A proof from a case that was since edited may have an answer that no longer holds, or show a
+/// program that is hidden now. The failures that it explained get another turn.
+fn drop_orphaned_proofs(record: &mut Record, sitting: &Sitting) {
+    let (cases, diagnosis) = (sitting.cases, &mut record.diagnosis);
+    let is_orphan = |proof: &mut Proof| cases.iter().all(|case| case.key != proof.origin.0);
+    if diagnosis.proofs.extract_if(.., is_orphan).count() > 0 {
+        let members = diagnosis.proofs.iter().flat_map(|proof| &proof.members);
+        diagnosis.examined = members.map(|(key, _)| *key).collect();
+    }
 }
 
 fn in_turn<T: Send>(
@@ -150,6 +163,10 @@ impl Task<'_> {
                 let wanted: HashSet<_> = sitting.cases.iter().map(|case| case.key).collect();
                 record.outcomes.retain(|key, _| wanted.contains(key));
                 record.diagnosis.examined.retain(|key| wanted.contains(key));
+                if !self.is_restored || record.sources.is_empty() {
+                    let spool = sitting.confinement.scratch().ok();
+                    record.sources = similar::sources_of(self.entrant.hand_in, spool);
+                }
                 finished(self.entrant, record);
                 let is_fresh = !self.is_restored || record.build.remedies.len() != remedies;
                 self.entrant.entry.store(record, built.as_ref().filter(|_| is_fresh))?;

@@ -9,6 +9,7 @@ mod outcome;
 mod proof;
 mod simulation;
 mod student;
+mod traces;
 mod verdict;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,7 @@ pub use outcome::{Attempt, Failure, Outcome, Reply, Start, Symptom, Trial};
 pub use proof::{Diagnosis, Errors, Family, Gap, Proof, Trigger};
 pub use simulation::{Complaint, Listing, Simulation, Trap};
 pub use student::{ClassNote, Lms, Member, Student, Submitted};
+pub use traces::{SourceFile, Traces};
 pub use verdict::Verdict;
 
 use crate::process::Limits;
@@ -35,6 +37,7 @@ pub type Outcomes = BTreeMap<Key, Arc<Outcome>>;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
     pub build: Build,
+    pub sources: Vec<SourceFile>,
     /// Why there is nothing to run.
     pub unbuilt: Option<Stop>,
     pub outcomes: Outcomes,

@@ -80,7 +80,9 @@ fn reasons(
 ) -> Vec<String> {
     let mut reasons = Vec::new();
     if old.measured != new.measured {
-        if old.fingerprint != new.fingerprint {
+        if old.measured.is_some() && old.weights.is_none() {
+            reasons.push("an older cminus-grade gave the last score".to_owned());
+        } else if old.fingerprint != new.fingerprint {
             reasons.push("the hand-in or its fix changed".to_owned());
         }
         reasons.extend_from_slice(in_suite);

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::{csv, html, junit, page_paths};
 use crate::files::{self, Doing, FileError};
 use crate::results::{ReadError, Results};
+use crate::submission::layout;
 
 pub const RESULTS: &str = "results.json";
 pub const PLAN: &str = "regrade.toml";
@@ -107,7 +108,7 @@ impl Folder {
     }
 
     pub fn cache(&self) -> PathBuf {
-        self.path.join(CACHE)
+        cache_in(&self.path)
     }
 
     pub fn mark_running(&self) -> Result<(), FileError> {
@@ -182,4 +183,14 @@ impl Folder {
 /// Whether a run has begun there since the results were written, and is under way or was killed.
 pub fn is_unfinished(folder: &Path) -> bool {
     folder.join(RUNNING).exists()
+}
+
+/// Whether it holds a run's reports, and no project.
+pub fn is_report(folder: &Path) -> bool {
+    let has = |name: &&str| folder.join(name).exists();
+    [LOCK, PLAN].iter().all(has) && !layout::SCRIPTS.iter().chain(&["Makefile"]).any(has)
+}
+
+pub fn cache_in(folder: &Path) -> PathBuf {
+    folder.join(CACHE)
 }

@@ -52,6 +52,7 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         filter: suite.filter.clone(),
         pending: Vec::new(),
         stale: Vec::new(),
+        untimed: Vec::new(),
         shard: None,
         scoring: settings.scoring,
         late: settings.late.clone(),

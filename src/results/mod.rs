@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::exam::AnswerCounts;
 use crate::marks::{Late, Scoring, Steps, Totals, Weights};
-use crate::record::{Case, Command, NoteId, StatedLimits, Status, Student, Verdict};
+use crate::record::{Case, Command, NoteId, StatedLimits, Status, Student, Traces, Verdict};
 pub use cause::{Assembly, Cause, CauseId, Evidence, Example, Suspect, Twin, Witness};
 
 use crate::files::{Doing, FileError};
@@ -39,6 +39,9 @@ pub struct Results {
     /// Submissions whose hand-in has changed since it was graded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stale: Vec<String>,
+    /// Submissions whose lateness only the instructor knows, as they came apart from the download.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub untimed: Vec<String>,
     pub shard: Option<Shard>,
     pub scoring: Scoring,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -142,6 +145,9 @@ pub struct Submission {
     pub comment: Option<String>,
     /// Equal while the hand-in and its fixes stay the same.
     pub fingerprint: String,
+    /// What `similar` is worked out from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub traces: Option<Traces>,
     pub notes: Vec<Note>,
     pub build_log: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -166,6 +172,7 @@ impl Submission {
             student: None,
             comment: None,
             fingerprint: String::new(),
+            traces: None,
             notes: Vec::new(),
             build_log: String::new(),
             commands: None,
@@ -305,6 +312,7 @@ impl Results {
     /// Sorts the submissions and works out `complete`, after any change.
     pub fn settle(&mut self) {
         self.submissions.sort_by(|left, right| left.name.cmp(&right.name));
+        self.untimed.sort();
         self.pending.sort();
         self.pending.dedup();
         self.complete = self.gaps().is_empty();

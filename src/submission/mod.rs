@@ -2,6 +2,7 @@
 //! It knows nothing of C- or of answers.
 
 mod archive;
+pub mod bare;
 pub mod class;
 pub mod contents;
 pub mod layout;

@@ -6,6 +6,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use super::class::FOR_ALL;
 use super::contents::{Contents, Entry, HAND_IN, head};
 use super::layout::{self, Layout, folder_of};
 use super::unpack::{Unpacked, unpack};
@@ -47,7 +48,8 @@ pub fn stage(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, Fil
 
 fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, UnpackError> {
     let Unpacked { mut contents, wrappers, unopened, subdir_ties } = unpack(hand_in, spool)?;
-    let fixes = read_fixes(hand_in, &wrappers)?;
+    let has_files = contents.files().any(|(path, _)| !layout::is_named(path, layout::TYPED));
+    let fixes = read_fixes(hand_in, &wrappers, has_files)?;
     let failed = || unopened.iter().filter(|archive| archive.obstacle != Obstacle::SeemedSpare);
     // Fixes with source in them may be the whole project, which the instructor has dug out.
     if let (Some(subdir), Some(ties)) = (&hand_in.subdir, subdir_ties)
@@ -106,9 +108,10 @@ fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, Unpac
 }
 
 /// A fix's path may start with the hand-in's wrapper folders, or with its `subdir`.
-fn read_fixes(hand_in: &HandIn, wrappers: &Path) -> Result<Contents, UnpackError> {
+fn read_fixes(hand_in: &HandIn, wrappers: &Path, has_files: bool) -> Result<Contents, UnpackError> {
     let mut fixes = Contents::default();
-    for folder in &hand_in.fixes {
+    // A fix for everyone must not pass for the work of someone who handed in none.
+    for folder in hand_in.fixes.iter().filter(|fix| has_files || !fix.ends_with(FOR_ALL)) {
         for (path, mut entry) in Contents::at(folder, HAND_IN)?.entries {
             match &mut entry {
                 Entry::Folder => continue,

@@ -2,7 +2,9 @@
 //!
 //! They need only cc and bash. Those marked `ignore` need more, and .ci/run runs them too.
 
+mod assignment;
 mod class;
+mod copies;
 mod course;
 mod exports;
 mod flaws;
@@ -17,6 +19,7 @@ mod planted;
 mod probe;
 mod properties;
 mod readme;
+mod regrade;
 mod remedies;
 mod reports;
 mod resume;

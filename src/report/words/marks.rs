@@ -1,4 +1,4 @@
-//! Lateness and adjustments.
+//! Lateness, adjustments, and hand-ins that are alike.
 
 use crate::record::Lms;
 use crate::results::{Results, Submission};
@@ -50,8 +50,21 @@ pub fn tags(submission: &Submission) -> String {
 pub fn late_notices(results: &Results) -> Vec<String> {
     let students =
         || results.submissions.iter().filter_map(|done| Some((done, done.student.as_ref()?)));
-    let Some(late) = &results.late else { return Vec::new() };
     let mut notices = Vec::new();
+    let Some(late) = &results.late else {
+        let is_late = |done: &Submission| done.steps.late_days.is_some_and(|days| days > 0);
+        let notice = "late_days costs nothing, since cminus-grade.toml has no [late].";
+        notices.extend(results.submissions.iter().any(is_late).then(|| notice.to_owned()));
+        return notices;
+    };
+    if !results.untimed.is_empty() {
+        notices.push(format!(
+            "The download has no time for these hand-ins: {}. One that replaced an attempt is as \
+             late as that was, and any other is on time, until you give its late_days in the \
+             --adjust file.",
+            text::list(&results.untimed, 40)
+        ));
+    }
     let flagged: Vec<_> = students()
         .filter(|(done, student)| student.late && done.steps.late_days.is_none())
         .map(|(done, _)| &done.name)
@@ -66,6 +79,7 @@ pub fn late_notices(results: &Results) -> Vec<String> {
     let has_no_times =
         students().all(|(_, student)| student.submitted.is_none() && student.lms != Lms::Canvas);
     if has_no_times
+        && results.untimed.is_empty()
         && results.sandbox.is_some()
         && results.submissions.iter().all(|done| done.steps.late_days.is_none())
     {
@@ -88,4 +102,18 @@ pub fn late_notices(results: &Results) -> Vec<String> {
         );
     }
     notices
+}
+
+/// Why a pair is listed: the files that it shares, and how many rare wrong outputs.
+pub fn similar(files: &[&str], outputs: Option<usize>) -> String {
+    let names = text::list(files.iter().map(|file| format!("`{}`", text::brief(file, 80))), 5);
+    let sources = (!files.is_empty())
+        .then(|| format!("Both have the same source in {names}, apart from layout and comments."));
+    let outputs = outputs.map(|count| {
+        format!(
+            "Both write the same wrong output for {count} or more cases, with a mistake that is \
+             rare in this class."
+        )
+    });
+    sources.into_iter().chain(outputs).collect::<Vec<_>>().join(" ")
 }

@@ -23,7 +23,7 @@ use crate::files::{self, Doing, FileError};
 use crate::record::{ClassNote, Lms, Student};
 use crate::text;
 
-const FOR_ALL: &str = "_all";
+pub(super) const FOR_ALL: &str = "_all";
 
 #[derive(Default)]
 pub struct Class {

@@ -1,0 +1,64 @@
+//! The students' own sources, laid out for JPlag and Dolos.
+
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+
+use super::{ZipEntry, write_zip};
+use crate::files::{self, Doing, FileError};
+use crate::grade::similar::Comparison;
+use crate::grade::{Error, Plan};
+use crate::process::folders::Scratch;
+use crate::results::Results;
+use crate::submission::{HandIn, bare};
+use crate::{report, text};
+
+pub const FOR_DOLOS: &str = "dolos.zip";
+
+/// Writes `out/NAME/…` and the zip for Dolos. Returns the names of those with source and without.
+pub fn write(results: &Results, plan: &Plan, out: &Path) -> Result<[Vec<String>; 2], Error> {
+    let starter = Comparison::of(results, Some(plan))?.starter;
+    let own: Vec<&Path> = plan.own_files().chain([out]).collect();
+    let admitted = plan.entrants.admit(&own, true)?;
+    let hand_ins = &admitted.class.hand_ins;
+    let stems = report::file_stems(hand_ins.iter().map(|hand_in| &*hand_in.name));
+    let (mut joined, mut written, mut empty) = (Vec::new(), Vec::new(), Vec::new());
+    for (hand_in, stem) in hand_ins.iter().zip(stems) {
+        let mut sources = own_sources(hand_in)?;
+        let is_own =
+            |(path, bytes): &(PathBuf, Vec<u8>)| !starter.contains(&bare::digest(path, bytes).hash);
+        if sources.iter().any(is_own) {
+            sources.retain(is_own);
+        }
+        if sources.is_empty() {
+            empty.push(hand_in.name.clone());
+            continue;
+        }
+        // Dolos compares single files.
+        let mut whole = String::new();
+        for (path, bytes) in sources {
+            files::create(&out.join(&stem).join(path), &bytes)?;
+            whole += &(text::decode(bytes) + "\n");
+        }
+        joined.push((format!("{stem}.txt"), false, whole.into_bytes()));
+        written.push(hand_in.name.clone());
+    }
+    let path = out.join(FOR_DOLOS);
+    files::create(&path, &for_dolos(joined, &written).doing("write", &path)?)?;
+    Ok([written, empty])
+}
+
+fn own_sources(hand_in: &HandIn) -> Result<Vec<(PathBuf, Vec<u8>)>, FileError> {
+    Ok(hand_in.own_sources(Scratch::private()?.path()).unwrap_or_default())
+}
+
+fn for_dolos(mut entries: Vec<ZipEntry>, names: &[String]) -> std::io::Result<Vec<u8>> {
+    let mut info = csv::Writer::from_writer(Vec::new());
+    info.write_record(["filename", "full_name"])?;
+    for ((file, ..), name) in entries.iter().zip(names) {
+        info.write_record([file, name])?;
+    }
+    entries.push(("info.csv".into(), false, info.into_inner().map_err(|it| it.into_error())?));
+    let mut zip = Cursor::new(Vec::new());
+    write_zip(&mut zip, entries)?;
+    Ok(zip.into_inner())
+}

@@ -1,0 +1,127 @@
+//! What a run takes over from the last one. A flag left out by mistake would lower a grade.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Entrants, Plan};
+use crate::phase::Phase;
+use crate::results::Results;
+use crate::submission::class::name_of;
+
+/// A flag of an earlier run that this one was not given.
+pub struct Forgotten {
+    pub flag: &'static str,
+    pub path: PathBuf,
+    pub is_kept: bool,
+}
+
+fn is_same(left: &Path, right: &Path) -> bool {
+    fs::canonicalize(left)
+        .is_ok_and(|left| fs::canonicalize(right).is_ok_and(|right| left == right))
+}
+
+impl Plan {
+    fn has_class_of(&self, other: &Plan) -> bool {
+        let classes = self.entrants.class.as_ref().zip(other.entrants.class.as_ref());
+        classes.is_some_and(|(own, other)| is_same(own, other))
+    }
+
+    /// Whether this is the same assignment for the same students. The suite or the download may
+    /// have a new name, but not both.
+    pub(super) fn continues(&self, last: &Plan, earlier: Option<&Results>, phase: Phase) -> bool {
+        let has_same_students = |earlier: &Results| {
+            let names = self.entrants.names();
+            let is_known = |name: &&String| {
+                earlier.pending.contains(name)
+                    || earlier.submissions.iter().any(|old| old.name == **name)
+            };
+            let before = earlier.submissions.len() + earlier.pending.len();
+            2 * names.iter().filter(is_known).count() >= names.len().max(before)
+        };
+        earlier.is_none_or(|earlier| earlier.phase == phase)
+            && self.entrants.subdir == last.entrants.subdir
+            && (self.has_class_of(last)
+                || (is_same(&self.suite, &last.suite) && earlier.is_some_and(has_same_students)))
+    }
+
+    fn decisions(&mut self) -> [(&'static str, &mut Option<PathBuf>); 4] {
+        [
+            ("--fixes", &mut self.entrants.fixes),
+            ("--adjust", &mut self.adjust),
+            ("--teams", &mut self.teams),
+            ("--starter", &mut self.starter),
+        ]
+    }
+
+    /// Takes over the decisions and late hand-ins of `last` that still exist.
+    pub(super) fn carry_over(&mut self, last: &Plan) -> Vec<Forgotten> {
+        let mut forgotten = Vec::new();
+        for ((flag, own), (_, old)) in self.decisions().into_iter().zip(last.clone().decisions()) {
+            if let Some(path) = old.take().filter(|_| own.is_none()) {
+                *own = Some(path.clone()).filter(|path| path.exists());
+                forgotten.push(Forgotten { flag, path, is_kept: own.is_some() });
+            }
+        }
+        // Without a class they were hand-ins on trial, and must not displace the real ones.
+        if self.entrants.class.is_some() && last.entrants.class.is_some() {
+            for path in self.lacking_submissions(last) {
+                let is_kept = path.exists();
+                self.entrants.submission.extend(is_kept.then(|| path.clone()));
+                forgotten.push(Forgotten { flag: "--submission", path, is_kept });
+            }
+        }
+        forgotten
+    }
+
+    /// What `other` has and this one goes without.
+    pub(super) fn goes_without(&self, other: &Plan) -> Vec<Forgotten> {
+        let forgotten = self.clone().carry_over(other);
+        forgotten.into_iter().map(|flag| Forgotten { is_kept: false, ..flag }).collect()
+    }
+
+    /// The same for a report of this class beside `out`, which a new --out would leave behind.
+    pub(super) fn goes_without_neighbours(&self, out: &Path) -> Vec<Forgotten> {
+        let beside = fs::read_dir(out.join("..")).into_iter().flatten().flatten();
+        let folders = beside.map(|entry| entry.path()).chain(["reports".into()]);
+        let plans = folders.filter_map(|folder| Plan::load(&folder).ok().flatten());
+        plans
+            .filter(|other| self.has_class_of(other) && is_same(&self.suite, &other.suite))
+            .map(|other| self.goes_without(&other))
+            .max_by_key(Vec::len)
+            .unwrap_or_default()
+    }
+
+    /// `--only` speaks of a part of the last run's class, as far as that can still be found.
+    pub(super) fn join_class(&mut self, last: &Plan) {
+        let Entrants { class, subdir, toolchain, .. } = last.entrants.clone();
+        let mut others = self.lacking_submissions(last);
+        others.retain(|path| path.exists() && class.is_none() && self.entrants.class.is_none());
+        let own = &mut self.entrants;
+        own.submission.extend(others);
+        own.class = own.class.take().or(class.filter(|path| path.exists()));
+        own.subdir = own.subdir.take().or(subdir);
+        for path in toolchain.into_iter().filter(|path| path.exists()) {
+            if !own.toolchain.iter().any(|known| is_same(known, &path)) {
+                own.toolchain.push(path);
+            }
+        }
+    }
+
+    /// After `--only`, the plan is still that of the whole class, in its own sandbox.
+    pub(super) fn within(&self, last: &Plan) -> Plan {
+        let mut whole = self.clone();
+        if self.entrants.class.is_none() {
+            whole.entrants.class = last.entrants.class.clone();
+            whole.entrants.submission.extend(self.lacking_submissions(last));
+        }
+        whole.entrants.sandbox = last.entrants.sandbox;
+        whole.entrants.no_sandbox = last.entrants.no_sandbox;
+        whole
+    }
+
+    fn lacking_submissions(&self, last: &Plan) -> Vec<PathBuf> {
+        let own = self.entrants.given_names();
+        let old = last.entrants.submission.iter();
+        old.filter(|path| !own.contains(&name_of(path))).cloned().collect()
+    }
+}

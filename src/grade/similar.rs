@@ -1,0 +1,223 @@
+//! Pairs of hand-ins that are worth a look side by side. Nothing here touches a score.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::adjustments::{self, Roster};
+use super::{Error, Plan};
+use crate::exam::Exam;
+use crate::files::has_ending;
+use crate::process::folders::Scratch;
+use crate::record::{Finding, Flaw, Key, Record, SourceFile, Student, Traces};
+use crate::report::words;
+use crate::results::{Results, Similar, Submission};
+use crate::sheet::Sheet;
+use crate::submission::class::Class;
+use crate::submission::contents::SHARED_FOLDER;
+use crate::submission::{HandIn, bare};
+
+/// What more teams than this have in common is no rare mistake.
+const FEW: usize = 3;
+/// Less source than this can be the same by chance.
+const MIN_SHARED_BYTES: usize = 100;
+/// One text for every program, such as a message, is no sign of anything.
+const MIN_SHARED_OUTPUTS: usize = 2;
+const GRAMMARS: &[&str] = &["y", "yy", "ypp", "bison", "cup", "g4", "jj", "jjt"];
+const KEPT_OUTPUTS: usize = 12;
+const KEPT_QUIRKS: usize = 24;
+
+/// Nothing if the hand-in cannot be unpacked.
+pub fn sources_of(hand_in: &HandIn, spool: Option<Scratch>) -> Vec<SourceFile> {
+    let files = spool.and_then(|spool| hand_in.own_sources(spool.path()).ok());
+    files.iter().flatten().map(|(path, bytes)| bare::digest(path, bytes)).collect()
+}
+
+/// Whether the flaw has text of the student's own making. Any two parsers that group `a-b-c` to the
+/// right, or lose the same node, print the same trees, and that is no sign of anything.
+fn is_personal(flaw: &Flaw) -> bool {
+    match flaw {
+        Flaw::Extra(Some(label)) => label.contains(char::is_alphanumeric),
+        Flaw::Renamed { .. } | Flaw::Replaced(_) | Flaw::InventedLevel(_) => true,
+        _ => false,
+    }
+}
+
+pub fn traces(record: &Record, exam: &Exam) -> Traces {
+    let outcomes = exam.specimens.iter().filter_map(|case| record.outcomes.get(&case.key));
+    let attempts = outcomes.filter_map(|outcome| Some((outcome.attempt?, outcome))).collect_vec();
+    let mut personal: BTreeMap<&Flaw, BTreeSet<Key>> = BTreeMap::new();
+    let mut odd = BTreeSet::new();
+    if attempts.iter().any(|(attempt, _)| attempt.is_recognisable) {
+        for (attempt, outcome) in attempts {
+            for Finding { flaw, .. } in outcome.findings() {
+                if is_personal(flaw) {
+                    personal.entry(flaw).or_default().insert(attempt.output);
+                } else if matches!(flaw, Flaw::Unknown | Flaw::TextBesideTree) {
+                    odd.insert(attempt.output);
+                }
+            }
+        }
+    }
+    // The smallest hashes are the same sample for two hand-ins that have the same outputs.
+    let short = |key: Key| key.to_string()[..12].to_owned();
+    let mut quirks = BTreeMap::new();
+    for (flaw, outputs) in personal.into_iter().take(KEPT_QUIRKS) {
+        let sample = outputs.into_iter().take(KEPT_OUTPUTS).map(short);
+        quirks.insert(short(Key::of(flaw)), sample.collect());
+    }
+    // An output that is wrong in no known way is a flaw of its own.
+    for output in odd.into_iter().take(KEPT_OUTPUTS) {
+        quirks.insert(short(output), [short(output)].into());
+    }
+    Traces { sources: record.sources.clone(), quirks }
+}
+
+/// For each submission, a number that team mates have in common.
+fn teams_of(submissions: &[Submission], table: Option<&Sheet>) -> Vec<usize> {
+    let mut labels: Vec<(String, usize)> = Vec::new();
+    for (position, submission) in submissions.iter().enumerate() {
+        let Some(Student { id, members, .. }) = &submission.student else { continue };
+        let ids = members.iter().flat_map(|member| [&member.id, &member.email]).chain([id]);
+        labels.extend(ids.filter(|id| !id.is_empty()).map(|id| (format!("id {id}"), position)));
+    }
+    let roster: Roster = submissions.iter().map(|it| (&*it.name, it.student.as_ref())).collect();
+    for (team, members) in table.map(adjustments::teams).unwrap_or_default() {
+        for who in members.into_iter().chain([team]) {
+            let name = adjustments::find(who, &roster, &[]).ok();
+            let position = submissions.iter().position(|it| Some(&*it.name) == name);
+            labels.extend(position.map(|position| (format!("team {team}"), position)));
+        }
+    }
+    let mut teams = (0..submissions.len()).collect_vec();
+    for mates in labels.into_iter().into_group_map().into_values() {
+        let (joined, first) = (mates.iter().map(|&mate| teams[mate]).collect_vec(), mates[0]);
+        let number = teams[first];
+        teams.iter_mut().filter(|team| joined.contains(team)).for_each(|team| *team = number);
+    }
+    teams
+}
+
+/// A class's traces, and who works with whom.
+pub struct Comparison<'a> {
+    traces: Vec<(usize, &'a Traces)>,
+    teams: Vec<usize>,
+    /// The hashes of the files that were handed out.
+    pub starter: HashSet<String>,
+}
+
+type Pair = (usize, usize);
+
+impl<'a> Comparison<'a> {
+    pub fn of(results: &'a Results, plan: Option<&Plan>) -> Result<Self, Error> {
+        let table = plan.and_then(|plan| plan.teams.as_deref()).filter(|path| path.exists());
+        let teams = teams_of(&results.submissions, table.map(Sheet::read).transpose()?.as_ref());
+        let all = results.submissions.iter().enumerate();
+        let traces = all.filter_map(|(at, it)| Some((at, it.traces.as_ref()?))).collect();
+        let mut comparison = Self { traces, teams, starter: HashSet::new() };
+
+        let mut handed_out = Class::default();
+        for path in plan.iter().flat_map(|plan| starter_paths(plan)) {
+            handed_out.add(&path, false, &[])?;
+        }
+        for hand_in in &handed_out.hand_ins {
+            let files = sources_of(hand_in, Scratch::private().ok());
+            comparison.starter.extend(files.into_iter().map(|file| file.hash));
+        }
+        // A file that many have was handed out too, or is a library's.
+        let many = (comparison.teams.iter().unique().count() / 4).clamp(FEW, 8);
+        for (hash, holders) in comparison.holders(file_hashes) {
+            if comparison.team_count(&holders) > many {
+                comparison.starter.insert(hash.clone());
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// The submissions that have each thing, in their order.
+    fn holders(&self, things: fn(&Traces) -> Vec<&String>) -> HashMap<&'a String, Vec<usize>> {
+        let held = |&(at, traces): &(usize, &'a Traces)| {
+            things(traces).into_iter().unique().map(move |thing| (thing, at))
+        };
+        self.traces.iter().flat_map(held).into_group_map()
+    }
+
+    fn team_count(&self, holders: &[usize]) -> usize {
+        holders.iter().map(|&at| self.teams[at]).unique().count()
+    }
+
+    fn strangers(&self, holders: &[usize]) -> Vec<Pair> {
+        let pairs = holders.iter().copied().cartesian_product(holders.iter().copied());
+        pairs.filter(|&(one, other)| one < other && self.teams[one] != self.teams[other]).collect()
+    }
+
+    /// The files that a pair shares, if they hold a grammar or a third of the smaller hand-in.
+    fn same_sources(&self) -> BTreeMap<Pair, Vec<&'a SourceFile>> {
+        let own_files = |&(at, traces): &(usize, &'a Traces)| {
+            let files = traces.sources.iter().filter(|file| !self.starter.contains(&file.hash));
+            (at, files.filter(|file| file.bytes > 0).unique_by(|file| &file.hash).collect_vec())
+        };
+        let own: HashMap<usize, Vec<&SourceFile>> = self.traces.iter().map(own_files).collect();
+        let mut shared: BTreeMap<Pair, Vec<&SourceFile>> = BTreeMap::new();
+        for (hash, holders) in self.holders(file_hashes) {
+            if !self.starter.contains(hash) {
+                for pair in self.strangers(&holders) {
+                    let file = own[&pair.0].iter().find(|file| file.hash == *hash);
+                    shared.entry(pair).or_default().extend(file);
+                }
+            }
+        }
+        let bytes = |files: &[&SourceFile]| {
+            files.iter().map(|file| file.bytes).fold(0, usize::saturating_add)
+        };
+        shared.retain(|(one, other), files| {
+            let has_grammar = files.iter().any(|file| has_ending(file.path.as_ref(), GRAMMARS));
+            let is_much = bytes(files) >= bytes(&own[one]).min(bytes(&own[other])) / 3;
+            bytes(files) >= MIN_SHARED_BYTES && (has_grammar || is_much)
+        });
+        shared
+    }
+
+    /// How many wrong outputs a pair shares, each with a flaw that hardly anyone else has.
+    fn same_outputs(&self) -> BTreeMap<Pair, usize> {
+        let traces: HashMap<usize, &Traces> = self.traces.iter().copied().collect();
+        let mut shared: BTreeMap<Pair, HashSet<&String>> = BTreeMap::new();
+        for (flaw, holders) in self.holders(|traces| traces.quirks.keys().collect()) {
+            if self.team_count(&holders) <= FEW {
+                for (one, other) in self.strangers(&holders) {
+                    let same = traces[&one].quirks[flaw].intersection(&traces[&other].quirks[flaw]);
+                    shared.entry((one, other)).or_default().extend(same);
+                }
+            }
+        }
+        let counts = shared.into_iter().map(|(pair, outputs)| (pair, outputs.len()));
+        counts.filter(|(_, count)| *count >= MIN_SHARED_OUTPUTS).collect()
+    }
+}
+
+fn file_hashes(traces: &Traces) -> Vec<&String> {
+    traces.sources.iter().map(|file| &file.hash).collect()
+}
+
+fn starter_paths(plan: &Plan) -> impl Iterator<Item = PathBuf> {
+    let shared = plan.entrants.class.as_ref().map(|class| class.join(SHARED_FOLDER));
+    plan.starter.clone().into_iter().chain(shared).filter(|path| path.exists())
+}
+
+/// Those with the same sources come first. The submissions must be in their final order.
+pub fn pairs(results: &Results, plan: Option<&Plan>) -> Result<Vec<Similar>, Error> {
+    let comparison = Comparison::of(results, plan)?;
+    let (sources, outputs) = (comparison.same_sources(), comparison.same_outputs());
+    let similar = |pair: &Pair| {
+        let files = sources.get(pair).into_iter().flatten().map(|file| &*file.path);
+        Similar {
+            names: [pair.0, pair.1].map(|at| results.submissions[at].name.clone()),
+            reason: words::marks::similar(
+                &files.sorted().collect_vec(),
+                outputs.get(pair).copied(),
+            ),
+        }
+    };
+    Ok(sources.keys().chain(outputs.keys()).unique().map(similar).collect())
+}
