@@ -1,130 +1,385 @@
-// Sorting, filtering and drill-down for index.html. Every string in the data is escaped HTML.
+// The views of index.html. The address names the view, so Back, a reload and a saved link all lead
+// to the same place: `#student=ada&case=lists/empty`, with `q`, `sort`, `find` and `all` for lists.
+// Every string in the data is already escaped, as HTML or (keys and paths) for an address.
 
 /**
- * @typedef {[position: number, verdict: string, pieces: number[]]} Failure
- * @typedef {{name: string, page: string, summary: string, failures: Failure[]}} Student
- * @typedef {[name: string, source: string, answer: string]} Case
- * @typedef {{pieces: string[], cases: Case[], students: Student[]}} Data
+ * @typedef {{key: string, name: string, about: string}} Case
+ * @typedef {Case & {page: string, part: string, verdicts: string, phrases: number[]}} Student
+ * @typedef {{verdicts: Record<string, string>, cases: Case[], cases_part: string,
+ *   students: Student[], phrases: string[]}} Catalogue
+ * @typedef {Record<string, {source: string, stdin: string | null, answer: string}>} CaseTexts
+ * @typedef {{feedback: string, failures: Record<string, string>}} StudentTexts
+ * @typedef {{scroll: number, focus: string, open: string[]}} Place
  */
+
+const PASS = "a";
+const CASES_IN_VIEW = 10;
 
 /** @param {string} id */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {Data} */
-const data = JSON.parse(element("data").textContent ?? "");
-const isClass = data.students.length > 1;
+/** @type {(selector: string, within?: ParentNode) => HTMLElement[]} */
+const all = (selector, within = document) => [...within.querySelectorAll(selector)].map((it) => /** @type {HTMLElement} */ (it));
 
-/** @type {(href: string, name: string, verdict: string) => string} */
-const listItem = (href, name, verdict) =>
-  `<li><a class="name" href="${href}">${name}</a> <span class="tag">${verdict}</span>`;
+/** @type {Catalogue} */
+const catalogue = JSON.parse(element("catalogue").textContent ?? "");
+const { students, cases } = catalogue;
+const isClass = students.length > 1;
+const pageTitle = document.title;
+const collator = new Intl.Collator("en", { numeric: true });
 
-/** @param {...string} steps */
-const trail = (...steps) =>
-  `<nav>${[`<a href="#">${isClass ? "Class" : "Summary"}</a>`, ...steps].join(" › ")}</nav>`;
+// The address
 
-/** @param {number} number */
-function studentView(number) {
-  const { name, page, summary, failures } = data.students[number];
-  const items = failures.map(([position, verdict]) =>
-    listItem(`#student/${number}/${position}`, data.cases[position][0], verdict),
-  );
-  const list = `<h2>Failed cases</h2><ul class="card cases">${items.join("")}</ul>`;
-  return `${isClass ? trail(name) : ""}
-    <div class="heading"><h2 class="title">${name}</h2><a href="${page}">Page to hand back</a></div>
-    ${summary}${items.length ? list : ""}`;
+const address = () => new URLSearchParams(location.hash.slice(1));
+
+/** @type {(name: string, value: string) => void} */
+function amend(name, value) {
+  const changed = address();
+  if (value) changed.set(name, value);
+  else changed.delete(name);
+  history.replaceState(history.state, "", `#${changed}`);
 }
 
-/** @type {(number: number, position: number) => string} */
-function failureView(number, position) {
-  const { name, failures } = data.students[number];
-  const at = failures.findIndex((failure) => failure[0] === position);
-  if (at < 0) return studentView(number);
-  const [, verdict, pieces] = failures[at];
-  /** @type {(offset: number, label: string) => string} */
-  const step = (offset, label) =>
-    failures[at + offset] ? `<a href="#student/${number}/${failures[at + offset][0]}">${label}</a>` : "";
-  const caseName = data.cases[position][0];
-  return `${trail(...(isClass ? [`<a href="#student/${number}">${name}</a>`] : []), caseName)}
-    <div class="heading"><h2 class="title">${caseName} <span class="tag">${verdict}</span></h2>
-    ${step(-1, "← Previous")} ${step(1, "Next →")} <a href="#case/${position}">Whole case</a></div>
-    <div class="card failure">${pieces.map((piece) => data.pieces[piece]).join("")}</div>`;
+/** @type {<T extends Case>(list: T[], name: string | null) => T | undefined} */
+const named = (list, name) => list.find(({ key }) => decodeURIComponent(key) === name);
+
+// Searching
+
+/** @type {Record<string, string>} */
+const ENTITIES = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&" };
+
+/** @param {string} html */
+const unescaped = (html) => html.replace(/&\w+;/g, (entity) => ENTITIES[entity]);
+
+/** Without case, accents or the backticks that mark code. @param {string} text */
+const folded = (text) => text.normalize("NFD").replace(/[\p{M}`]/gu, "").toLowerCase();
+
+/** @param {string} query */
+function matcher(query) {
+  const words = folded(query).split(/\s+/);
+  return (/** @type {string} */ text) => words.every((word) => text.includes(word));
 }
 
-/** @param {number} position */
-function caseView(position) {
-  const [name, source, answer] = data.cases[position];
-  const items = data.students.flatMap((student, number) =>
-    student.failures
-      .filter((failure) => failure[0] === position)
-      .map(([, verdict]) => listItem(`#student/${number}/${position}`, student.name, verdict)),
-  );
-  return `${trail(name)}<h2 class="title">${name}</h2>
-    <div class="card sides"><figure><figcaption>Source</figcaption>${source}</figure>
-    <figure><figcaption>Answer</figcaption>${answer}</figure></div>
-    <h2>Failed by ${items.length}</h2><ul class="card cases">${items.join("")}</ul>`;
+/** @type {(student: Student, position: number) => boolean} */
+const fails = (student, position) => (student.verdicts[position] ?? PASS) !== PASS;
+
+/** @type {(student: Student, position: number) => string} */
+const verdict = (student, position) => catalogue.verdicts[student.verdicts[position]] ?? "not run";
+
+// The table of students
+
+const phrases = catalogue.phrases.map((phrase) => folded(unescaped(phrase)));
+const tables = ["students", "heat"].map((id) => new Map(all(`#${id} [data-student]`).map((row) => [row.dataset.student, row])));
+const roster = students.map((student) => ({
+  student,
+  // Its row in the table, and its row in the heat map.
+  rows: /** @type {HTMLTableRowElement[]} */ (tables.flatMap((rows) => rows.get(student.key) ?? [])),
+  text: [folded(unescaped(`${student.name} ${student.about}`)), ...student.phrases.map((at) => phrases[at])].join(" "),
+  isShown: true,
+}));
+const headers = all("#students [data-sort]");
+let sortedBy = "";
+
+/** @param {string} order a column's name, after a `-` for descending */
+function sortRoster(order) {
+  const column = Math.max(0, headers.findIndex((header) => header.dataset.sort === order.replace("-", "")));
+  const direction = order.startsWith("-") ? -1 : 1;
+  for (const header of headers) header.removeAttribute("aria-sort");
+  headers[column].setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
+  roster.sort((left, right) => {
+    const [a, b] = [left.rows[0].cells[column], right.rows[0].cells[column]];
+    const difference = a.dataset.value
+      ? Number(a.dataset.value) - Number(b.dataset.value)
+      : collator.compare(a.textContent ?? "", b.textContent ?? "");
+    return direction * difference || collator.compare(left.student.name, right.student.name);
+  });
+  for (const row of roster.flatMap(({ rows }) => rows)) row.parentNode?.append(row);
+  sortedBy = order;
 }
 
-function currentView() {
-  const [kind, ...rest] = location.hash.slice(1).split("/");
-  const [first, second] = rest.map(Number);
-  if (kind === "case" && data.cases[first]) return caseView(first);
-  if (kind !== "student" || !data.students[first]) return "";
-  return second === undefined ? studentView(first) : failureView(first, second);
-}
-
-let overviewScroll = 0;
-
-function route() {
-  const view = currentView();
-  const [overview, detail] = [element("overview"), element("detail")];
-  if (!overview.hidden) overviewScroll = scrollY;
-  overview.hidden = view !== "";
-  detail.innerHTML = view || (data.students.length === 1 ? studentView(0) : "");
-  if (view) detail.focus({ preventScroll: true });
-  scrollTo(0, view ? 0 : overviewScroll);
-  for (const tree of detail.querySelectorAll(".tree")) {
-    const mark = tree.querySelector("mark")?.getBoundingClientRect();
-    if (mark) tree.scrollLeft = mark.left - tree.getBoundingClientRect().left - tree.clientWidth / 2;
+function arrangeRoster() {
+  const [query, order] = [address().get("q") ?? "", address().get("sort") ?? "name"];
+  if (order !== sortedBy) sortRoster(order);
+  const matches = matcher(query);
+  const position = cases.findIndex(({ key }) => decodeURIComponent(key) === query.trim());
+  for (const entry of roster) {
+    entry.isShown = matches(entry.text) || fails(entry.student, position);
+    for (const row of entry.rows) row.hidden = !entry.isShown;
   }
-}
-
-function setUpTable() {
-  const [table, heat] = ["students", "heat"].map((id) => /** @type {HTMLTableElement} */ (element(id)));
   const filter = /** @type {HTMLInputElement} */ (element("filter"));
-  // The heat map has the same students, and follows the table's order and filter.
-  const rows = [...table.tBodies[0].rows].map((row, number) => ({
-    row,
-    twin: heat.tBodies[0].rows[number],
-    text: [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase(),
-  }));
-  const headers = [...table.rows[0].cells];
-  const collator = new Intl.Collator(undefined, { numeric: true });
+  if (filter.value !== query) filter.value = query;
+  const shown = roster.filter(({ isShown }) => isShown).length;
+  element("shown").textContent = query ? `${shown} of ${roster.length} match “${query}”` : "";
+}
 
-  headers.forEach((header, column) => {
+function setUpRoster() {
+  for (const header of headers) {
     header.addEventListener("click", () => {
-      const direction = header.ariaSort === "ascending" ? -1 : 1;
-      for (const other of headers) other.ariaSort = null;
-      header.ariaSort = direction > 0 ? "ascending" : "descending";
-      rows.sort((left, right) => {
-        const [a, b] = [left.row.cells[column], right.row.cells[column]];
-        if (a.dataset.value) return direction * (Number(a.dataset.value) - Number(b.dataset.value));
-        return direction * collator.compare(a.textContent ?? "", b.textContent ?? "");
-      });
-      table.tBodies[0].append(...rows.map(({ row }) => row));
-      heat.tBodies[0].append(...rows.map(({ twin }) => twin));
+      amend("sort", `${sortedBy === header.dataset.sort ? "-" : ""}${header.dataset.sort}`);
+      arrangeRoster();
     });
-  });
-
+  }
+  const filter = /** @type {HTMLInputElement} */ (element("filter"));
   filter.addEventListener("input", () => {
-    const words = filter.value.toLowerCase().split(/\s+/);
-    for (const { row, twin, text } of rows) {
-      row.hidden = twin.hidden = !words.every((word) => text.includes(word));
-    }
-    const shown = rows.filter(({ row }) => !row.hidden).length;
-    element("shown").textContent = filter.value ? `${shown} of ${rows.length}` : "";
+    amend("q", filter.value);
+    arrangeRoster();
   });
 }
 
-if (isClass) setUpTable();
-addEventListener("hashchange", route);
+// The list of cases, for the class or for one student
+
+/** @type {(href: string, name: string, remark: string) => string} */
+const listItem = (href, name, remark) => `<li><a class="name" href="${href}">${name}</a> <span class="count">${remark}</span>`;
+
+/** @type {(student: Student, position: number) => string} */
+const outcome = (student, position) =>
+  `${student.verdicts[position] === PASS ? '<span class="good">✓</span> ' : ""}${verdict(student, position)}`;
+
+/** Fills `section` with the cases, the most failed first. @type {(section: HTMLElement, student?: Student) => void} */
+function listCases(section, student) {
+  const ran = (student ? [student] : students).filter(({ verdicts }) => verdicts);
+  const entries = cases
+    .map((it, position) => {
+      const failures = ran.filter((one) => fails(one, position)).length;
+      const remark = student ? outcome(student, position) : `failed by ${failures} of ${ran.length}`;
+      return {
+        failures,
+        text: folded(`${unescaped(it.name)} ${it.about} ${student ? verdict(student, position) : ""}`),
+        html: listItem(`#${student ? `student=${student.key}&` : ""}case=${it.key}`, it.name, remark),
+      };
+    })
+    .sort((left, right) => right.failures - left.failures);
+  const failed = entries.filter(({ failures }) => failures > 0).length;
+  section.innerHTML = `<div class="heading"><h2>Cases</h2><span class="aside" role="status"></span>
+    <input type="search" placeholder="Find a case" aria-label="Find a case"></div>
+    <div class="card"><ul class="columns"></ul><button class="more">Show all ${cases.length}</button></div>`;
+  const [status, , list, more] = all("[role=status], input, ul, button", section);
+  const input = /** @type {HTMLInputElement} */ (section.querySelector("input"));
+  input.value = address().get("find") ?? "";
+
+  const show = () => {
+    const matches = matcher(input.value);
+    let shown = entries.filter(({ text }) => matches(text));
+    status.textContent = input.value ? `${shown.length} of ${cases.length} match` : "";
+    if (!input.value && !address().has("all")) {
+      shown = shown.slice(0, student ? failed : CASES_IN_VIEW);
+      status.textContent = student ? `${failed} of ${cases.length} failed` : "The most failed come first";
+    }
+    list.innerHTML = shown.map(({ html }) => html).join("");
+    more.hidden = input.value !== "" || shown.length === cases.length;
+  };
+  input.addEventListener("input", () => {
+    amend("find", input.value);
+    show();
+  });
+  more.addEventListener("click", () => {
+    const seen = list.children.length;
+    amend("all", "1");
+    show();
+    all("a", list)[seen].focus();
+  });
+  show();
+}
+
+// The views of a student and of a case
+
+/** @type {Map<string, unknown>} */
+const parts = new Map();
+
+/** A part is inside this page or, in a large class, in a script beside it. @param {string} path */
+async function load(path) {
+  if (parts.has(path)) return parts.get(path);
+  const inside = document.getElementById(path)?.textContent;
+  if (inside) parts.set(path, JSON.parse(inside));
+  else {
+    const script = Object.assign(document.createElement("script"), { src: path, texts: undefined });
+    await new Promise((settle) => {
+      script.onload = script.onerror = settle;
+      document.head.append(script);
+    });
+    script.remove();
+    if (script.texts) parts.set(path, script.texts);
+  }
+  return parts.get(path);
+}
+
+const textsOfCases = async () => /** @type {CaseTexts | undefined} */ (await load(catalogue.cases_part));
+
+/** @param {Student} student */
+const textsOf = async (student) => /** @type {StudentTexts | undefined} */ (await load(student.part));
+
+const MISSING = `<p class="card alert">This is in the folder <code>details/</code>, which was not found beside
+  this page. Copy the whole report folder.</p>`;
+
+/** @type {(steps: string[], title: string, about: string, links: string[]) => string} */
+function heading(steps, title, about, links) {
+  const trail = [...(isClass ? ['<a href="#">Class</a>'] : []), ...steps];
+  return `<nav class="trail"><span>${trail.join(" › ")}</span>${links.join("")}</nav>
+    <h2 class="view" tabindex="-1">${title}</h2><p class="aside">${about}</p>`;
+}
+
+/** @type {<T>(list: T[], current: T, href: (item: T) => string, noun: string) => string[]} */
+function neighbours(list, current, href, noun) {
+  const at = list.indexOf(current);
+  if (at < 0) return [];
+  const [previous, next] = [list[at - 1], list[at + 1]];
+  return [
+    previous ? `<a rel="prev" href="${href(previous)}">Previous ${noun}</a>` : "",
+    next ? `<a rel="next" href="${href(next)}">Next ${noun}</a>` : "",
+  ];
+}
+
+/** @param {Student} student */
+async function studentView(student) {
+  const shown = roster.filter(({ isShown }) => isShown).map((entry) => entry.student);
+  const links = neighbours(shown, student, ({ key }) => `#student=${key}`, "student");
+  links.push(`<a href="${student.page}">Page to hand back</a>`);
+  return `${heading([], student.name, student.about, links)}${(await textsOf(student))?.feedback ?? MISSING}
+    <section id="own-cases"></section>`;
+}
+
+/** @param {Case} it */
+async function caseTexts(it) {
+  const texts = (await textsOfCases())?.[it.key];
+  if (!texts) return MISSING;
+  const stdin = texts.stdin ? `<p class="aside">Its input:</p>${texts.stdin}` : "";
+  return `<div class="card sides"><figure><figcaption>Source</figcaption>${texts.source}${stdin}</figure>
+    <figure><figcaption>Expected output</figcaption>${texts.answer}</figure></div>`;
+}
+
+/** @type {(student: Student, it: Case) => Promise<string>} */
+async function trialView(student, it) {
+  const position = cases.indexOf(it);
+  const failed = cases.filter((_, at) => fails(student, at));
+  const links = neighbours(failed, it, ({ key }) => `#student=${student.key}&case=${key}`, "failure");
+  if (isClass) links.push(`<a href="#case=${it.key}">Everyone on this case</a>`);
+  const steps = [`<a href="#student=${student.key}">${student.name}</a>`];
+  const top = heading(steps, it.name, `${student.name}: <b>${outcome(student, position)}</b> · The case is ${it.about}.`, links);
+  if (!fails(student, position)) return top + (await caseTexts(it));
+  const [shared, failure] = [(await textsOfCases())?.[it.key], (await textsOf(student))?.failures[it.key]];
+  if (!shared || !failure) return top + MISSING;
+  const whole = failure.replace(/<pre data-shared="(\w+)"><\/pre>/g, (_, name) => (name === "source" ? shared.source : shared.answer));
+  return `${top}<div class="card failure">${whole}</div>`;
+}
+
+/** @param {Case} it */
+async function caseView(it) {
+  const position = cases.indexOf(it);
+  const standing = (/** @type {Student} */ student) => {
+    if (!student.verdicts) return "Not run for";
+    return fails(student, position) ? "Failed by" : "Passed by";
+  };
+  const lists = ["Failed by", "Passed by", "Not run for"].map((title) => {
+    const items = roster
+      .filter(({ student }) => standing(student) === title)
+      .map(({ student }) => listItem(`#student=${student.key}&case=${it.key}`, student.name, outcome(student, position)));
+    return items.length ? `<section><h2>${title} ${items.length}</h2><ul class="card columns">${items.join("")}</ul></section>` : "";
+  });
+  return heading([], it.name, `The case is ${it.about}.`, []) + (await caseTexts(it)) + lists.join("");
+}
+
+// Keeping the reader's place. What the address does not hold is in the history entry.
+
+/** Finds an element again after its view is drawn anew. @param {Element} it */
+function mark(it) {
+  const own = it.getAttribute("href") ?? it.querySelector("summary")?.textContent ?? it.textContent ?? "";
+  return `${it.closest("[id]")?.id} ${it.tagName} ${own.slice(0, 300)}`;
+}
+
+/** @param {string} selector */
+const inView = (selector) => all(selector).filter((it) => !it.closest("[hidden]"));
+
+let isDrawn = false;
+
+function remember() {
+  if (!isDrawn) return;
+  const focused = document.activeElement;
+  const focus = focused && focused !== document.body ? mark(focused) : "";
+  history.replaceState({ scroll: scrollY, focus, open: inView("details[open]").map(mark) }, "");
+}
+
+/** @param {Place} place */
+function restore(place) {
+  for (const details of inView("details")) details.toggleAttribute("open", place.open.includes(mark(details)));
+  inView("a, button, input, summary, .view")
+    .find((it) => mark(it) === place.focus)
+    ?.focus({ preventScroll: true });
+  scrollTo(0, place.scroll);
+}
+
+let turn = 0;
+
+/** Draws what the address names. @param {string} [from] the student whose view was left */
+async function route(from) {
+  const [mine, wanted] = [++turn, address()];
+  isDrawn = false;
+  const student = isClass ? named(students, wanted.get("student")) : students[0];
+  const it = named(cases, wanted.get("case"));
+  if (isClass) arrangeRoster();
+  let view = "";
+  if ((isClass && wanted.has("student") && !student) || (wanted.has("case") && !it)) {
+    view = heading([], "Not in this report", "It has no student or case of the name in the address.", []);
+  } else if (student) view = await (it ? trialView(student, it) : studentView(student));
+  else if (it) view = await caseView(it);
+  if (mine !== turn) return;
+
+  element("overview").hidden = view !== "" && (isClass || wanted.has("case"));
+  element("detail").innerHTML = view;
+  const title = all(".view")[0];
+  document.title = title ? `${title.textContent} · ${pageTitle}` : pageTitle;
+  if (isClass && !view) listCases(element("cases"));
+  if (student?.verdicts && document.getElementById("own-cases")) listCases(element("own-cases"), student);
+
+  const row = view ? undefined : tables[0].get(named(students, from ?? null)?.key);
+  if (history.state) restore(history.state);
+  else if (row && !row.hidden) {
+    row.scrollIntoView({ block: "center" });
+    all("a", row)[0].focus();
+  } else {
+    scrollTo(0, 0);
+    if (mine > 1) title?.focus({ preventScroll: true });
+  }
+  for (const tree of inView(".tree")) {
+    const differs = tree.querySelector("mark")?.getBoundingClientRect();
+    if (differs) tree.scrollLeft += differs.left - tree.getBoundingClientRect().left - tree.clientWidth / 2;
+  }
+  isDrawn = true;
+}
+
+/** A link within the page keeps the table's filter and order. @param {MouseEvent} event */
+function follow(event) {
+  const link = /** @type {Element} */ (event.target).closest("a");
+  const href = link?.getAttribute("href");
+  if (!link || !href || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  link.focus({ preventScroll: true });
+  remember();
+  if (!href.startsWith("#")) return;
+  event.preventDefault();
+  if (link.closest("#contents")) {
+    const [title] = all(`${href} h2`);
+    title.tabIndex = -1;
+    title.focus({ preventScroll: true });
+    element(href.slice(1)).scrollIntoView();
+    return;
+  }
+  const [here, there] = [address(), new URLSearchParams(href.slice(1))];
+  for (const [name, value] of here) if (name === "q" || name === "sort") there.set(name, value);
+  history.pushState(null, "", `#${there}`);
+  route(here.get("student") ?? undefined);
+}
+
+let reminder = 0;
+
+// Browsers limit how often the history may be written.
+function rememberSoon() {
+  clearTimeout(reminder);
+  reminder = window.setTimeout(remember, 200);
+}
+
+history.scrollRestoration = "manual";
+if (isClass) setUpRoster();
+addEventListener("click", follow);
+addEventListener("popstate", () => route());
+addEventListener("beforeunload", remember);
+for (const type of ["scroll", "focusin", "toggle"]) addEventListener(type, rememberSoon, true);
 route();

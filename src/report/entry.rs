@@ -18,8 +18,8 @@ use crate::text;
 
 /// Past this much in all, a submission's further failures keep only the start of their output, so
 /// that a class of parsers that fail everything still fits in memory.
-const EVIDENCE_BYTES: usize = 1 << 20;
-const BRIEF_EVIDENCE_BYTES: usize = 300;
+pub const EVIDENCE_BYTES: usize = 1 << 20;
+pub const BRIEF_EVIDENCE_BYTES: usize = 300;
 
 /// Each case with its outcome. One that has none was not run, or not to its end.
 fn tried(exam: &Exam, outcomes: &Outcomes, missing: Verdict) -> Vec<Tried> {
@@ -189,13 +189,18 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
     let (smallest, shown) = fact.cases[0];
     let mut cases: Vec<_> = fact.cases.iter().map(|&(position, _)| name_of(position)).collect();
     cases.sort();
+    let distinct_items: std::collections::BTreeSet<_> = items.iter().collect();
+    // What is said of "this program" is the same fact only for the same program.
+    let program = match (symptom, trigger) {
+        (_, Some(Trigger::Text { .. })) | (Symptom::Rejects | Symptom::Dies(_), None) => {
+            Some(&test.source)
+        }
+        _ => None,
+    };
     Cause {
         id,
         hint,
-        fact: Some(
-            Key::of(&(symptom, trigger, items.iter().collect::<std::collections::BTreeSet<_>>()))
-                .to_string(),
-        ),
+        fact: Some(Key::of(&(symptom, trigger, distinct_items, program)).to_string()),
         message,
         cases,
         example: Example {

@@ -75,6 +75,7 @@ impl Folder {
         // A copied folder may have lost its manifest.
         if let Some(earlier) = earlier.as_ref().filter(|_| self.ours.is_empty()) {
             self.ours.extend(REPORTS.map(String::from).into_iter().chain(page_paths(earlier)));
+            self.ours.extend(html::detail_paths(earlier));
         }
         self.check_ours(&REPORTS.map(String::from))?;
         Ok(earlier)
@@ -122,9 +123,10 @@ impl Folder {
     /// Writes results.json and every report. Returns where the results that it replaced are kept.
     pub fn publish(&mut self, results: &Results) -> Result<Option<PathBuf>, Error> {
         let pages = page_paths(results);
-        let names: Vec<String> =
-            REPORTS.map(String::from).into_iter().chain(pages.iter().cloned()).collect();
-        self.claim(&names, |name| name.starts_with("students/"))?;
+        let overview = html::Index::of(results).doing("write", &self.path)?;
+        let mut names = [&REPORTS.map(String::from)[..], &pages].concat();
+        names.extend(overview.details.iter().map(|(_, path)| path.clone()));
+        self.claim(&names, |name| name.starts_with("students/") || name.starts_with("details/"))?;
         let backup = self.back_up()?;
         let [json, index, grades, xml] = REPORTS.map(|name| self.path.join(name));
         files::replace(&json, |out| {
@@ -139,7 +141,10 @@ impl Folder {
             || {
                 files::replace(&grades, |out| csv::write(results, out))?;
                 files::replace(&xml, |out| junit::write(results, out))?;
-                files::replace(&index, |out| html::write_index(results, &pages, out))
+                overview.details.par_iter().try_for_each(|(number, path)| {
+                    files::replace(&self.path.join(path), |out| overview.write_detail(*number, out))
+                })?;
+                files::replace(&index, |out| overview.write(out))
             },
             || results.submissions.par_iter().zip(&pages).try_for_each(write_page),
         );

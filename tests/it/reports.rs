@@ -13,15 +13,86 @@ fn a_students_page_holds_nothing_of_classmates_or_hidden_cases() {
         .write("class/classmate/run.sh", RIGHT)
         .grade("suite --class class");
     let page = dir.read("reports/students/ada.html");
-    assert!(
-        page.contains("Hidden cases: <b>0/2</b>")
-            && page.contains("[shown]")
-            && page.contains("bash run.sh main.c")
-    );
+    assert!(page.contains("Hidden cases: <b>0/2</b>") && page.contains("[shown]"));
     for page in [page, dir.read("reports/students/ben.html")] {
         assert!(!page.contains("secret") && !page.contains("classmate"));
     }
     assert!(dir.read("reports/index.html").contains("secretleaf"));
+}
+
+/// The text of each `pre` element in a piece of a page.
+fn blocks(html: &str) -> Vec<String> {
+    let text = |rest: &str| {
+        let escaped = rest.split("</pre>").next().unwrap().trim();
+        let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")];
+        entities.iter().fold(escaped.to_owned(), |text, (from, to)| text.replace(from, to))
+    };
+    html.split("<pre>").skip(1).map(text).collect()
+}
+
+#[test]
+fn the_commands_on_a_students_page_repeat_the_failure_and_overwrite_nothing() {
+    let dir = Dir::with_suite();
+    dir.write("ada/README", "")
+        .write("ada/my code/main.c", "mine")
+        .write("ada/my code/compile.sh", "echo '[built]' > tree")
+        .write("ada/my code/run.sh", "cat tree $1 > $2")
+        .grade("suite --submission ada");
+    let page = dir.read("reports/students/ada.html");
+    let script = &blocks(page.split_once(r#"id="reproduce""#).unwrap().1)[0];
+    dir.write("ada/failing-case.in", "int a;")
+        .sh(&format!("cd ada\n{script}"))
+        .says("[built]\nint a;");
+    assert_eq!(dir.read("ada/my code/main.c"), "mine");
+}
+
+#[test]
+fn every_visible_failure_has_its_source_and_both_outputs() {
+    let dir = Dir::new();
+    for number in 0..60 {
+        dir.write(&format!("suite/{number}.in"), format!("int a[{number}];"));
+    }
+    dir.write("ada/run.sh", r#"echo "[$(tr -dc 0-9 < $1)]" > $2"#).grade("suite --submission ada");
+    let page = dir.read("reports/students/ada.html");
+    for number in 0..60 {
+        let texts = blocks(page.split_once(&format!(r#"id="case={number}""#)).unwrap().1);
+        assert!(texts[0].contains("int") && texts[1].contains("[var-declaration"), "{texts:?}");
+        assert_eq!(texts[2], format!("[{number}]"));
+    }
+}
+
+#[test]
+fn the_arithmetic_shows_weights_and_what_a_rejection_counts_for() {
+    let dir = Dir::new();
+    dir.write("suite/main.in", MAIN).write("suite/bad.in", "int").write("ada/run.sh", RIGHT);
+    for name in ["a", "b", "c"] {
+        dir.write(&format!("suite/{name}.in"), format!("int {name};"));
+    }
+    dir.write("suite/cminus-grade.toml", "[weights]\nbad = 4").grade("suite --submission ada");
+    let page = dir.read("reports/students/ada.html");
+    assert!(page.contains("It passed 1 of 4 valid cases and 1 of 1 invalid one."));
+    assert!(page.contains("weights, that gives 100 × (1 + 0.5 × 4) ÷ 8 = 37.50."));
+}
+
+#[test]
+fn advice_is_on_the_instructors_page_only() {
+    let dir = Dir::with_suite();
+    dir.write("class/broken/compile.sh", "exit 1").write("class/tie/a/run.sh", "");
+    dir.write("class/tie/b/run.sh", "").grade("suite --class class");
+    assert!(dir.read("reports/index.html").contains("--fixes"));
+    assert!(dir.read("reports/students/tie.html").contains("equally near"));
+    for name in ["broken", "tie"] {
+        assert!(!dir.read(&format!("reports/students/{name}.html")).contains("--fixes"));
+    }
+}
+
+#[test]
+fn results_from_before_witnesses_show_the_smallest_case() {
+    let dir = Dir::new();
+    dir.write("old/results.json", std::fs::read(repo("tests/fixtures/format-1.json")).unwrap());
+    dir.run("merge old");
+    let page = dir.read("reports/students/ben.html");
+    assert!(page.contains("The smallest case that shows it") && page.contains("100 × ("));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod site;
 pub mod symptoms;
 mod what_if;
 
+pub use remedy::shell::quote;
 pub use rescue::{Rescue, rescue};
 pub use what_if::what_if;
 

@@ -3,13 +3,22 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use crate::marks::Tally;
-use crate::record::Status;
-use crate::record::Verdict;
-use crate::results::CauseId;
-use crate::results::Results;
+use crate::results::{Cause, CauseId, Results, Submission};
 
 const MAX_TOPICS: usize = 24;
+
+/// In the order of a class list, where `ada` comes before `Zoë`.
+pub fn by_name<'a>(students: impl IntoIterator<Item = &'a Submission>) -> Vec<&'a Submission> {
+    let letters = |student: &&Submission| -> String {
+        student.name.to_lowercase().nfd().filter(|letter| !is_combining_mark(*letter)).collect()
+    };
+    students.into_iter().sorted_by_cached_key(letters).collect()
+}
 
 pub struct Bin {
     pub label: String,
@@ -18,141 +27,104 @@ pub struct Bin {
     pub height: usize,
 }
 
-pub struct CommonCause<'a> {
-    pub id: CauseId,
-    /// Positions among the submissions.
-    pub students: Vec<usize>,
-    pub commonest_message: &'a str,
-}
+/// At least one, in order.
+pub struct Scores(Vec<f64>);
 
-pub struct Statistics<'a> {
-    /// Sorted.
-    pub scores: Vec<f64>,
-    pub bins: Vec<Bin>,
-    pub causes: Vec<CommonCause<'a>>,
-    /// Positions of cases, with the number of built submissions that fail them.
-    pub hardest: Vec<(usize, usize)>,
-    pub built: usize,
-    pub topics: Vec<&'a str>,
-    /// For each submission, a tally for each topic.
-    pub heat: Vec<Vec<Tally>>,
-}
+impl Scores {
+    pub fn of(results: &Results) -> Option<Self> {
+        let scores = results.submissions.iter().filter_map(|submission| submission.score);
+        Some(Self(scores.sorted_by(f64::total_cmp).collect())).filter(|it| !it.0.is_empty())
+    }
 
-impl<'a> Statistics<'a> {
-    pub fn of(results: &'a Results) -> Self {
-        let mut scores: Vec<f64> =
-            results.submissions.iter().filter_map(|submission| submission.score).collect();
-        scores.sort_by(f64::total_cmp);
-        let counts: Vec<usize> = (0..=10)
-            .map(|bin| scores.iter().filter(|&&score| (score / 10.0) as usize == bin).count())
-            .collect();
-        let tallest = counts.iter().copied().max().unwrap_or(0).max(1);
-        let bin = |(bin, &count): (usize, &usize)| Bin {
-            label: if bin == 10 { "100".into() } else { format!("{}+", bin * 10) },
-            count,
-            height: 100 * count / tallest,
-        };
-
-        let built: Vec<_> = results
-            .submissions
-            .iter()
-            .filter(|submission| submission.status == Status::Graded)
-            .collect();
-        let failing = |position: usize| {
-            built
-                .iter()
-                .filter(|submission| {
-                    submission.cases.get(position).is_some_and(|case| case.verdict != Verdict::Pass)
-                })
-                .count()
-        };
-        let mut hardest: Vec<_> = (0..results.cases.len())
-            .map(|position| (position, failing(position)))
-            .filter(|(_, count)| *count > 0)
-            .collect();
-        hardest.sort_by_key(|(_, count)| Reverse(*count));
-        hardest.truncate(10);
-
-        let (topics, columns) = topics(results);
-        let tallies = |submission: &crate::results::Submission| {
-            let mut tallies = vec![Tally::default(); topics.len()];
-            submission
-                .cases
-                .iter()
-                .zip(&columns)
-                .for_each(|(case, &column)| tallies[column].add(case.verdict));
-            tallies
-        };
-        let heat = results.submissions.iter().map(tallies).collect();
-        Self {
-            scores,
-            bins: counts.iter().enumerate().map(bin).collect(),
-            causes: common_causes(results),
-            hardest,
-            built: built.len(),
-            topics,
-            heat,
-        }
+    pub fn count(&self) -> usize {
+        self.0.len()
     }
 
     pub fn mean(&self) -> f64 {
-        self.scores.iter().fold(0.0, |sum, score| sum + score) / self.scores.len().max(1) as f64
+        self.0.iter().sum::<f64>() / self.count() as f64
     }
 
     pub fn median(&self) -> f64 {
-        let at = |position: usize| self.scores.get(position).copied().unwrap_or_default();
-        (at(self.scores.len() / 2) + at(self.scores.len().saturating_sub(1) / 2)) / 2.0
+        (self.0[self.count() / 2] + self.0[(self.count() - 1) / 2]) / 2.0
     }
 
-    pub fn full_marks(&self) -> usize {
-        self.bins.last().map_or(0, |bin| bin.count)
+    pub fn at(&self, score: f64) -> usize {
+        self.0.iter().filter(|&&other| other == score).count()
+    }
+
+    pub fn bins(&self) -> Vec<Bin> {
+        let counts = self.0.iter().counts_by(|score| (score / 10.0) as usize);
+        let tallest = counts.values().copied().max().unwrap_or(1);
+        let bin = |tens: usize| {
+            let count = counts.get(&tens).copied().unwrap_or(0);
+            let label = if tens == 10 { "100".into() } else { format!("{}+", tens * 10) };
+            Bin { label, count, height: 100 * count / tallest }
+        };
+        (0..=10).map(bin).collect()
     }
 }
 
-/// The heat map's columns, and each case's column. The smallest topics share the last.
-fn topics(results: &Results) -> (Vec<&str>, Vec<usize>) {
-    let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
-    results.cases.iter().for_each(|case| *sizes.entry(case.topic()).or_default() += 1);
-    let mut topics: Vec<&str> = sizes.keys().copied().collect();
-    topics.sort_by_key(|topic| Reverse(sizes[topic]));
-    topics.truncate(MAX_TOPICS);
-    topics.sort();
-    let columns = results
-        .cases
-        .iter()
-        .map(|case| topics.binary_search(&case.topic()).unwrap_or(MAX_TOPICS))
-        .collect();
-    topics.extend((sizes.len() > MAX_TOPICS).then_some("(others)"));
-    (topics, columns)
+/// A cause whose message is true of each of its students.
+pub struct Lesson<'a> {
+    pub cause: &'a Cause,
+    /// Whose witness it is.
+    pub owner: &'a Submission,
+    pub students: Vec<&'a Submission>,
 }
 
-/// Causes are counted together only if they state the same fact.
-fn common_causes(results: &Results) -> Vec<CommonCause<'_>> {
-    let mut by_fact: BTreeMap<&str, CommonCause> = BTreeMap::new();
-    for (position, submission) in results.submissions.iter().enumerate() {
-        for cause in submission.causes.iter().filter(|cause| cause.id != CauseId::Unknown) {
-            let new = CommonCause {
-                id: cause.id,
-                students: Vec::new(),
-                commonest_message: &cause.message,
-            };
-            let students = &mut by_fact
-                .entry(cause.fact.as_ref().unwrap_or(&cause.message))
-                .or_insert(new)
-                .students;
-            students.extend((students.last() != Some(&position)).then_some(position));
+/// The commonest first. Causes are counted together only if they state the same fact.
+pub fn lessons(results: &Results) -> Vec<Lesson<'_>> {
+    let causes = (results.submissions.iter())
+        .flat_map(|student| student.causes.iter().map(move |cause| (student, cause)))
+        .filter(|(_, cause)| cause.id != CauseId::Unknown)
+        .sorted_by_key(|(_, cause)| {
+            (cause.message.len(), cause.witness.as_ref().map(|witness| witness.source.len()))
+        });
+    let mut by_fact: BTreeMap<&str, Vec<Lesson>> = BTreeMap::new();
+    for (student, cause) in causes {
+        let lessons = by_fact.entry(cause.fact.as_ref().unwrap_or(&cause.message)).or_default();
+        // One student's message may go on to say more, which is not said of the group.
+        match lessons.iter_mut().find(|it| cause.message.starts_with(&it.cause.message)) {
+            Some(lesson) => lesson.students.push(student),
+            None => lessons.push(Lesson { cause, owner: student, students: vec![student] }),
         }
     }
-    let mut causes: Vec<_> = by_fact.into_values().collect();
-    causes.sort_by_key(|cause| (Reverse(cause.students.len()), cause.commonest_message));
-    causes.truncate(15);
-    causes
+    let mut lessons = by_fact.into_values().flatten().collect_vec();
+    for lesson in &mut lessons {
+        lesson.students = by_name(lesson.students.drain(..).unique_by(|student| &student.name));
+    }
+    lessons.sort_by_key(|it| Reverse((it.students.len(), it.cause.cases.len())));
+    lessons
 }
 
-/// How dark a heat map's cell is, from 0 for no failure to 4 for all.
-pub fn shade(tally: &Tally) -> usize {
-    match tally.failed() {
-        0 => 0,
-        failed => 1 + 3 * failed / tally.total.max(1),
+/// The heat map's columns. The smallest topics share the last.
+pub struct Topics<'a> {
+    pub names: Vec<&'a str>,
+    column_of_case: Vec<usize>,
+}
+
+impl<'a> Topics<'a> {
+    pub fn of(results: &'a Results) -> Self {
+        let sizes = results.cases.iter().counts_by(|case| case.topic());
+        let largest = sizes.keys().copied().sorted_by_key(|topic| (Reverse(sizes[topic]), *topic));
+        let mut names = largest.take(MAX_TOPICS).sorted().collect_vec();
+        let column_of_case = (results.cases.iter())
+            .map(|case| names.binary_search(&case.topic()).unwrap_or(MAX_TOPICS))
+            .collect();
+        names.extend((sizes.len() > MAX_TOPICS).then_some("(others)"));
+        Self { names, column_of_case }
     }
+
+    pub fn tallies(&self, submission: &Submission) -> Vec<Tally> {
+        let mut tallies = vec![Tally::default(); self.names.len()];
+        for (case, &column) in submission.cases.iter().zip(&self.column_of_case) {
+            tallies[column].add(case.verdict);
+        }
+        tallies
+    }
+}
+
+/// How dark a heat map's cell is, from 1 for few failures to 4 for all.
+pub fn shade(tally: &Tally) -> usize {
+    1 + 3 * tally.failed() / tally.total.max(1)
 }

@@ -1,100 +1,227 @@
-//! The instructor's page.
+//! The instructor's page: the overview, then the data that its script searches and shows.
 //!
-//! The overview is plain HTML. Students, failures and cases are ready-made pieces in a JSON block,
-//! which the browser turns into elements only when one is opened. A failure is cut into several,
-//! so that students share those that are the same for them, such as the source.
+//! The bulk comes in parts: one for the cases' texts, and one for each student's causes and
+//! failures. Parts are inside the page while it has room, so that a small class is one file. Each
+//! of the others is a script in details/, which the page loads when the reader asks for it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use askama::Template;
+use itertools::Itertools;
+use serde::Serialize;
 
-use super::class::{self, Statistics};
-use super::parts::{self, Summary};
-use crate::record::Status;
-use crate::record::Verdict;
+use super::feedback::{Feedback, Reader};
+use super::markup::{self, key};
+use super::overview::Overview;
+use super::trial::{ANSWER_BYTES, Role, SOURCE_BYTES, Trial};
+use crate::record::{Case, Status, Verdict};
+use crate::report::words::{marks, notes, pages};
+use crate::report::{file_stems, page_paths};
 use crate::results::{Results, Submission};
 
 const SCRIPT: &str = include_str!("../../../templates/index.js");
+/// Parts are put inside the page only while it stays under this size.
+const PAGE_BYTES: usize = 3_500_000;
 
-#[derive(Template)]
-#[template(path = "index.html")]
-struct Overview<'a> {
-    results: &'a Results,
-    statistics: Statistics<'a>,
-    /// With their positions.
-    in_review: Vec<(usize, &'a Submission)>,
+/// The file of each part, should it need one: first the cases', then each student's.
+pub fn detail_paths(results: &Results) -> Vec<String> {
+    let stems = file_stems(results.submissions.iter().map(|submission| submission.name.as_str()));
+    // No student's stem is a word after a `~`.
+    ["~cases".into()].into_iter().chain(stems).map(|stem| format!("details/{stem}.js")).collect()
 }
 
-#[derive(serde::Serialize)]
-struct StudentData {
+// Every string below is escaped, as HTML or for an address, so none can end the script element.
+
+#[derive(Serialize)]
+struct Catalogue {
+    /// By their letters.
+    verdicts: BTreeMap<char, &'static str>,
+    cases: Vec<CaseEntry>,
+    cases_part: String,
+    students: Vec<StudentEntry>,
+    /// What the filter searches. Students share most of it.
+    phrases: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct CaseEntry {
+    key: String,
     name: String,
-    page: String,
-    summary: String,
-    /// The case's position, the verdict, and the positions of its pieces.
-    failures: Vec<(usize, Verdict, Vec<usize>)>,
+    about: String,
 }
 
-pub fn write_index(results: &Results, pages: &[String], out: &mut impl Write) -> io::Result<()> {
-    let in_review = results
-        .submissions
-        .iter()
-        .enumerate()
-        .filter(|(_, submission)| submission.status == Status::NeedsReview)
-        .collect();
-    Overview { results, statistics: Statistics::of(results), in_review }.write_into(out)?;
+#[derive(Serialize)]
+struct StudentEntry {
+    key: String,
+    name: String,
+    about: String,
+    page: String,
+    part: String,
+    /// A letter for each case, if it was run.
+    verdicts: String,
+    /// Positions among the phrases.
+    phrases: Vec<usize>,
+}
 
-    // Every string in the block is HTML with users' text escaped, so none can hold `</script`.
-    out.write_all(br#"<script type="application/json" id="data">{"pieces":["""#)?;
-    let mut pieces: HashMap<blake3::Hash, usize> = HashMap::new();
+#[derive(Serialize)]
+struct CaseTexts {
+    source: String,
+    stdin: Option<String>,
+    answer: String,
+}
+
+#[derive(Serialize)]
+struct StudentTexts {
+    feedback: String,
+    /// By the case's key.
+    failures: BTreeMap<String, String>,
+}
+
+/// The script knows `a` as a pass.
+fn letter(verdict: Verdict) -> char {
+    char::from(b'a' + verdict as u8)
+}
+
+fn case_entry(case: &Case) -> CaseEntry {
+    let mut about = String::from(if case.valid { "valid" } else { "invalid" });
+    if case.hidden {
+        about += ", hidden";
+    }
+    if case.weight != 1.0 {
+        about += &format!(", weight {}", case.weight);
+    }
+    CaseEntry { key: key(&case.name), name: markup::plain(&case.name).to_string(), about }
+}
+
+/// The names, ids and addresses that the LMS gave.
+fn identity(submission: &Submission) -> Vec<&str> {
+    let mut words = Vec::new();
+    if let Some(student) = &submission.student {
+        words.extend([&student.name, &student.id]);
+        words.extend(student.members.iter().flat_map(|it| [&it.name, &it.id, &it.email]));
+    }
+    let is_news = |word: &&str| !word.is_empty() && *word != submission.name;
+    words.into_iter().map(String::as_str).filter(is_news).unique().collect()
+}
+
+fn phrases(submission: &Submission) -> Vec<String> {
+    let mut phrases = vec![marks::tags(submission), submission.status.id().into()];
+    phrases.extend(submission.comment.clone());
+    for note in &submission.notes {
+        phrases.push(format!("{} {} {}", note.id, notes::title(note.id), note.message));
+    }
+    for cause in &submission.causes {
+        phrases.push(format!("{} {}", cause.id.id(), cause.message));
+    }
+    phrases
+}
+
+fn catalogue(results: &Results, paths: &[String]) -> Catalogue {
+    let (mut verdicts, mut positions) = (BTreeMap::new(), BTreeMap::new());
     let mut students = Vec::new();
-    for (number, (submission, page)) in results.submissions.iter().zip(pages).enumerate() {
-        let mut failures = Vec::new();
-        let cases = results.cases.iter().zip(&submission.cases).enumerate();
-        for (position, (case, result)) in cases.filter(|(_, (_, result))| {
-            result.verdict != Verdict::Pass && submission.status == Status::Graded
-        }) {
-            let mut places = Vec::new();
-            for piece in parts::failure(case, result, 1500)
-                .split_inclusive("</pre>")
-                .flat_map(|part| part.split_inclusive("</p>"))
-                .flat_map(|part| part.split_inclusive("</figure>"))
-            {
-                let next = pieces.len() + 1;
-                places.push(*pieces.entry(blake3::hash(piece.as_bytes())).or_insert(next));
-                if pieces.len() == next {
-                    out.write_all(b",\n")?;
-                    serde_json::to_writer(&mut *out, piece)?;
-                }
-            }
-            failures.push((position, result.verdict, places));
-        }
-        let summary = Summary {
-            results,
-            submission,
-            causes: &submission.causes,
-            shows_notes: true,
-            link: format!("#student/{number}/"),
-            number_of: &Some,
+    for (submission, page, part) in
+        itertools::izip!(&results.submissions, page_paths(results), &paths[1..])
+    {
+        let run = submission.cases.iter().filter(|_| submission.status == Status::Graded);
+        let run = run.map(|case| case.verdict);
+        verdicts.extend(run.clone().dedup().map(|it| (letter(it), pages::verdict(it))));
+        let position = |phrase| {
+            let next = positions.len();
+            *positions.entry(phrase).or_insert(next)
         };
-        let Ok(page) = askama::filters::urlencode(page);
-        students.push(StudentData {
-            name: parts::plain(&submission.name),
-            page: page.0.to_string(),
-            summary: summary.to_string(),
-            failures,
+        students.push(StudentEntry {
+            key: key(&submission.name),
+            name: markup::plain(&submission.name).to_string(),
+            about: markup::plain(identity(submission).join(" · ")).to_string(),
+            page: key(&page),
+            part: key(part),
+            verdicts: run.map(letter).collect(),
+            phrases: phrases(submission).into_iter().map(position).collect(),
         });
     }
-    let case_data = |case: &crate::record::Case| {
-        [
-            parts::plain(&case.name),
-            parts::source(&case.source, None, 30_000),
-            parts::output(&case.answer, 10_000),
-        ]
+    let phrases = positions.into_iter().sorted_by_key(|(_, position)| *position);
+    Catalogue {
+        verdicts,
+        cases: results.cases.iter().map(case_entry).collect(),
+        cases_part: key(&paths[0]),
+        students,
+        phrases: phrases.map(|(phrase, _)| markup::plain(phrase).to_string()).collect(),
+    }
+}
+
+fn case_texts(case: &Case) -> (String, CaseTexts) {
+    let output = |text| markup::output(text, ANSWER_BYTES).to_string();
+    let texts = CaseTexts {
+        source: markup::source(&case.source, None, SOURCE_BYTES).to_string(),
+        stdin: (!case.stdin.is_empty()).then(|| output(&case.stdin)),
+        answer: output(&case.answer),
     };
-    out.write_all(br#"],"cases":"#)?;
-    serde_json::to_writer(&mut *out, &results.cases.iter().map(case_data).collect::<Vec<_>>())?;
-    out.write_all(br#","students":"#)?;
-    serde_json::to_writer(&mut *out, &students)?;
-    writeln!(out, "}}</script>\n<script type=\"module\">\n{SCRIPT}</script>\n</body>\n</html>")
+    (key(&case.name), texts)
+}
+
+fn student_texts(results: &Results, submission: &Submission) -> StudentTexts {
+    let failures = (results.cases.iter().zip(&submission.cases))
+        .filter(|(_, result)| result.verdict != Verdict::Pass)
+        .filter(|_| submission.status == Status::Graded)
+        .map(|(case, result)| {
+            let trial = Trial::of_case(Role::SharedFailure, results.phase, case, result);
+            (key(&case.name), trial.to_string())
+        });
+    let feedback = Feedback::new(results, submission, Reader::Instructor).to_string();
+    StudentTexts { feedback, failures: failures.collect() }
+}
+
+pub struct Index<'a> {
+    results: &'a Results,
+    page: Vec<u8>,
+    /// The parts that did not fit: each one's number, and its path in the report folder.
+    pub details: Vec<(usize, String)>,
+}
+
+impl<'a> Index<'a> {
+    pub fn of(results: &'a Results) -> io::Result<Self> {
+        let (paths, mut page) = (detail_paths(results), Vec::new());
+        Overview::of(results).write_into(&mut page)?;
+        page.write_all(br#"<script type="application/json" id="catalogue">"#)?;
+        serde_json::to_writer(&mut page, &catalogue(results, &paths))?;
+        page.write_all(b"</script>\n")?;
+        let mut details = Vec::new();
+        for (number, path) in paths.into_iter().enumerate() {
+            // Trying every part would render a large class twice.
+            if details.len() < 2 {
+                let before = page.len();
+                write!(page, r#"<script type="application/json" id="{}">"#, key(&path))?;
+                write_part(results, number, &mut page)?;
+                page.write_all(b"</script>\n")?;
+                if page.len() < PAGE_BYTES {
+                    continue;
+                }
+                page.truncate(before);
+            }
+            details.push((number, path));
+        }
+        writeln!(page, "<script type=\"module\">\n{SCRIPT}</script>\n</body>\n</html>")?;
+        Ok(Self { results, page, details })
+    }
+
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        out.write_all(&self.page)
+    }
+
+    /// A page that is opened as a file may load a script, but not data.
+    pub fn write_detail(&self, number: usize, out: &mut impl Write) -> io::Result<()> {
+        out.write_all(b"document.currentScript.texts = ")?;
+        write_part(self.results, number, out)?;
+        out.write_all(b";\n")
+    }
+}
+
+fn write_part(results: &Results, number: usize, out: &mut impl Write) -> io::Result<()> {
+    Ok(match number.checked_sub(1) {
+        Some(at) => serde_json::to_writer(out, &student_texts(results, &results.submissions[at])),
+        None => {
+            serde_json::to_writer(out, &BTreeMap::from_iter(results.cases.iter().map(case_texts)))
+        }
+    }?)
 }

@@ -1,11 +1,14 @@
 //! The instructor's page and the students' pages. Both are made of the same parts.
 
 mod class;
+mod feedback;
 mod index;
-mod parts;
+mod markup;
+mod overview;
 mod student;
+mod trial;
 
-pub use index::write_index;
+pub use index::{Index, detail_paths};
 pub use student::write_student;
 
 const STYLE: &str = include_str!("../../../templates/style.css");

@@ -1,27 +1,34 @@
 //! The page that goes back to a student. It runs no script, so any LMS can show it.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use askama::Template;
 
-use super::parts::{self, Summary};
-use crate::marks::Tally;
-use crate::record::Verdict;
-use crate::record::{Case, Status};
-use crate::results::{CaseResult, Results, Submission};
+use super::feedback::{Feedback, Reader};
+use super::markup;
+use super::trial::{ANSWER_BYTES, Role, SOURCE_BYTES, Trial};
+use crate::bench::build::quote;
+use crate::record::{Case, Command, NoteId, Status, Verdict};
+use crate::report::entry::{BRIEF_EVIDENCE_BYTES, EVIDENCE_BYTES};
+use crate::report::{self, words::pages};
+use crate::results::{CaseResult, Commands, Results, Submission};
+use crate::text;
 
-/// Further failures are listed by name only.
-const MAX_SHOWN: usize = 40;
+/// On paper, further failures are a line each unless the reader has opened them.
+const PRINTED_FAILURES: usize = 10;
+/// No hand-in has files of this name, so saving them overwrites nothing.
+const SCRATCH: &str = "failing-case";
 
 #[derive(Template)]
 #[template(path = "student.html")]
 struct Page<'a> {
     results: &'a Results,
     submission: &'a Submission,
-    summary: Summary<'a>,
-    shown: Vec<(&'a Case, &'a CaseResult)>,
-    listed: Vec<(&'a Case, &'a CaseResult)>,
-    hidden: Tally,
+    failed: Vec<(&'a Case, &'a CaseResult)>,
+    passed: Vec<(&'a Case, &'a CaseResult)>,
+    /// The numbers of the causes that each failed case shows.
+    causes_of: HashMap<&'a str, Vec<usize>>,
 }
 
 pub fn write_student(
@@ -29,35 +36,37 @@ pub fn write_student(
     submission: &Submission,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    // From here on the template sees no hidden case, only this count.
-    let (hidden_cases, visible): (Vec<_>, Vec<_>) =
-        results.cases.iter().zip(&submission.cases).partition(|(case, _)| case.hidden);
-    let mut hidden = Tally::default();
-    hidden_cases.into_iter().for_each(|(_, result)| hidden.add(result.verdict));
+    let (passed, failed) = (results.cases.iter().zip(&submission.cases))
+        .filter(|(case, _)| !case.hidden && submission.status == Status::Graded)
+        .partition(|(_, result)| result.verdict == Verdict::Pass);
+    let mut causes_of: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (number, cause) in (1..).zip(submission.causes_for_student()) {
+        for case in &cause.cases {
+            causes_of.entry(case).or_default().push(number);
+        }
+    }
+    Page { results, submission, failed, passed, causes_of }.write_into(out)
+}
 
-    let causes = submission.causes_for_student();
-    let mut failures: Vec<_> = visible
-        .into_iter()
-        .filter(|(_, result)| {
-            result.verdict != Verdict::Pass && submission.status == Status::Graded
-        })
-        .collect();
-    failures.sort_by_cached_key(|(case, _)| {
-        causes.iter().position(|cause| cause.example.case == case.name).unwrap_or(usize::MAX)
-    });
-    let listed = failures.split_off(failures.len().min(MAX_SHOWN.max(causes.len())));
-    let number_of = |position: usize| {
-        failures.iter().position(|(case, _)| case.name == results.cases[position].name)
-    };
-    // Notes on a review are addressed to the instructor, and name the instructor's folders.
-    let shows_notes = submission.status != Status::NeedsReview;
-    let summary = Summary {
-        results,
-        submission,
-        causes,
-        shows_notes,
-        link: "#failure-".into(),
-        number_of: &number_of,
-    };
-    Page { results, submission, summary, shown: failures.clone(), listed, hidden }.write_into(out)
+impl Page<'_> {
+    /// The commands that graded it, as lines to run in the top folder.
+    fn script(&self, commands: &Commands) -> String {
+        let within = |command: &Command, arguments: &str| match &*command.folder {
+            "" => format!("{}{arguments}", command.line),
+            folder => {
+                let folder = quote(&format!("./{folder}"));
+                format!("(cd {folder} && {}{arguments})", command.line)
+            }
+        };
+        let mut lines = commands.setup.clone();
+        lines.extend(commands.build.iter().map(|build| within(build, "")));
+        // A script may change folders before it opens its files, so their paths are whole.
+        lines.push(format!("try=$PWD/{SCRATCH}"));
+        lines.push(within(&commands.run, r#" "$try.in" "$try.out""#));
+        lines.push(match pages::is_compiler(self.results.phase) {
+            true => r#"spim -file "$try.out" < "$try.stdin""#.into(),
+            false => r#"cat "$try.out""#.into(),
+        });
+        lines.join("\n")
+    }
 }

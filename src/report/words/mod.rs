@@ -5,6 +5,7 @@ mod death;
 pub mod flaws;
 pub mod marks;
 pub mod notes;
+pub mod pages;
 pub mod triggers;
 
 pub use death::death;

@@ -1,0 +1,91 @@
+//! A submission's score, notes and causes, as its student or the instructor sees them.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use super::markup;
+use super::trial::{EXCERPT_BYTES, Role, Trial};
+use crate::marks::Tally;
+use crate::record::{Case, Status};
+use crate::report;
+use crate::report::words::{marks, notes, pages};
+use crate::results::{Cause, Note, Results, Submission, Suspect};
+use crate::text;
+
+/// Further causes are folded.
+const OPEN_CAUSES: usize = 5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    Student,
+    Instructor,
+}
+
+#[derive(Template)]
+#[template(path = "feedback.html")]
+pub struct Feedback<'a> {
+    results: &'a Results,
+    submission: &'a Submission,
+    reader: Reader,
+    causes: &'a [Cause],
+    notes: Vec<&'a Note>,
+    hidden: Tally,
+}
+
+impl HtmlSafe for Feedback<'_> {}
+
+impl<'a> Feedback<'a> {
+    pub fn new(results: &'a Results, submission: &'a Submission, reader: Reader) -> Self {
+        let causes = match reader {
+            Reader::Student => submission.causes_for_student(),
+            Reader::Instructor => &submission.causes,
+        };
+        // In older results a review's advice is part of its message, and names the instructor's
+        // folders.
+        let is_shown = |note: &&Note| {
+            reader == Reader::Instructor
+                || submission.status != Status::NeedsReview
+                || note.cure.is_some()
+        };
+        let notes = submission.notes.iter().filter(is_shown).collect();
+        let mut hidden = Tally::default();
+        for (case, result) in results.cases.iter().zip(&submission.cases) {
+            if case.hidden {
+                hidden.add(result.verdict);
+            }
+        }
+        Self { results, submission, reader, causes, notes, hidden }
+    }
+
+    fn link(&self, case: &str) -> String {
+        match self.reader {
+            Reader::Student => format!("#case={}", markup::key(case)),
+            Reader::Instructor => {
+                format!(
+                    "#student={}&case={}",
+                    markup::key(&self.submission.name),
+                    markup::key(case)
+                )
+            }
+        }
+    }
+
+    fn cure(&self, note: &'a Note) -> Option<&'a str> {
+        note.cure.as_deref().filter(|_| self.reader == Reader::Instructor)
+    }
+
+    fn witness(&self, cause: &'a Cause) -> Option<Trial<'a>> {
+        let (witness, twin) = (cause.witness.as_ref()?, cause.twin.as_ref());
+        Some(Trial::of_witness(Role::Witness, self.results.phase, witness, twin))
+    }
+
+    fn example(&self, cause: &Cause) -> Option<&'a Case> {
+        let may_see = |case: &&Case| !case.hidden || self.reader == Reader::Instructor;
+        self.results.cases.iter().find(|case| case.name == cause.example.case).filter(may_see)
+    }
+}
+
+fn context(suspect: &Suspect) -> impl HtmlSafe {
+    let lines = suspect.context.iter().map(|(number, line)| (*number, line.as_str()));
+    markup::listing(lines, Some(suspect.line), "")
+}

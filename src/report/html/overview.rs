@@ -1,0 +1,171 @@
+//! The part of the instructor's page that is about the whole class. It is plain HTML.
+
+use askama::Template;
+use itertools::Itertools;
+
+use super::class::{self, Lesson, Scores, Topics};
+use super::markup;
+use super::trial::{EXCERPT_BYTES, Role, Trial};
+use crate::record::{Case, NoteId, Status};
+use crate::report::words::{marks, notes};
+use crate::report::{self, triage};
+use crate::results::{Note, Results, Submission};
+use crate::text;
+
+/// Of any list, what is in view before the rest is unfolded.
+const IN_VIEW: usize = 5;
+const NAMES_IN_VIEW: usize = 12;
+const MAX_LESSONS: usize = 25;
+const MAX_WHOLE_DISPUTES: usize = 25;
+const MAX_PAIRS: usize = 300;
+
+/// Hand-ins that wait for the same decision.
+struct Decision<'a> {
+    reason: &'static str,
+    standing: &'static str,
+    /// The students of whom the same is said stand together.
+    rows: Vec<Row<'a>>,
+    cures: Vec<&'a str>,
+}
+
+struct Row<'a> {
+    students: Vec<&'a Submission>,
+    why: &'a str,
+    would_score: Option<&'a Note>,
+}
+
+impl<'a> Decision<'a> {
+    fn new(
+        reason: &'static str,
+        standing: &'static str,
+        students: Vec<&'a Submission>,
+        why: impl Fn(&'a Submission) -> &'a str,
+        mut cures: Vec<&'a str>,
+    ) -> Self {
+        let mut rows: Vec<Row> = Vec::new();
+        for student in class::by_name(students) {
+            let (why, would_score) = (why(student), note(student, NoteId::WouldScore));
+            // That cure is a script for one student, and is shown beside the name.
+            cures.retain(|cure| would_score.is_none_or(|own| own.cure.as_deref() != Some(cure)));
+            match rows.iter_mut().find(|row| (row.why, row.would_score) == (why, would_score)) {
+                Some(row) => row.students.push(student),
+                None => rows.push(Row { students: vec![student], why, would_score }),
+            }
+        }
+        Self { reason, standing, rows, cures }
+    }
+
+    fn size(&self) -> usize {
+        self.rows.iter().map(|row| row.students.len()).sum()
+    }
+}
+
+fn note(submission: &Submission, id: NoteId) -> Option<&Note> {
+    submission.notes.iter().find(|note| note.id == id)
+}
+
+/// The reviews and the zeros, and then the scores that the instructor could raise.
+fn decisions(results: &Results) -> Vec<Decision<'_>> {
+    let mut others = results.submissions.iter().map(Some).collect_vec();
+    let mut decisions = Vec::new();
+    for group in triage::groups(results) {
+        let standing = if group.needs_review { "no score yet" } else { "scored 0" };
+        let students = group.members.iter().filter_map(|&at| others[at].take()).collect();
+        let why = Submission::headline;
+        decisions.push(Decision::new(group.reason, standing, students, why, group.cures));
+    }
+    for id in [NoteId::WouldScore, NoteId::OutOfTime] {
+        let is_open = |it: &mut &Submission| it.has_note(id) && it.steps.overridden.is_none();
+        let students = others.iter_mut().filter_map(|it| it.take_if(is_open)).collect_vec();
+        let cures = students.iter().filter_map(|it| note(it, id)?.cure.as_deref());
+        let cures = cures.unique().collect();
+        let why = |student| note(student, id).map_or("", |note| &note.message);
+        if !students.is_empty() {
+            decisions.push(Decision::new(notes::title(id), "scored low", students, why, cures));
+        }
+    }
+    decisions
+}
+
+#[derive(Template)]
+#[template(path = "index.html")]
+pub struct Overview<'a> {
+    results: &'a Results,
+    students: Vec<&'a Submission>,
+    decisions: Vec<Decision<'a>>,
+    late_notices: Vec<String>,
+    /// Those that may call for something to be done.
+    run_notes: Vec<&'a Note>,
+    scores: Option<Scores>,
+    lessons: Vec<Lesson<'a>>,
+    topics: Topics<'a>,
+    has_invalid: bool,
+}
+
+impl<'a> Overview<'a> {
+    pub fn of(results: &'a Results) -> Self {
+        let is_class = results.submissions.len() > 1;
+        Self {
+            results,
+            students: class::by_name(&results.submissions),
+            decisions: if is_class { decisions(results) } else { Vec::new() },
+            late_notices: marks::late_notices(results),
+            run_notes: results.notes.iter().filter(|it| it.id != NoteId::ClassLayout).collect(),
+            scores: Scores::of(results),
+            lessons: class::lessons(results),
+            topics: Topics::of(results),
+            has_invalid: results.cases.iter().any(|case| !case.valid),
+        }
+    }
+
+    fn has_business(&self) -> bool {
+        let counts = [
+            self.decisions.len(),
+            self.late_notices.len(),
+            self.run_notes.len(),
+            self.results.disputes.len(),
+        ];
+        counts.iter().any(|&count| count > 0)
+    }
+
+    /// The state of the class, in a sentence.
+    fn standing(&self) -> String {
+        let count = |is_so: fn(&Submission) -> bool| {
+            self.students.iter().filter(|student| is_so(student)).count()
+        };
+        let not_built = match count(|it| it.status == Status::NotBuilt && it.score == Some(0.0)) {
+            0 => String::new(),
+            count => format!(", of which {count} did not build or start"),
+        };
+        let all = text::count(self.students.len(), "hand-in");
+        let waiting = count(|it| it.score.is_none());
+        let have = if waiting == 1 { "has" } else { "have" };
+        match (waiting, count(|it| it.score == Some(0.0))) {
+            (0, 0) => format!("All {all} have a score above 0."),
+            (0, zeros) => format!("Of {all}, {zeros} scored 0{not_built}."),
+            (_, 0) => format!("Of {all}, {waiting} {have} no score yet."),
+            (_, zeros) => {
+                format!("Of {all}, {waiting} {have} no score yet, and {zeros} scored 0{not_built}.")
+            }
+        }
+    }
+
+    fn specimen(&self, lesson: &Lesson<'a>) -> Option<Trial<'a>> {
+        let (witness, twin) = (lesson.cause.witness.as_ref()?, lesson.cause.twin.as_ref());
+        Some(Trial::of_witness(Role::Specimen, self.results.phase, witness, twin))
+    }
+
+    fn example(&self, lesson: &Lesson) -> Option<&'a Case> {
+        self.results.cases.iter().find(|case| case.name == lesson.cause.example.case)
+    }
+}
+
+/// Such as `late` and `adjusted`.
+fn flags(submission: &Submission) -> Vec<String> {
+    marks::tags(submission).split_whitespace().map(|tag| tag.replace(['(', ')'], "")).collect()
+}
+
+/// With the wrong reference every case is disputed, and a few whole ones show that.
+fn dispute_room(position: usize) -> usize {
+    if position < MAX_WHOLE_DISPUTES { 3000 } else { 300 }
+}

@@ -1,0 +1,90 @@
+//! One program, what should have come of it, and what did.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use super::markup;
+use crate::phase::Phase;
+use crate::record::{Case, Start, Verdict};
+use crate::report::words::pages;
+use crate::results::{Assembly, CaseResult, Evidence, Twin, Witness};
+
+pub const SOURCE_BYTES: usize = 30_000;
+pub const ANSWER_BYTES: usize = Start::KEPT_BYTES;
+/// Around the mark, where the whole source is a click away.
+pub const EXCERPT_BYTES: usize = 1500;
+/// What a submission wrote was cut when it was stored. This guards against an edited file.
+const STORED_BYTES: usize = 100_000;
+
+static NO_EVIDENCE: std::sync::LazyLock<Evidence> = std::sync::LazyLock::new(Evidence::default);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Witness,
+    /// A witness that stands for a group, of which only the program is in view.
+    Specimen,
+    Failure,
+    /// A failure in index.html, whose script fills in what all students share.
+    SharedFailure,
+}
+
+#[derive(Template)]
+#[template(path = "trial.html")]
+pub struct Trial<'a> {
+    role: Role,
+    phase: Phase,
+    source: &'a str,
+    stdin: &'a str,
+    answer: &'a str,
+    verdict: Verdict,
+    evidence: &'a Evidence,
+    twin: Option<&'a Twin>,
+}
+
+impl HtmlSafe for Trial<'_> {}
+
+impl<'a> Trial<'a> {
+    pub fn of_case(role: Role, phase: Phase, case: &'a Case, result: &'a CaseResult) -> Self {
+        let Case { source, stdin, answer, .. } = case;
+        let evidence = result.evidence.as_deref().unwrap_or(&NO_EVIDENCE);
+        Self { role, phase, source, stdin, answer, verdict: result.verdict, evidence, twin: None }
+    }
+
+    pub fn of_witness(
+        role: Role,
+        phase: Phase,
+        witness: &'a Witness,
+        twin: Option<&'a Twin>,
+    ) -> Self {
+        let Witness { source, stdin, answer, verdict, evidence } = witness;
+        let stdin = stdin.as_deref().unwrap_or_default();
+        Self { role, phase, source, stdin, answer, verdict: *verdict, evidence, twin }
+    }
+
+    fn is_witness(&self) -> bool {
+        matches!(self.role, Role::Witness | Role::Specimen)
+    }
+
+    fn source(&self) -> impl HtmlSafe {
+        let is_whole = matches!(self.role, Role::Witness | Role::Failure);
+        let room = if is_whole { SOURCE_BYTES } else { EXCERPT_BYTES };
+        markup::source(self.source, self.evidence.span, room)
+    }
+
+    /// Beside a drawing, or with nothing written, a witness's texts add little.
+    fn folds_texts(&self) -> bool {
+        let says_little = self.evidence.difference.is_some() || self.evidence.output.is_empty();
+        self.role == Role::Witness && says_little && !pages::is_compiler(self.phase)
+    }
+
+    /// Older results kept only the difference for most wrong trees.
+    fn lacks_output(&self) -> bool {
+        self.evidence.output.is_empty()
+            && self.evidence.difference.is_some()
+            && !pages::is_compiler(self.phase)
+    }
+}
+
+fn assembly_listing(assembly: &Assembly) -> impl HtmlSafe {
+    markup::listing((1..).zip(assembly.text.lines()), assembly.line, &assembly.complaint)
+}
