@@ -12,7 +12,7 @@ use crate::marks::Scoring;
 use crate::record::{Finding, Key, Note, Outcome, Outcomes, Percent, Record, Start, Status};
 use crate::record::{Symptom, Test, Trial, Trigger, Verdict};
 use crate::results::{
-    CaseResult, Cause, CauseId, Commands, Evidence, Example, Submission, Twin, Witness,
+    Assembly, CaseResult, Cause, CauseId, Commands, Evidence, Example, Submission, Twin, Witness,
 };
 use crate::text;
 
@@ -87,7 +87,8 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, scoring: Scoring) ->
         for (case, Tried { outcome, .. }) in exam.cases.iter().zip(&cases) {
             let limit = if room > 0 { Start::KEPT_BYTES } else { BRIEF_EVIDENCE_BYTES };
             let evidence = evidence(outcome, outcome.findings().first(), limit, &exam.oracle);
-            room = room.saturating_sub(evidence.output.len() + evidence.stderr.len());
+            let assembly = evidence.assembly.as_ref().map_or(0, |assembly| assembly.text.len());
+            room = room.saturating_sub(evidence.output.len() + evidence.stderr.len() + assembly);
             let evidence = (evidence != Evidence::default()).then(|| evidence.into());
             entry.cases.push(CaseResult {
                 name: case.name.clone(),
@@ -119,14 +120,14 @@ fn evidence(
     let [output, stderr] = [&failure.output, &failure.stderr]
         .map(|start| text::cut_start(&start.bytes, start.length, limit));
     let span = finding.and_then(|found| found.span);
-    Evidence {
-        detail,
-        span,
-        output,
-        stderr,
-        difference: failure.difference.clone(),
-        assembly: None,
-    }
+    let listing = failure.assembly.as_ref().filter(|_| limit > BRIEF_EVIDENCE_BYTES);
+    let assembly = listing.map(|listing| Assembly {
+        text: listing.text.clone(),
+        skipped: listing.first_line.saturating_sub(1),
+        line: listing.line,
+        complaint: complaint.unwrap_or_default(),
+    });
+    Evidence { detail, span, output, stderr, difference: failure.difference.clone(), assembly }
 }
 
 pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) -> Cause {
@@ -192,9 +193,8 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
     let distinct_items: std::collections::BTreeSet<_> = items.iter().collect();
     // What is said of "this program" is the same fact only for the same program.
     let program = match (symptom, trigger) {
-        (_, Some(Trigger::Text { .. })) | (Symptom::Rejects | Symptom::Dies(_), None) => {
-            Some(&test.source)
-        }
+        (Symptom::Flaw(_), None) => None,
+        (_, None | Some(Trigger::Text { .. })) => Some(&test.source),
         _ => None,
     };
     Cause {

@@ -129,7 +129,9 @@ pub struct Evidence {
 #[serde(default)]
 pub struct Assembly {
     pub text: String,
-    /// The line of `text` that the complaint is about, from 1.
+    /// How many lines before `text` are left out.
+    pub skipped: usize,
+    /// The line that the complaint is about, counting from 1 in the whole.
     pub line: Option<usize>,
     /// What SPIM said, if anything.
     pub complaint: String,

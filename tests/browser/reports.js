@@ -50,6 +50,7 @@ export function writeReports(folder) {
     const ben = of(results, "ben");
     const [cause] = ben.causes;
     cause.suspects = [{ file: "parser.y", line: 88, evidence: "only the witness runs it", context: [[87, "sum"], [88, ": term '-' sum"]] }];
+    cause.twin = { source: "void main(void) { 2 - 3; }" };
     cause.witness.assembly = { text: "main:\n  li $t0\n  jr $ra\n", line: 2, complaint: "syntax error" };
     ben.student = { lms: "canvas", id: "40417", name: "Benjamin Okafor", late: false, members: [] };
     of(results, "gus").causes.push({ ...cause, suspects: [] });

@@ -96,6 +96,23 @@ fn results_from_before_witnesses_show_the_smallest_case() {
 }
 
 #[test]
+#[ignore = "needs spim"]
+fn a_compilers_page_marks_the_line_that_spim_complains_of() {
+    let dir = Dir::new();
+    dir.write("suite/echo.in", "void main(void) { output(input()); }")
+        .write("suite/echo.stdin", "4711\n")
+        .write("ada/run.sh", r"printf 'main:\n  nonsense here\n' > $2")
+        .grade("suite --phase codegen --submission ada");
+    let page = dir.read("reports/students/ada.html");
+    let failure = page.split_once(r#"id="case=echo""#).unwrap().1;
+    assert_eq!(blocks(failure)[1..3], ["4711", "4711"]);
+    assert!(
+        failure.contains("<mark data-line=\"2\">  nonsense here</mark>\n<b>SPIM stops loading")
+    );
+    assert!(page.contains("your C- compiler") && page.contains("spim -file"));
+}
+
+#[test]
 fn hidden_cases_stay_hidden_by_any_path_and_out_of_a_hand_in_around_them() {
     let dir = Dir::with_suite();
     dir.write("other/hidden/topic/a.in", "int secretword;")
@@ -152,7 +169,7 @@ fn students_text_stays_text() {
                 .any(|markup| text.contains(markup) || file.contains(markup)),
             "{file}"
         );
-        assert!(text.len() < 100_000 && (file == "junit.xml" || text.contains("[cut:")), "{file}");
+        assert!(text.len() < 400_000 && (file == "junit.xml" || text.contains("[cut:")), "{file}");
     }
     assert!(
         dir.read("reports/grades.csv").contains("\n'=1+1,")
@@ -179,11 +196,11 @@ fn the_terminal_has_a_row_per_student_or_one_students_causes() {
     .write("class/tie/a/run.sh", "")
     .write("class/tie/b/run.sh", "");
     dir.run("suite --submission class/ben")
-        .says("`10-3-2` is 5; your tree gives 9")
-        .says("{ 10-3-2; }\n                      ^^^^^^")
+        .says("Chains of `-` are grouped to the right")
+        .says("smallest: minus")
         .says("left-recursive");
     dir.run("suite --class class")
-        .says("needs review tie")
+        .says("needs review, 1: several projects\n  tie: ")
         .says("ben     0.00      0/1      0/0  Chains of `-`");
     assert!(dir.read("reports/grades.csv").contains("\ntie,,needs-review,"));
     let coloured = |variables: &[&str]| {

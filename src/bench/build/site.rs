@@ -81,6 +81,7 @@ impl<'a> Site<'a> {
         if !record.setup.is_empty() {
             self.run(&folder, Path::new(""), &record.setup.join("\n"))?;
         }
+        record.setup.splice(..0, shell::renames(&self.staged.contents));
         if let Some(build) = &self.staged.layout.build {
             let (start_in, line) = shell::build_line(build, remedies, overhears);
             let run = self.run(&folder, &start_in, &line)?;

@@ -139,7 +139,7 @@ pub fn listing<'a>(
             let tag = if Some(number) == marked { "mark" } else { "span" };
             writeln!(out, r#"<{tag} data-line="{number}">{}</{tag}>"#, plain(line))?;
             if Some(number) == marked && !remark.is_empty() {
-                writeln!(out, "<b>{}</b>", plain(remark))?;
+                writeln!(out, "<b>{}</b>", prose(remark))?;
             }
         }
         out.write_str("</pre>")

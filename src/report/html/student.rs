@@ -63,7 +63,7 @@ impl Page<'_> {
         // A script may change folders before it opens its files, so their paths are whole.
         lines.push(format!("try=$PWD/{SCRATCH}"));
         lines.push(within(&commands.run, r#" "$try.in" "$try.out""#));
-        lines.push(match pages::is_compiler(self.results.phase) {
+        lines.push(match self.results.phase.runs_programs() {
             true => r#"spim -file "$try.out" < "$try.stdin""#.into(),
             false => r#"cat "$try.out""#.into(),
         });

@@ -71,20 +71,26 @@ impl<'a> Trial<'a> {
         markup::source(self.source, self.evidence.span, room)
     }
 
-    /// Beside a drawing, or with nothing written, a witness's texts add little.
+    /// A witness's texts add little to a drawing, or where one is blank and the other is a tree.
     fn folds_texts(&self) -> bool {
-        let says_little = self.evidence.difference.is_some() || self.evidence.output.is_empty();
-        self.role == Role::Witness && says_little && !pages::is_compiler(self.phase)
+        let Evidence { difference, output, .. } = self.evidence;
+        let is_accepted = self.verdict == Verdict::AcceptedInvalid && output.lines().count() > 3;
+        let says_little = difference.is_some() || output.is_empty() || is_accepted;
+        self.role == Role::Witness && says_little && !self.phase.runs_programs()
     }
 
     /// Older results kept only the difference for most wrong trees.
     fn lacks_output(&self) -> bool {
         self.evidence.output.is_empty()
             && self.evidence.difference.is_some()
-            && !pages::is_compiler(self.phase)
+            && !self.phase.runs_programs()
     }
 }
 
-fn assembly_listing(assembly: &Assembly) -> impl HtmlSafe {
-    markup::listing((1..).zip(assembly.text.lines()), assembly.line, &assembly.complaint)
+/// The lines within `reach` of the one that SPIM complains of.
+fn assembly_listing(assembly: &Assembly, reach: usize) -> impl HtmlSafe {
+    let lines = (assembly.skipped.saturating_add(1)..usize::MAX).zip(assembly.text.lines());
+    let near =
+        lines.filter(move |(number, _)| number.abs_diff(assembly.line.unwrap_or(0)) <= reach);
+    markup::listing(near, assembly.line, &assembly.complaint)
 }

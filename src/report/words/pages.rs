@@ -6,17 +6,12 @@ use crate::record::{Status, Verdict};
 use crate::results::{Results, Submission};
 use crate::text;
 
-/// Whether the output is a program, which is run in its turn.
-pub fn is_compiler(phase: Phase) -> bool {
-    !matches!(phase, Phase::Lex | Phase::Parse | Phase::Check)
-}
-
 /// What the student wrote.
 pub fn subject(phase: Phase) -> &'static str {
     match phase {
         Phase::Lex => "scanner",
-        _ if is_compiler(phase) => "compiler",
-        _ => "parser",
+        Phase::Parse | Phase::Check => "parser",
+        Phase::Codegen => "compiler",
     }
 }
 
@@ -37,7 +32,7 @@ pub fn verdict(verdict: Verdict) -> &'static str {
 pub fn meaning(verdict: Verdict, phase: Phase) -> &'static str {
     match verdict {
         Verdict::Pass => "The output is right.",
-        Verdict::WrongOutput if is_compiler(phase) => {
+        Verdict::WrongOutput if phase.runs_programs() => {
             "The compiled program does not print the expected lines."
         }
         Verdict::WrongOutput => "The output differs from the answer.",
@@ -60,23 +55,25 @@ fn weights(results: &Results, submission: &Submission) -> Weights {
     weights
 }
 
-/// How the cases give the measured score.
-pub fn formula(results: &Results, submission: &Submission) -> Option<String> {
-    let (measured, totals) = (submission.measured?, submission.totals);
+/// How the cases give the measured score: what passed, and then the sum.
+pub fn formula(results: &Results, submission: &Submission) -> Vec<String> {
+    let (Some(measured), totals) = (submission.measured, submission.totals) else {
+        return Vec::new();
+    };
     if submission.status != Status::Graded {
-        return Some(format!("No case could be run, so the cases give {measured:.2}."));
+        return vec![format!("No case could be run, so the cases give {measured:.2}.")];
     }
     if submission.passed_all() {
-        return Some(format!("Every case passed, which gives {measured:.2}."));
+        return vec![format!("Every case passed, which gives {measured:.2}.")];
     }
     let Weights { valid, invalid, all } =
         submission.weights.unwrap_or_else(|| weights(results, submission));
     let short = |number: f64| (number * 1e5).round() / 1e5;
     let of_valid = format!("{} of {}", totals.valid.passed, totals.valid.total);
     let mut line = match totals.invalid.total {
-        0 => format!("It passed {of_valid} cases. "),
+        0 => format!("It passed {of_valid} cases."),
         total => format!(
-            "It passed {of_valid} valid cases and {} of {}. ",
+            "It passed {of_valid} valid cases and {} of {}.",
             totals.invalid.passed,
             text::count(total, "invalid one")
         ),
@@ -86,19 +83,19 @@ pub fn formula(results: &Results, submission: &Submission) -> Option<String> {
     } else if totals.trust < 1.0 && invalid > 0.0 {
         let trust = short(totals.trust);
         line += &format!(
-            "Invalid ones count in full once half of the valid ones get a recognisable answer, \
-             right or wrong; here they count for {trust} of their weight. "
+            " Invalid ones count in full once half of the valid ones get a recognisable answer, \
+             right or wrong; here they count for {trust} of their weight."
         );
         format!("({} + {trust} × {})", short(valid), short(invalid))
     } else {
         format!("({} + {})", short(valid), short(invalid))
     };
     let is_weighted = results.cases.iter().any(|case| case.weight != 1.0);
-    line += if is_weighted { "By the cases' weights, that gives" } else { "That gives" };
+    let start = if is_weighted { "By the cases' weights, that gives" } else { "That gives" };
     let exact = 100.0 * (valid + totals.trust * invalid) / all;
     let end = match exact - measured > 0.005 + 1e-9 {
         true => format!("just under 100, which counts as {measured:.2}"),
         false => format!("{measured:.2}"),
     };
-    Some(format!("{line} 100 × {earned} ÷ {} = {end}.", short(all)))
+    vec![line, format!("{start} 100 × {earned} ÷ {} = {end}.", short(all))]
 }

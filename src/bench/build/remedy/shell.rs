@@ -9,7 +9,9 @@ use itertools::Itertools;
 
 use super::words;
 use crate::bench::build::site::Site;
+use crate::files;
 use crate::record::Remedy;
+use crate::submission::contents::{Contents, Entry};
 use crate::submission::layout::{Build, folder_of};
 use crate::submission::stage::shown;
 
@@ -124,6 +126,23 @@ pub fn setup(site: &Site, remedies: &[Remedy], overhears: bool) -> Vec<String> {
     let includes = includes.collect::<Vec<_>>().join("\n");
     if !includes.is_empty() {
         lines.push(file(&["includes".into()], &includes));
+    }
+    lines
+}
+
+/// Lines that take the spaces out of folders' names, as was done in the copy already.
+pub fn renames(contents: &Contents) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (path, entry) in &contents.entries {
+        let name = files::name_of(path);
+        let unspaced = name.replace(' ', "_");
+        if unspaced != name
+            && matches!(entry, Entry::Link(target) if target == Path::new(&unspaced))
+        {
+            let (old, new) = (shown(path), shown(&path.with_file_name(unspaced)));
+            let rename = format!("mv {} {} && {}", place(&old), place(&new), link(&old, &new));
+            lines.push(format!("[ -e {} ] || {{ {rename}; }}", place(&new)));
+        }
     }
     lines
 }
