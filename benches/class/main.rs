@@ -11,7 +11,7 @@ mod runners;
 
 use overhead::{NEEDS_BASH, ONE_LINE, TWO_LINES, WRITES_FILE};
 
-const ROWS: [(&str, fn()); 17] = [
+const ROWS: [(&str, fn()); 18] = [
     ("one-line", || overhead::native(ONE_LINE, "namespaces")),
     ("two-line", || overhead::native(TWO_LINES, "namespaces")),
     ("bash", || overhead::native(NEEDS_BASH, "namespaces")),
@@ -21,6 +21,7 @@ const ROWS: [(&str, fn()); 17] = [
     ("java", overhead::java),
     ("ply", || overhead::ply(true)),
     ("ply-rebuild", || overhead::ply(false)),
+    ("codegen", overhead::codegen),
     ("runners", overhead::other_runners),
     ("hangs", classes::hangs),
     ("failing", classes::failing),

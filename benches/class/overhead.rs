@@ -1,6 +1,6 @@
 //! Grading against the floor: starting the same runs with `xargs`, and checking nothing.
 
-use crate::common::{Sample, median};
+use crate::common::{GRADER, Sample, median};
 use crate::course::{Course, REPOSITORY, cases, cores, example_parser};
 use crate::runners;
 
@@ -26,8 +26,11 @@ fn compare(
         .map(|number| format!("{}.in ../out/{number}\n", cases[number % cases.len()]));
     course.write("runs", runs.collect::<String>());
     // In a copy, where it may keep caches. A parser that rejects its input makes xargs fail.
-    let floor =
-        format!("cd floor; xargs -P{} -n2 bash run.sh < ../runs 2>/dev/null; true", cores());
+    let run = match course.folder().join("floor.sh").exists() {
+        true => "../floor.sh",
+        false => "run.sh",
+    };
+    let floor = format!("cd floor; xargs -P{} -n2 bash {run} < ../runs 2>/dev/null; true", cores());
     let pair = |_| {
         course.run("rm -rf out floor; mkdir out; cp -a class/0 floor");
         [work(), course.run(&floor)]
@@ -81,6 +84,17 @@ pub fn ply(ships_tables: bool) {
         );
     }
     compare_grader(&course, 1, 3, "namespaces");
+}
+
+pub fn codegen() {
+    let course = Course::new(2);
+    course.run(&format!(
+        "rm -r suite; '{GRADER}' generate suite --phase codegen --count 300 --seed 1"
+    ));
+    let compiler = format!("{REPOSITORY}/examples/codegen/class/_shared/compiler.c");
+    course.prebuilt("class/0", &std::fs::read_to_string(compiler).unwrap(), ONE_LINE);
+    course.write("floor.sh", ". ./run.sh; exec spim -file $2 < ${1%.in}.stdin > $2.printed\n");
+    compare_grader(&course, 1, 5, "namespaces");
 }
 
 pub fn other_runners() {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::runs::runnable;
+use super::runs;
 use super::witness::is_as_fair;
 use crate::cminus::derivation::{Derivation, Symbol};
 use crate::cminus::fault::Problem;
@@ -34,16 +34,17 @@ pub fn is_in(trigger: &Trigger, specimen: &Specimen) -> bool {
         Trigger::Errors(errors) => Errors::of(profile) == Some(*errors),
         Trigger::Error(refusal) => profile.has(Trait::Refusal(*refusal)),
         Trigger::Everything | Trigger::Chance => true,
-        Trigger::Run(contrast) => contrast.remove_from(&runnable(specimen)).is_some(),
+        _ if trigger.is_about_running() => {
+            runs::without(trigger, &runs::runnable(specimen)).is_some()
+        }
         _ => respelled_without(trigger, &specimen.text).is_some_and(|text| *text != *specimen.text),
     }
 }
 
 /// The program and its input without the trigger. `None` if it has none, or cannot do without.
 pub fn without(trigger: &Trigger, specimen: &Specimen) -> Option<(String, String)> {
-    if let Trigger::Run(contrast) = trigger {
-        return contrast
-            .remove_from(&runnable(specimen))
+    if trigger.is_about_running() {
+        return runs::without(trigger, &runs::runnable(specimen))
             .map(|program| (program.source, program.stdin));
     }
     if !is_in(trigger, specimen) {

@@ -2,9 +2,9 @@
 //! right output.
 
 use super::lab::{Halt, Lab, Made, Tried};
-use super::witness::Contrast;
+use super::witness::{Contrast, is_as_fair};
 use crate::exam::Specimen;
-use crate::generate::runnable::{self, Runnable};
+use crate::generate::runnable::{self, Contrast::Construct, Runnable};
 use crate::record::{Symptom, Trigger};
 
 const MAX_TWINS: usize = 40;
@@ -28,6 +28,9 @@ pub fn find(
     let mut halt = None;
     lab.with_share(MAX_TWINS, |lab| {
         runnable::shrink(start, &mut |smaller| {
+            if !is_as_fair(&case.specimen, &smaller.source) {
+                return Some(false);
+            }
             let tried = lab
                 .run_with(&smaller.source, &smaller.stdin)
                 .map_err(|error| halt = Some(error))
@@ -38,14 +41,37 @@ pub fn find(
     if let Some(failed @ Halt::Failed(_)) = halt {
         return Err(failed);
     }
-    for (contrast, twin) in
-        runnable::twins(&runnable(&witness.specimen)).into_iter().take(MAX_TWINS)
-    {
-        if let Some(twin) =
-            lab.run_with(&twin.source, &twin.stdin)?.filter(|twin| twin.is_free_of(symptom))
-        {
-            return Ok(Some((witness, Some((Trigger::Run(contrast), twin)))));
+    let program = runnable(&witness.specimen);
+    let (plain, telling): (Vec<_>, Vec<_>) = runnable::twins(&program)
+        .into_iter()
+        .partition(|(contrast, _)| matches!(contrast, Construct(_)));
+    let as_trigger = |(contrast, twin)| (Trigger::Run(contrast), twin);
+    let own = |trigger: Trigger| without(&trigger, &program).map(|twin| (trigger, twin));
+    // Which construct a front end refuses is better found along the grammar.
+    let plain = plain.into_iter().filter(|_| matches!(symptom, Symptom::Miscompiles { .. }));
+    let twins = own(Trigger::NegativeIndex)
+        .into_iter()
+        .chain(telling.into_iter().take(MAX_TWINS).map(as_trigger))
+        .chain(own(Trigger::NegativeInput))
+        .chain(plain.take(MAX_TWINS / 4).map(as_trigger));
+    for (trigger, twin) in twins {
+        let tried = lab.run_with(&twin.source, &twin.stdin)?;
+        if let Some(twin) = tried.filter(|twin| twin.is_free_of(symptom)) {
+            return Ok(Some((witness, Some((trigger, twin)))));
         }
     }
     Ok(Some((witness, None)))
+}
+
+/// `None` if the program does not have the trigger.
+pub fn without(trigger: &Trigger, program: &Runnable) -> Option<Runnable> {
+    let changed = match trigger {
+        Trigger::Run(contrast) => contrast.remove_from(program)?,
+        Trigger::NegativeInput => {
+            Runnable { stdin: program.stdin.replace('-', ""), ..program.clone() }
+        }
+        Trigger::NegativeIndex => program.without_negative_index()?,
+        _ => return None,
+    };
+    (changed != *program).then_some(changed)
 }

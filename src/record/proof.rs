@@ -9,7 +9,7 @@ use crate::cminus::grammar::Rule;
 use crate::cminus::profile::{Measure, Profile, Refusal, Slot, Spelling, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
-use crate::generate::runnable::{Contrast, Operator, Place};
+use crate::generate::runnable::{Contrast, Operator, Part, Place};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -61,6 +61,8 @@ impl Proof {
                 let slot = if *slot == Slot::LaterArgument { Slot::FirstArgument } else { *slot };
                 return vec![Family::Slot(slot, symptom.clone()), Family::Rule(*rule, symptom)];
             }
+            Trigger::Run(Contrast::Negative(_)) | Trigger::NegativeInput => Family::Negatives,
+            Trigger::Run(Contrast::Nested(part, _)) => Family::Part(*part),
             Trigger::Run(Contrast::Name(_)) => Family::Labels,
             Trigger::Run(Contrast::Parameters(_)) => Family::Parameters,
             Trigger::Run(Contrast::Call(Place::RightOperand(_) | Place::LeftOperand(_))) => {
@@ -105,6 +107,8 @@ pub enum Family {
     OpenComment(Symptom),
     Errors(Symptom),
     Labels,
+    Negatives,
+    Part(Part),
     CallAsOperand,
     Parameters,
     Operator(Operator),
@@ -131,6 +135,8 @@ pub enum Trigger {
     Unbraced(Slot),
     /// Something that a code generator must get right.
     Run(Contrast),
+    NegativeIndex,
+    NegativeInput,
     /// It wants this function declared, and may know it under another name.
     NotPredefined {
         name: String,
@@ -189,6 +195,10 @@ impl Errors {
 }
 
 impl Trigger {
+    pub fn is_about_running(&self) -> bool {
+        matches!(self, Self::Run(_) | Self::NegativeIndex | Self::NegativeInput)
+    }
+
     /// A scanner that misreads, or a buffer that overflows, makes one program crash and bends the
     /// tree of the next.
     pub fn has_many_faces(&self) -> bool {

@@ -214,7 +214,8 @@ fn one_submission(results: &Results, submission: &Submission, out: &mut String) 
 /// A titled text, on the title's line if it fits.
 fn block(title: &str, text: &str, max_lines: usize) -> String {
     let lines: Vec<String> = text.trim_end().lines().map(|line| brief(line, 400)).collect();
-    let title = format!("  {DIM}{:9}{DIM:#}", format!("{title}:"));
+    let width = if lines.len() > 1 { 0 } else { 9 };
+    let title = format!("  {DIM}{:width$}{DIM:#}", format!("{title}:"));
     match &lines[..] {
         [] => format!("{title} (nothing)\n"),
         [only] => format!("{title} {only}\n"),
@@ -263,7 +264,8 @@ fn one_line(text: &str) -> String {
 }
 
 fn outputs(answer: &str, evidence: &Evidence) -> String {
-    let (expected, actual) = (one_line(answer), one_line(&evidence.output));
+    let [expected, actual] = [answer, &evidence.output]
+        .map(|text| one_line(text).replace("] ]", "]]").replace("] ]", "]]"));
     let mut out = match &evidence.difference {
         Some(found) if expected.len().max(actual.len()) > 2 * WIDTH => {
             indented(&difference(found, ["expected", "actual"]), 2)

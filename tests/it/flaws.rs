@@ -114,8 +114,8 @@ fn one_case_can_have_several_causes() {
             ("[-[-[1][2]][3]]", "[-[1][-[2][3]]]"),
         ],
     );
-    assert_eq!(ids(&causes), ["associativity", "wrong-label", "extra-node"]);
-    assert_eq!(causes[1].message, "One wrong label: `function` for `fun-declaration`.");
+    assert_eq!(ids(&causes), ["wrong-label", "extra-node", "associativity"]);
+    assert_eq!(causes[0].message, "One wrong label: `function` for `fun-declaration`.");
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn output_for_an_invalid_program_is_told_apart() {
         ],
     );
     let messages: Vec<_> = causes.iter().map(|cause| (cause.id.id(), cause.cases.len())).collect();
-    assert_eq!(messages, [("accepts", 2), ("unbalanced", 1), ("error-text", 1), ("accepts", 1)]);
+    assert_eq!(messages, [("accepts", 2), ("error-text", 1), ("unbalanced", 1), ("accepts", 1)]);
     assert_eq!(
         causes[0].example.detail,
         "It must be rejected at line 3: expected `;` after an expression, found `}`."

@@ -3,7 +3,9 @@
 //! They need only cc and bash. Those marked `ignore` need more, and .ci/run runs them too.
 
 mod assignment;
+mod causes;
 mod class;
+mod codegen;
 mod copies;
 mod course;
 mod exports;
@@ -11,6 +13,7 @@ mod flaws;
 mod gradescope;
 mod guards;
 mod hand_ins;
+mod hangs;
 mod intake;
 mod kit;
 mod machine;
@@ -26,4 +29,5 @@ mod resume;
 mod run;
 mod suites;
 mod support;
+mod trust;
 mod verdicts;

@@ -11,6 +11,7 @@ use cminus_grade::generate::runnable::{Feature, Programs, Runnable};
 use cminus_grade::phase::same_lines;
 use cminus_grade::record::{Complaint, Simulation, Trap};
 
+use crate::codegen::{Bug, bugs};
 use crate::support::*;
 
 /// What a fair program prints, or `None` for an invalid one.
@@ -159,7 +160,7 @@ fn printed_lines_are_not_run_together() {
     assert!(!same_lines("1\n2\n", "12\n") && !same_lines("1\n2\n", "1 2\n"));
 }
 
-fn compiler_with(edits: &[(String, String)]) -> String {
+pub fn compiler_with(edits: &[(String, String)]) -> String {
     let mut source = fs::read_to_string(repo("examples/codegen/class/_shared/compiler.c")).unwrap();
     for (find, replace) in edits {
         assert_eq!(source.matches(find).count(), 1, "{find}");
@@ -197,21 +198,11 @@ fn the_example_compiler_is_right_even_on_large_programs() {
     }
 }
 
-#[derive(serde::Deserialize)]
-struct Bug {
-    name: String,
-    witness: String,
-    line: String,
-    edits: Vec<(String, String)>,
-}
-
 #[test]
 #[ignore = "needs spim"]
 fn each_planted_bug_fails_its_witness_and_the_suite() {
-    let file = fs::read_to_string(repo("tests/fixtures/codegen-bugs.toml")).unwrap();
-    let bugs: std::collections::HashMap<String, Vec<Bug>> = toml::from_str(&file).unwrap();
     let (dir, suite) = (Dir::new(), cases(&repo("examples/codegen/suite")));
-    for Bug { name, witness, line, edits } in &bugs["bug"] {
+    for Bug { name, witness, line, edits } in &bugs() {
         let source = compiler_with(edits);
         assert_eq!(source.lines().filter(|text| text.trim() == line).count(), 1, "{name}");
         dir.write("compiler.c", source).sh("cc compiler.c");

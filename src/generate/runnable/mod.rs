@@ -31,6 +31,7 @@ pub use twins::twins;
 use super::dice::Dice;
 use crate::cminus::lexer::Lexer;
 use crate::cminus::run::{self, End, Execution, Limits};
+use crate::cminus::token::Kind;
 use syntax::Syntax;
 use theme::Theme;
 
@@ -51,6 +52,26 @@ impl Runnable {
     /// The same program without comments, in the layout that its twins have.
     pub fn laid_out(&self) -> Option<Self> {
         Study::of(self).map(|study| study.with(&study.tree))
+    }
+
+    /// With a number in place of each element at which the program halts, or index 0 if it is
+    /// assigned to.
+    pub fn without_negative_index(&self) -> Option<Self> {
+        let mut program = self.clone();
+        for _ in 0..8 {
+            let limits = Limits { steps: 1_000_000, ..Limits::default() };
+            let End::NegativeIndex(index) =
+                run::execute(&program.source, &self.stdin, limits).ok()?.end
+            else {
+                break;
+            };
+            let array = index.of(&program.source).split('[').next()?;
+            let next = Lexer::new(&program.source[index.end as usize..]).next()?;
+            let instead =
+                if next.kind == Kind::Assign { format!("{array}[0]") } else { "1".into() };
+            program.source.replace_range(index.range(), &instead);
+        }
+        Some(program)
     }
 
     pub fn tokens(&self) -> usize {

@@ -138,8 +138,8 @@ fn message(note: &Note) -> String {
             text::list(repair.breaches.iter().map(mended), 4)
         ),
         Note::Trust { share } => format!(
-            "It gives output for fewer than half of the valid programs, so its rejections count \
-             for {:.0}% of their weight.",
+            "It gives a recognisable answer for fewer than half of the valid programs, so its \
+             rejections count for {:.0}% of their weight.",
             share.value()
         ),
         Note::OutOfTime { cases } => {

@@ -54,6 +54,10 @@ pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> Str
                 contract.phase
             )
         }
+        (Trigger::Run(contrast), _) => {
+            let instead = super::contrast_run::contrast(*contrast).1;
+            format!("It {verb} {what}. With {instead}, it does not.")
+        }
         _ => format!("It {verb} {what}."),
     }
 }
@@ -84,10 +88,9 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
         }
         Trigger::Construct(construct) => construct.describe(),
         Trigger::Unbraced(slot) => format!("{} without braces", slot.describe()),
-        Trigger::Run(contrast) => {
-            let (has, instead) = super::contrast_run::contrast(*contrast);
-            format!("{has}, but not the same program with {instead}")
-        }
+        Trigger::Run(contrast) => super::contrast_run::contrast(*contrast).0,
+        Trigger::NegativeIndex => "a negative index, which must halt the program".into(),
+        Trigger::NegativeInput => "a program that reads a negative number".into(),
         Trigger::NotPredefined { name, .. } => {
             format!("a call of {}", quote(&contract.respell(name)))
         }
@@ -157,7 +160,8 @@ pub fn hint(trigger: &Trigger) -> String {
         Trigger::Construct(Trait::Pair(..)) => "`+ - * /` and `=` may repeat in one expression; only comparisons may not.",
         Trigger::Construct(_) | Trigger::Text { .. } => "Follow both programs through your code, to where their paths part.",
         Trigger::Unbraced(_) => "Any statement may stand there. A block is only one kind of statement.",
-        Trigger::Run(_) => "Compile the witness and its twin, and compare what your compiler does for each.",
+        Trigger::NegativeIndex => "Test each index before it is used, and exit if it is below 0.",
+        Trigger::Run(_) | Trigger::NegativeInput => "Compile the witness and its twin, and compare what your compiler does for each.",
         Trigger::NotPredefined { .. } => "The predefined functions need no declaration.",
         Trigger::Semantics(_) => {
             "This phase checks syntax only: names need no declaration, and types are not checked."

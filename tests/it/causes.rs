@@ -1,0 +1,159 @@
+//! Causes are proven: each witness fails again, and each twin passes again.
+
+use cminus_grade::cminus::lexer::Lexer;
+use serde_json::Value;
+
+use crate::planted::{self, Base, Planted};
+use crate::support::*;
+
+fn causes<'a>(results: &'a Results, name: &str) -> &'a [Value] {
+    results.of(name)["causes"].as_array().unwrap()
+}
+
+/// Grades `class` on generated cases and each bug's own, and checks every claim that comes of it.
+fn diagnose(dir: &Dir, class: &[Planted], generated: usize) -> Results {
+    dir.run(&format!("generate suite --count {generated} --seed 7 --size large")).exits(0);
+    for bug in class.iter().flat_map(|planted| &planted.bugs) {
+        dir.write(&format!("suite/own/{}.in", bug.name), &bug.witness);
+    }
+    let results = dir.grade("suite --class class --time-limit 0.2");
+    assert_claims_hold(dir, &results);
+    results
+}
+
+/// Puts the witnesses and twins in place of the suite's cases, and grades those.
+pub fn assert_claims_hold(dir: &Dir, results: &Results) {
+    dir.sh("find suite -type f ! -name '*.toml' -delete");
+    let mut claims = Vec::new();
+    for name in results.names() {
+        for (number, cause) in
+            causes(results, name).iter().enumerate().filter(|(_, cause)| cause["id"] != "unstable")
+        {
+            let needs_twin =
+                ["rejects", "dies", "miscompiles"].contains(&cause["id"].as_str().unwrap());
+            let says_none =
+                cause["message"].as_str().unwrap().to_lowercase().contains("no twin passes");
+            assert!(!needs_twin || says_none == cause["twin"].is_null(), "{name}: {cause:#}");
+            for (part, verdict) in
+                [("witness", cause["witness"]["verdict"].as_str().unwrap()), ("twin", "pass")]
+            {
+                let Some(source) = cause[part]["source"].as_str() else { continue };
+                let case = format!("{name}-{number}-{part}");
+                dir.write(&format!("suite/{case}.in"), source);
+                cause[part]["stdin"]
+                    .as_str()
+                    .map(|stdin| dir.write(&format!("suite/{case}.stdin"), stdin));
+                claims.push((name, case, verdict));
+            }
+        }
+    }
+    let again = dir.grade("regrade");
+    let cases = column(&again.0["cases"], "name");
+    for (name, case, verdict) in claims {
+        let position = cases.iter().position(|own| *own == case).unwrap();
+        assert_eq!(again.verdicts(name)[position], verdict, "{case}");
+    }
+}
+
+fn assert_each_has_its_cause(results: &Results, class: &[Planted]) {
+    let (mut with_one, mut tokens, mut unexpected) = (0, Vec::new(), Vec::new());
+    for Planted { name, bugs } in class {
+        let found = causes(results, name);
+        with_one += usize::from(found.len() == bugs.len());
+        tokens.extend(
+            found
+                .iter()
+                .map(|cause| Lexer::new(cause["witness"]["source"].as_str().unwrap()).count()),
+        );
+        if !bugs.iter().all(|bug| {
+            found.iter().any(|cause| bug.cause.split(" or ").any(|id| cause["id"] == id))
+        }) {
+            unexpected.push((name, column(&results.of(name)["causes"], "message")));
+        }
+    }
+    tokens.sort();
+    let median = tokens[tokens.len() / 2];
+    println!("{with_one} of {} have a cause for each bug; median witness {median}", class.len());
+    assert!(unexpected.is_empty(), "{unexpected:#?}");
+    assert!(10 * with_one >= 9 * class.len() && median <= 15, "{with_one}, {median}");
+}
+
+#[test]
+fn some_bugs_in_c_get_their_causes() {
+    let dir = Dir::new();
+    let class = planted::class(&dir, "class", Base::HandWritten, |number, _| number % 10 == 0);
+    assert_each_has_its_cause(&diagnose(&dir, &class, 40), &class);
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn every_bug_in_c_gets_its_cause() {
+    let dir = Dir::new();
+    let class = planted::class(&dir, "class", Base::HandWritten, |_, _| true);
+    assert_each_has_its_cause(&diagnose(&dir, &class, 60), &class);
+}
+
+#[test]
+#[ignore = "needs flex and bison"]
+fn every_bug_in_bison_gets_its_cause_and_two_bugs_get_two() {
+    let dir = Dir::new();
+    let one = planted::class(&dir, "class", Base::Bison, |_, _| true);
+    let (count, class): (_, Vec<_>) =
+        (one.len(), one.into_iter().chain(planted::several(&dir, "class")).collect());
+    let results = diagnose(&dir, &class, 60);
+    assert_each_has_its_cause(&results, &class[..count]);
+    assert_each_has_its_cause(&results, &class[count..]);
+    for (name, words) in [
+        (
+            "predefines-println",
+            "a call of `output`: it checks that names are declared and predefines `println`",
+        ),
+        ("checks-declarations", "It checks semantics, which phase `parse` does not"),
+        ("product-takes-a-sum", "wrong precedence"),
+        ("greedy-comment", "code between two comments"),
+        ("name-buffer-16", "a name of "),
+        ("no-tabs", "It rejects a tab."),
+        ("loop-needs-braces", "the body of a loop without braces"),
+        ("eight-statements-at-most", "9 statements in one block, but not 8"),
+    ] {
+        let messages = column(&results.of(name)["causes"], "message");
+        assert!(messages.len() == 1 && messages[0].contains(words), "{name}: {messages:#?}");
+    }
+}
+
+/// The example parser behind a script that rejects whatever `grep` finds.
+fn rejecting(dir: &Dir, pattern: &str) {
+    dir.c_hand_in("ada", &example_parser())
+        .write("ada/run.sh", format!("grep -q '{pattern}' $1 || ./p $1 $2"));
+}
+
+#[test]
+fn one_case_is_enough_and_is_shown_whole() {
+    let dir = Dir::with_suite();
+    dir.write("suite/loop.in", "int abcdef;\nvoid main(void) { while (abcdef) abcdef = 0; }\n");
+    rejecting(&dir, "while");
+    dir.run("suite --submission ada --filter loop")
+        .says("source:\n    int abcdef;")
+        .says("actual:   (nothing)")
+        .says("It rejects a `while`")
+        .says("witness:  void main(void) { while (");
+}
+
+#[test]
+fn nothing_shrunk_from_a_hidden_case_reaches_the_student() {
+    let dir = Dir::with_suite();
+    dir.write("suite/hidden/a.in", "int tellTale;\nvoid main(void) { }\n");
+    rejecting(&dir, "tellTale");
+    let results = dir.grade("suite --submission ada");
+    assert_eq!(causes(&results, "ada")[0]["message"], "It rejects the name `tellTale`.");
+    assert!(!dir.read("reports/students/ada.html").contains("tellTale"));
+}
+
+#[test]
+fn a_parser_that_answers_by_chance_is_told_only_that() {
+    let dir = Dir::new();
+    dir.run("generate suite --count 60 --seed 1").exits(0);
+    dir.c_hand_in("ada", &example_parser()).write("ada/run.sh", "((SRANDOM % 2)) || ./p $1 $2");
+    let results = dir.grade("suite --submission ada");
+    assert_eq!(causes(&results, "ada")[0]["id"], "unstable");
+}
