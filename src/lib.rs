@@ -11,6 +11,7 @@ pub mod export;
 pub mod files;
 pub mod generate;
 pub mod grade;
+pub mod locate;
 pub mod marks;
 pub mod phase;
 pub mod process;

@@ -57,7 +57,7 @@ impl Program {
         let Manifest { start_in, through_bash, direct, needs_relative_paths, .. } =
             copy().doing("restore", folder)?;
         let (home, start_in) = (home.into(), start_in.into());
-        Ok(Self { home, start_in, through_bash, direct, needs_relative_paths })
+        Ok(Self { home, start_in, through_bash, direct, needs_relative_paths, leaves_trace: false })
     }
 }
 

@@ -182,7 +182,15 @@ impl Engine<'_> {
     }
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    /// The sandbox of a confined program, once it has been asked something.
+    pub fn runner(&mut self) -> Option<&mut Runner<'a>> {
+        match &mut self.engine {
+            Some(Engine::Confined(runner)) => Some(runner),
+            _ => None,
+        }
+    }
+
     /// What the submission makes of a program.
     pub fn ask(&mut self, test: &Test, pace: Pace) -> Result<Reply, Error> {
         self.ask_within(test, self.bench.patience(pace), pace == Pace::Hasty)

@@ -16,6 +16,8 @@ pub struct Program {
     pub(super) direct: Option<Vec<OsString>>,
     /// Whether run.sh puts a folder before its arguments, as in `./$1`.
     pub(super) needs_relative_paths: bool,
+    /// Whether it was built with instruments.
+    pub(super) leaves_trace: bool,
 }
 
 impl Program {
@@ -34,6 +36,7 @@ impl Program {
             needs_relative_paths: ["/$1", "/${1}", "/$2", "/${2}"]
                 .iter()
                 .any(|form| text.replace('"', "").contains(form)),
+            leaves_trace: false,
         }
     }
 
@@ -46,6 +49,7 @@ impl Program {
             through_bash,
             direct: Some(vec![direct]),
             needs_relative_paths: false,
+            leaves_trace: false,
         }
     }
 

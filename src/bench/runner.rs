@@ -13,21 +13,24 @@ pub struct Runner<'a> {
     confinement: &'a Confinement,
     limits: Limits,
     sandbox: Option<Sandbox<'a>>,
+    /// What the instruments wrote in the last run of the program itself.
+    pub trace: Vec<u8>,
 }
 
 impl Program {
     pub fn runner<'a>(&'a self, confinement: &'a Confinement, limits: Limits) -> Runner<'a> {
-        Runner { program: self, confinement, limits, sandbox: None }
+        Runner { program: self, confinement, limits, sandbox: None, trace: Vec::new() }
     }
 }
 
 impl Runner<'_> {
     /// Runs the program on an input. Without `patience` it gets the full limits.
     pub fn run(&mut self, input: &str, patience: Option<Patience>) -> Result<Run, process::Error> {
-        let Program { through_bash, direct, needs_relative_paths, .. } = self.program;
+        let Program { through_bash, direct, needs_relative_paths, leaves_trace, .. } = self.program;
         let job = |command: &[OsString]| Job {
             patience,
             relative_paths: *needs_relative_paths,
+            leaves_trace: *leaves_trace,
             ..Job::case(command, input)
         };
         if let Some(command) = direct {
@@ -56,6 +59,9 @@ impl Runner<'_> {
             Err(process::Error::Supervisor(_)) => self.attempt(job),
             outcome => outcome,
         }?;
+        if job.leaves_trace {
+            self.trace = std::mem::take(&mut run.trace);
+        }
         run.stderr = steady_log(&run.stderr);
         Ok(run)
     }

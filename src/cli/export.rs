@@ -89,6 +89,9 @@ pub struct BundleArgs {
     /// The zip to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Point to the lines of the source that are behind each cause
+    #[arg(long)]
+    locate: bool,
     #[command(flatten)]
     overrides: Overrides,
 }
@@ -243,6 +246,7 @@ fn write_bundle(
     settings: Settings,
     pack: impl Fn(&Results, &Settings) -> Result<(Vec<ZipEntry>, String), export::Error>,
 ) -> Result<Status, Error> {
+    let settings = Settings { locate: settings.locate || args.locate, ..settings };
     let suite = Suite::load(&args.suite, args.overrides.apply(settings)?, &[])?;
     let exam = Exam::set(&suite, &progress::bar())?;
     exam.require_scorable()?;

@@ -42,7 +42,7 @@ impl<'a> Supply<'a> {
         made.get(number).cloned()
     }
 
-    fn get(
+    pub fn get(
         &self,
         number: usize,
         oracle: &mut Consultation,

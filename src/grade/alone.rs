@@ -30,14 +30,20 @@ pub fn run(
         });
     }
     let (cases, oracle) = (&exam.specimens[..], &exam.oracle);
-    let sitting = Sitting { cases, oracle, confinement: &confinement, progress: &(), deadline };
+    let sitting = Sitting {
+        cases,
+        oracle,
+        confinement: &confinement,
+        progress: &(),
+        deadline,
+        locates: suite.settings.locate,
+    };
     let mut candidate = Candidate::new(hand_in);
     match sitting.sit(&mut candidate, false) {
         Err(exam::Error::Process(process::Error::Interrupted)) if deadline.is_some() => {}
         turn => drop(turn?),
     }
-    let entry =
-        report::entry::submission(&hand_in.name, &candidate.record, &exam, suite.settings.scoring);
+    let entry = report::entry::submission(&hand_in.name, &candidate.record, &exam, &suite.settings);
     let mut results = Results {
         sandbox: Some(SandboxUsed::of(&confinement)),
         submissions: vec![entry],

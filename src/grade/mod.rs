@@ -224,7 +224,7 @@ impl Run<'_> {
         }
         let record = Record { outcomes: exam.bundled_outcomes()?, ..Record::default() };
         let submissions =
-            vec![report::entry::submission(BUNDLED, &record, &exam, self.suite.settings.scoring)];
+            vec![report::entry::submission(BUNDLED, &record, &exam, &self.suite.settings)];
         self.request.plan.save(self.folder.path())?;
         Ok(Results { submissions, ..report::run::blank(self.suite, &exam) })
     }
@@ -305,12 +305,13 @@ impl Run<'_> {
             confinement: &confinement,
             progress: self.progress,
             deadline: None,
+            locates: settings.locate,
         };
         let finished = Mutex::new(Vec::new());
         let reuse = if only.is_empty() { *reuse } else { Reuse::Nothing };
         let stored = queue::work_through(&chosen, &sitting, reuse, &|entrant, record| {
             let Entrant { hand_in, fingerprint, .. } = entrant;
-            let entry = report::entry::submission(&hand_in.name, record, &exam, settings.scoring);
+            let entry = report::entry::submission(&hand_in.name, record, &exam, settings);
             let entry = Submission {
                 student: hand_in.student.clone(),
                 fingerprint: fingerprint.clone(),

@@ -10,9 +10,10 @@ use super::{Entrants, Error};
 use crate::bench::side_by_side;
 use crate::diagnose::probe::{self, Budget, Supply};
 use crate::exam::{self, Oracle};
+use crate::locate::{self, Subject};
 use crate::process;
 use crate::progress::{Progress, Step};
-use crate::record::Note;
+use crate::record::{Located, Note};
 use crate::report::folder::Folder;
 use crate::report::{self, probe::Findings, probe::Probed};
 use crate::submission::HandIn;
@@ -45,6 +46,7 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error
         confinement: &confinement,
         progress: &(),
         deadline: None,
+        locates: settings.locate,
     };
 
     let hand_ins = &admitted.class.hand_ins;
@@ -93,6 +95,13 @@ fn submission(
         return Ok(Probed::stopped(&hand_in.name, stop));
     };
     let start = Instant::now();
-    let hunt = probe::hunt(&sitting.bench(program, record), supply, budget)?;
-    Ok(Probed::of(&hand_in.name, &hunt, start.elapsed(), sitting.oracle))
+    let bench = &sitting.bench(program, record);
+    let hunt = probe::hunt(bench, supply, budget)?;
+    let (Sitting { oracle, confinement, .. }, mut located) = (*sitting, Located::default());
+    if sitting.locates {
+        let (build, cases, diagnosis) = (&record.build, &hunt.tried, &hunt.diagnosis);
+        let subject = Subject { hand_in, build, bench, cases, diagnosis, oracle, confinement };
+        locate::extend(&mut located, &subject)?;
+    }
+    Ok(Probed::of(&hand_in.name, &hunt, &located, start.elapsed(), oracle))
 }

@@ -10,6 +10,7 @@ use crate::bench::program::Program;
 use crate::bench::{Bench, Pace};
 use crate::diagnose::{self, Tried};
 use crate::exam::{Error, Oracle, Specimen};
+use crate::locate::{self, Subject};
 use crate::process::{self, Confinement};
 use crate::progress::Progress;
 use crate::record::{Death, Listing, Note, Outcomes, Record, Status, Stop, Verdict};
@@ -26,6 +27,8 @@ pub struct Sitting<'a> {
     pub progress: &'a dyn Progress,
     /// When the work is interrupted, on Gradescope.
     pub deadline: Option<Instant>,
+    /// Whether to look for the lines behind each cause.
+    pub locates: bool,
 }
 
 /// A hand-in whose record is being made.
@@ -60,6 +63,13 @@ impl<'a> Candidate<'a> {
     }
 }
 
+fn tried(record: &Record, cases: Cases) -> Vec<Tried> {
+    let tried = |case: &Arc<Specimen>| {
+        Some(Tried { specimen: case.clone(), outcome: record.outcomes.get(&case.key)?.clone() })
+    };
+    cases.iter().filter_map(tried).collect()
+}
+
 fn has_answered(outcomes: &Outcomes, cases: Cases) -> bool {
     let attempt = |case: &Arc<Specimen>| outcomes.get(&case.key)?.attempt;
     let has_assembly = |case: &Arc<Specimen>| {
@@ -83,7 +93,7 @@ impl Sitting<'_> {
         if self.run_cases(candidate, Goal::Grade { gives_way })? == Turn::GaveWay {
             return Ok(Turn::GaveWay);
         }
-        let Candidate { record, built: Some(built), .. } = candidate else {
+        let Candidate { hand_in, record, built: Some(built) } = candidate else {
             return Ok(Turn::Finished);
         };
         if let (Ok(program), Status::Graded) = (&built.program, record.status()) {
@@ -92,13 +102,35 @@ impl Sitting<'_> {
         if record.status() != Status::NeedsReview {
             self.try_repairs(built, record)?;
         }
+        if let (Ok(program), Status::Graded, true) = (&built.program, record.status(), self.locates)
+        {
+            let (bench, cases) = (self.bench(program, record), tried(record, self.cases));
+            let Record { build, diagnosis, located, .. } = record;
+            let Self { oracle, confinement, .. } = *self;
+            let subject = Subject {
+                hand_in,
+                build,
+                bench: &bench,
+                cases: &cases,
+                diagnosis,
+                oracle,
+                confinement,
+            };
+            locate::extend(located, &subject)?;
+        }
         Ok(Turn::Finished)
     }
 
     /// Whether nothing is left to run.
     pub fn is_covered_by(&self, record: &Record) -> bool {
         let is_examined = |case: &Arc<Specimen>| record.outcomes.contains_key(&case.key);
-        record.unbuilt.is_some() || self.cases.iter().all(is_examined)
+        let is_located = || {
+            let cases = tried(record, self.cases);
+            record.stop().is_some()
+                || locate::open(&record.diagnosis, &cases, &record.located).is_empty()
+        };
+        record.unbuilt.is_some()
+            || (self.cases.iter().all(is_examined) && (!self.locates || is_located()))
     }
 
     /// Gets the hand-in ready for questions. The cases only show whether it starts.
@@ -203,10 +235,7 @@ impl Sitting<'_> {
     }
 
     fn diagnose(&self, bench: &Bench, record: &mut Record, cases: Cases) -> Result<(), Error> {
-        let tried = |case: &Arc<Specimen>| {
-            Some(Tried { specimen: case.clone(), outcome: record.outcomes.get(&case.key)?.clone() })
-        };
-        let tried = cases.iter().filter_map(tried).collect_vec();
+        let tried = tried(record, cases);
         let runs = diagnose::budget(cases.len(), bench.is_native);
         diagnose::extend(&mut record.diagnosis, &tried, bench, self.oracle, runs)
     }

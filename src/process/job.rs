@@ -13,6 +13,8 @@ pub struct Job<'a> {
     pub patience: Option<Patience>,
     /// Whether IN and OUT are named from the folder where the job starts.
     pub relative_paths: bool,
+    /// Whether to bring back the file `$TMPDIR/cminus-trace`.
+    pub leaves_trace: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +36,13 @@ pub struct Patience {
 
 impl<'a> Job<'a> {
     pub fn bare(command: &[OsString]) -> Self {
-        Self { command: command.to_vec(), form: Form::Bare, patience: None, relative_paths: false }
+        Self {
+            command: command.to_vec(),
+            form: Form::Bare,
+            patience: None,
+            relative_paths: false,
+            leaves_trace: false,
+        }
     }
 
     pub fn case(command: &[OsString], input: &'a str) -> Self {

@@ -195,6 +195,9 @@ pub struct Run {
     pub fault: Option<String>,
     /// If given, a failure of this run may be the machine's doing.
     pub denied: Option<Denial>,
+    /// See [`Job::leaves_trace`].
+    #[serde(with = "serde_bytes")]
+    pub trace: Vec<u8>,
 }
 
 impl Run {
@@ -209,6 +212,7 @@ impl Run {
             stopped_at: None,
             fault: None,
             denied: None,
+            trace: Vec::new(),
         }
     }
 

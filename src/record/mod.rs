@@ -9,6 +9,7 @@ mod outcome;
 mod proof;
 mod simulation;
 mod student;
+mod suspect;
 mod traces;
 mod verdict;
 
@@ -26,6 +27,7 @@ pub use outcome::{Attempt, Failure, Outcome, Reply, Start, Symptom, Trial};
 pub use proof::{Diagnosis, Errors, Family, Gap, Proof, Trigger};
 pub use simulation::{Complaint, Listing, Simulation, Trap};
 pub use student::{ClassNote, Lms, Member, Student, Submitted};
+pub use suspect::{Clue, Deed, Hindrance, Located, Suspect};
 pub use traces::{SourceFile, Traces};
 pub use verdict::Verdict;
 
@@ -48,6 +50,7 @@ pub struct Record {
     /// How the cases went under a repair that was only tried.
     pub what_if: Option<(Repair, Outcomes)>,
     pub diagnosis: Diagnosis,
+    pub located: Located,
 }
 
 impl Record {

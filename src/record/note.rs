@@ -109,6 +109,9 @@ pub enum Note {
     OutOfTime {
         cases: usize,
     },
+    NotLocated {
+        hindrance: super::Hindrance,
+    },
 
     // Why only the instructor can decide.
     TiedScripts {
@@ -245,6 +248,7 @@ pub enum NoteId {
     WouldScore,
     Trust,
     OutOfTime,
+    NotLocated,
     TiedScripts,
     MisnamedScript,
     TypedText,
@@ -282,6 +286,7 @@ impl Note {
             Self::WouldScore { .. } => NoteId::WouldScore,
             Self::Trust { .. } => NoteId::Trust,
             Self::OutOfTime { .. } => NoteId::OutOfTime,
+            Self::NotLocated { .. } => NoteId::NotLocated,
             Self::TiedScripts { .. } => NoteId::TiedScripts,
             Self::MisnamedScript { .. } => NoteId::MisnamedScript,
             Self::TypedText => NoteId::TypedText,

@@ -8,12 +8,13 @@ use super::words::{self, flaws, triggers};
 use crate::diagnose::Tried;
 use crate::diagnose::causes::{self, Cause as Fact};
 use crate::exam::{Exam, Oracle};
-use crate::marks::Scoring;
 use crate::record::{Finding, Key, Note, Outcome, Outcomes, Percent, Record, Start, Status};
-use crate::record::{Symptom, Test, Trial, Trigger, Verdict};
+use crate::record::{Located, Symptom, Test, Trial, Trigger, Verdict};
 use crate::results::{
-    Assembly, CaseResult, Cause, CauseId, Commands, Evidence, Example, Submission, Twin, Witness,
+    Assembly, CaseResult, Cause, CauseId, Commands, Evidence, Example, Submission, Suspect, Twin,
+    Witness,
 };
+use crate::suite::Settings;
 use crate::text;
 
 /// Past this much in all, a submission's further failures keep only the start of their output, so
@@ -32,7 +33,7 @@ fn tried(exam: &Exam, outcomes: &Outcomes, missing: Verdict) -> Vec<Tried> {
 }
 
 /// With the measured score, before lateness and adjustments.
-pub fn submission(name: &str, record: &Record, exam: &Exam, scoring: Scoring) -> Submission {
+pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings) -> Submission {
     let (build, status) = (&record.build, record.status());
     let mut notes: Vec<Note> = record.stop().map(|stop| stop.note.clone()).into_iter().collect();
     notes.extend(build.notes.iter().cloned());
@@ -45,7 +46,7 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, scoring: Scoring) ->
         Submission { build_log: build.log.clone(), commands, ..Submission::unscored(name, status) };
     if status != Status::NeedsReview {
         let measure = |cases: &[Tried]| {
-            scoring.measure(exam.cases.iter().zip(cases.iter().map(|case| &*case.outcome)))
+            settings.scoring.measure(exam.cases.iter().zip(cases.iter().map(|case| &*case.outcome)))
         };
         let cases = match status {
             Status::Graded => tried(exam, &record.outcomes, Verdict::Timeout),
@@ -61,11 +62,16 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, scoring: Scoring) ->
                     .filter(|&cases| cases > 0)
                     .map(|cases| Note::OutOfTime { cases }),
             );
+            let located = if settings.locate { &record.located } else { &Located::default() };
+            notes.extend(located.hindrance.map(|hindrance| Note::NotLocated { hindrance }));
             let worded = |sees_hidden| {
                 let facts = causes::of(&record.diagnosis, &cases, sees_hidden);
                 facts
                     .iter()
-                    .map(|fact| cause(fact, &|at| exam.cases[at].name.clone(), &exam.oracle))
+                    .map(|fact| Cause {
+                        suspects: suspects(fact, located),
+                        ..cause(fact, &|at| exam.cases[at].name.clone(), &exam.oracle)
+                    })
                     .collect()
             };
             entry.causes = worded(true);
@@ -128,6 +134,17 @@ fn evidence(
         complaint: complaint.unwrap_or_default(),
     });
     Evidence { detail, span, output, stderr, difference: failure.difference.clone(), assembly }
+}
+
+pub fn suspects(fact: &Fact, located: &Located) -> Vec<Suspect> {
+    let found = located.get(&fact.witness.test, &fact.symptom).unwrap_or_default();
+    let worded = found.iter().map(|suspect| Suspect {
+        file: suspect.file.clone(),
+        line: suspect.line,
+        evidence: words::suspects::evidence(suspect.clue),
+        context: suspect.context.clone(),
+    });
+    worded.collect()
 }
 
 pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) -> Cause {

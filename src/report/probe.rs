@@ -33,6 +33,9 @@ pub struct Probed {
     name: String,
     /// Why it could not be probed.
     pub stopped: Option<Note>,
+    /// Why `--locate` could not do its work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_located: Option<String>,
     /// Generated programs that it was run on, not counting experiments.
     programs: usize,
     /// Programs left out because the reference and the bundled front end differ on them.
@@ -57,7 +60,13 @@ impl Probed {
         Self { name: name.into(), stopped: Some(why.into()), ..Self::default() }
     }
 
-    pub fn of(name: &str, hunt: &Hunt, time: Duration, oracle: &Oracle) -> Self {
+    pub fn of(
+        name: &str,
+        hunt: &Hunt,
+        located: &record::Located,
+        time: Duration,
+        oracle: &Oracle,
+    ) -> Self {
         let mut facts = causes::of(&hunt.diagnosis, &hunt.tried, true);
         // A failure that had no turn most likely repeats a bug that is proven. A time-out that was
         // not confirmed at the full limit is none at all.
@@ -68,6 +77,7 @@ impl Probed {
         });
         let bug = |(number, fact): (usize, &causes::Cause)| {
             let mut cause = super::entry::cause(fact, &|_| "".into(), oracle);
+            cause.suspects = super::entry::suspects(fact, located);
             cause.example.case = format!("{number:02}-{}", generate::slug(&cause.message)).into();
             cause.cases = vec![cause.example.case.clone()];
             if let Some(witness) = &cause.witness {
@@ -87,6 +97,7 @@ impl Probed {
         Self {
             name: name.into(),
             stopped: None,
+            not_located: located.hindrance.map(super::words::suspects::hindrance),
             programs,
             dropped,
             seconds,
@@ -152,6 +163,9 @@ impl Findings {
                 "{name}: {style}{found}{style:#} {DIM}({programs} in {:.1} s{dropped}){DIM:#}",
                 probed.seconds
             );
+            if let Some(reason) = &probed.not_located {
+                say!(out, "  {DIM}{reason}{DIM:#}");
+            }
             for Bug { cause, source, .. } in &probed.bugs {
                 if self.submissions.len() == 1 {
                     out += &format!("\n{}", terminal::cause(cause, false));

@@ -16,6 +16,7 @@ mod hand_ins;
 mod hangs;
 mod intake;
 mod kit;
+mod locate;
 mod machine;
 mod parse;
 mod planted;

@@ -67,19 +67,38 @@ fn best_build(hand_in: &HandIn, confinement: &Confinement) -> Result<Built, proc
     })
 }
 
-/// Builds it again as in `plain`, with more flags for C and C++, such as `--coverage`.
-pub fn with_flags(
+/// What makes a build of C or C++ tell what it does.
+#[derive(Clone, Copy)]
+pub struct Instruments {
+    /// For the compilers, as words of bash.
+    pub flags: &'static str,
+    /// C source that is linked in.
+    pub runtime: &'static str,
+    pub runtime_flags: &'static str,
+    pub flex_flag: Option<&'static str>,
+}
+
+/// Builds it again as in `plain`, with instruments.
+pub fn instrumented(
     hand_in: &HandIn,
     plain: &Build,
-    flags: &[&str],
+    instruments: &Instruments,
     confinement: &Confinement,
 ) -> Result<Built, process::Error> {
-    let site = match Site::open(hand_in, confinement)? {
+    let mut site = match Site::open(hand_in, confinement)? {
         Ok(site) => site,
         Err(stop) => return Ok(Built { record: Build::default(), program: Err(stop) }),
     };
+    site.instruments = Some(*instruments);
     let mut remedies = plain.remedies.clone();
-    remedies.extend(flags.iter().map(|flag| Remedy::Flag(flag.to_string())));
+    let flags = ["-O0", "-g", "-w", "-fno-omit-frame-pointer"];
+    remedies.extend(flags.map(|flag| Remedy::Flag(flag.into())));
+    if let Some(flag) = instruments.flex_flag {
+        let scanners = ["flex", "lex"].into_iter().filter(|name| confinement.has_command(name));
+        let tolerate = |name: &str| Remedy::Tolerate { command: name.into(), flag: flag.into() };
+        remedies.splice(0..0, scanners.map(tolerate));
+    }
     remedies.extend(remedy::relocations(&site, &remedies, false));
-    site.build(&remedies, false)
+    let Built { record, program } = site.build_with(&plain.remedies, &remedies, false)?;
+    Ok(Built { record, program: program.map(|plain| Program { leaves_trace: true, ..plain }) })
 }

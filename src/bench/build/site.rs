@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::entry::{self, Entry};
 use super::remedy::shell;
-use super::{Built, symptoms};
+use super::{Built, Instruments, symptoms};
 use crate::bench::program::Program;
 use crate::bench::shortcut;
 use crate::files;
@@ -21,6 +21,7 @@ use crate::text;
 pub struct Site<'a> {
     pub staged: Staged,
     pub confinement: &'a Confinement,
+    pub instruments: Option<Instruments>,
     in_class: bool,
     typed: OnceCell<Vec<Typed>>,
     _spool: Scratch,
@@ -43,6 +44,7 @@ impl<'a> Site<'a> {
         Ok(stage::stage(hand_in, spool.path())?.map(|staged| Self {
             staged,
             confinement,
+            instruments: None,
             in_class: hand_in.in_class,
             typed: OnceCell::new(),
             _spool: spool,
@@ -70,7 +72,17 @@ impl<'a> Site<'a> {
 
     /// With `overhears`, compilers write to the log even where a script sends them elsewhere.
     pub fn build(&self, remedies: &[Remedy], overhears: bool) -> Result<Built, process::Error> {
-        let mut record = self.blank_record(remedies);
+        self.build_with(remedies, remedies, overhears)
+    }
+
+    /// Only the `lasting` remedies apply to the program's runs too.
+    pub fn build_with(
+        &self,
+        lasting: &[Remedy],
+        remedies: &[Remedy],
+        overhears: bool,
+    ) -> Result<Built, process::Error> {
+        let mut record = self.blank_record(lasting);
         if let Some(paths) = self.tie(&record) {
             return Ok(Built { record, program: Err(Stop::review(Note::TiedScripts { paths })) });
         }

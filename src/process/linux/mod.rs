@@ -264,6 +264,12 @@ impl Supervisor {
         if job.form != Form::Bare {
             run.out_file = read_output(&self.places.case.join(OUT_NAME), limit, self.user)?;
         }
+        if job.leaves_trace
+            && let Ok(OutFile::Written(trace)) =
+                read_output(&self.places.tmp.join("cminus-trace"), limit, self.user)
+        {
+            run.trace = trace;
+        }
         if run.output().len() as u64 > limit {
             run.ending = Ending::Exceeded(Limit::Output);
         } else if !matches!(run.ending, Ending::Exceeded(_)) && space.is_full()? {

@@ -6,6 +6,7 @@ pub mod flaws;
 pub mod marks;
 pub mod notes;
 pub mod pages;
+pub mod suspects;
 pub mod triggers;
 
 pub use death::death;

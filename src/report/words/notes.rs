@@ -57,6 +57,7 @@ pub fn title(id: NoteId) -> &'static str {
         NoteId::WouldScore => "would score more",
         NoteId::Trust => "few answers",
         NoteId::OutOfTime => "out of time",
+        NoteId::NotLocated => "no lines",
         NoteId::TiedScripts => "several projects",
         NoteId::MisnamedScript => "misnamed run.sh",
         NoteId::TypedText => "link or text only",
@@ -142,6 +143,7 @@ fn message(note: &Note) -> String {
              rejections count for {:.0}% of their weight.",
             share.value()
         ),
+        Note::NotLocated { hindrance } => super::suspects::hindrance(*hindrance),
         Note::OutOfTime { cases } => {
             format!("The time budget ran out: {cases} slow or unreached cases count as timeouts.")
         }
@@ -238,6 +240,7 @@ fn cure(note: &Note) -> Option<String> {
         | Note::UnsafeEntry { .. }
         | Note::InstructorFix { .. }
         | Note::Remedied { .. }
+        | Note::NotLocated { .. }
         | Note::ArchiveIgnored { .. } => return None,
     };
     Some(cure.into())

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::words;
+use crate::bench::build::Instruments;
 use crate::bench::build::site::Site;
 use crate::files;
 use crate::record::Remedy;
@@ -118,6 +119,12 @@ pub fn setup(site: &Site, remedies: &[Remedy], overhears: bool) -> Vec<String> {
         lines.push(file(&names, &format!("#!/bin/bash\n{body}")));
     }
     lines.push(format!("chmod +x {WRAPPERS}/*"));
+    if let Some(Instruments { runtime, runtime_flags, .. }) = site.instruments {
+        lines.push(file(&["runtime.c".into()], runtime));
+        lines.push(format!(
+            "cd {WRAPPERS} && cc -c -O1 -fPIC -fno-omit-frame-pointer {runtime_flags} runtime.c; cd .."
+        ));
+    }
     let includes = remedies.iter().filter_map(|remedy| match remedy {
         Remedy::Include(header) if header.ends_with(".h") => Some(format!("#include <{header}>")),
         Remedy::Include(header) => Some(format!("#ifdef __cplusplus\n#include <{header}>\n#endif")),
@@ -194,7 +201,10 @@ pub fn wrappers(site: &Site, remedies: &[Remedy], overhears: bool) -> Vec<Wrappe
         });
         let names = COMPILERS.iter().copied().chain(versioned).unique();
         let names: Vec<_> = names.filter(|name| site.confinement.has_command(name)).collect();
-        wrap(&names, format!("{overhear}{body}"));
+        let instruments = site
+            .instruments
+            .map(|Instruments { flags, .. }| format!(r#" {flags} "-Wl,${{0%/*}}/runtime.o""#));
+        wrap(&names, format!("{overhear}{body}{}", instruments.unwrap_or_default()));
     }
     if remedies.contains(&Remedy::JavacWarnings) {
         let keep = r#"for word; do shift; [ "$word" = -Werror ] || set -- "$@" "$word"; done"#;

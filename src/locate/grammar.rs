@@ -1,0 +1,95 @@
+//! Following a bison parser's stack, to know which rules it nested and where it gave up.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::trace::Feature;
+use crate::record::Clue;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Rule {
+    pub number: u32,
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Symbol {
+    /// The one that the parser entered with it.
+    state: u32,
+    /// The rule that made it, unless it is a token.
+    rule: Option<Rule>,
+    /// The same, looking through rules such as `term: factor`.
+    origin: Option<Rule>,
+}
+
+#[derive(Default)]
+pub struct Derivation {
+    stack: Vec<Symbol>,
+    /// The rule that is being reduced, and its number of symbols.
+    reducing: Option<(Rule, usize)>,
+    /// The last rule of several symbols that was finished since the last token.
+    finished: Option<Rule>,
+    /// A state, a rule that was under way in it, and the rule that made the next symbol.
+    items: BTreeSet<(u32, Rule, Option<Rule>)>,
+    /// The top of the stack and `finished`, at the first syntax error.
+    stuck: Option<(Symbol, Option<Rule>)>,
+}
+
+impl Derivation {
+    pub fn start(&mut self, rule: Rule) {
+        self.reducing = Some((rule, 0));
+    }
+
+    pub fn take_child(&mut self) {
+        if let Some((_, count)) = &mut self.reducing {
+            *count += 1;
+        }
+    }
+
+    pub fn enter(&mut self, state: u32, features: &mut Vec<Feature>) {
+        let Some((rule, count)) = self.reducing.take() else {
+            self.finished = None;
+            return self.stack.push(Symbol { state, ..Symbol::default() });
+        };
+        let children = self.stack.split_off(self.stack.len().saturating_sub(count));
+        for (child, next) in children.iter().tuple_windows() {
+            self.items.insert((child.state, rule, next.rule));
+        }
+        let origin = match children[..] {
+            [Symbol { origin: Some(origin), .. }] => origin,
+            _ => rule,
+        };
+        if count > 1 {
+            self.finished = Some(rule);
+            for (position, child) in children.iter().enumerate() {
+                features.extend(child.origin.map(|inner| Feature::Nest(rule, position, inner)));
+            }
+        }
+        self.stack.push(Symbol { state, rule: Some(rule), origin: Some(origin) });
+    }
+
+    /// After a syntax error, bison drops symbols until it can recover.
+    pub fn give_up(&mut self) {
+        let top = self.stack.pop().map(|top| (top, self.finished));
+        self.stuck = self.stuck.or(top);
+    }
+
+    /// The rules around a syntax error. What a state stands for is learnt from other runs.
+    pub fn around_error<'a>(&self, others: impl Iterator<Item = &'a Self>) -> Vec<(Rule, Clue)> {
+        let Some((top, finished)) = self.stuck else { return Vec::new() };
+        let items = others.flat_map(|other| &other.items).filter(|item| item.0 == top.state);
+        let items: BTreeSet<_> = items.collect();
+        let mut found = Vec::from_iter(finished.map(|rule| (rule, Clue::LastReduced)));
+        // Between two items of a list, anything might have come next.
+        if found.is_empty() && top.rule.is_some() {
+            return found;
+        }
+        if let Ok(rule) = items.iter().map(|item| item.1).dedup().exactly_one() {
+            found.push((rule, Clue::Unfinished));
+            let awaited = items.iter().filter_map(|item| item.2).exactly_one();
+            found.extend(awaited.ok().map(|rule| (rule, Clue::Awaited)));
+        }
+        found
+    }
+}

@@ -1,0 +1,165 @@
+//! From a cause to a few lines of the student's own source. It runs after grading, on builds of
+//! its own, and changes no outcome.
+//!
+//! A crash is placed by its `stack`. For all else a `variant` is built that leaves a `trace`, and
+//! `survey` compares the witness's with those of programs that work. A wrong pointer costs more
+//! than none, so each kind of evidence has a gate.
+
+mod grammar;
+mod scanner;
+mod sources;
+mod spectrum;
+mod stack;
+mod survey;
+mod trace;
+mod variant;
+
+use itertools::Itertools;
+
+use crate::bench::{Bench, Pace};
+use crate::diagnose::Tried;
+use crate::diagnose::causes::{self, Cause};
+use crate::exam::{Error, Oracle};
+use crate::process::{self, Confinement};
+use crate::record::{Build, Clue, Death, Diagnosis, Hindrance, Key, Located};
+use crate::record::{Symptom, Trigger, Verdict};
+use crate::submission::HandIn;
+use sources::{Line, Sources};
+use variant::Variant;
+
+const MAX_SUSPECTS: usize = 3;
+/// A reader does not get further down the list than this.
+const MAX_CAUSES: usize = 20;
+
+type Pointer = (Line, Clue);
+
+/// A hand-in that has been run and diagnosed.
+pub struct Subject<'a> {
+    pub hand_in: &'a HandIn,
+    pub build: &'a Build,
+    /// With the plain build.
+    pub bench: &'a Bench<'a>,
+    pub cases: &'a [Tried],
+    pub diagnosis: &'a Diagnosis,
+    pub oracle: &'a Oracle,
+    pub confinement: &'a Confinement,
+}
+
+/// The causes that nobody has looked into. A student's come first, and stand for the instructor's
+/// with the same witness, so that no hidden case has a say in what a student is shown.
+pub fn open<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], known: &Located) -> Vec<Cause<'a>> {
+    let for_reader = |sees_hidden| causes::of(diagnosis, cases, sees_hidden).into_iter();
+    let all = for_reader(false).take(MAX_CAUSES).chain(for_reader(true).take(MAX_CAUSES));
+    all.unique_by(|cause| Key::of(&(&cause.witness.test, &cause.symptom)))
+        .filter(|cause| known.get(&cause.witness.test, &cause.symptom).is_none())
+        .collect()
+}
+
+/// Looks into the open causes. Short of an interrupt, whatever goes wrong costs only pointers.
+pub fn extend(located: &mut Located, subject: &Subject) -> Result<(), Error> {
+    let causes = open(subject.diagnosis, subject.cases, located);
+    if causes.is_empty() {
+        return Ok(());
+    }
+    let sources = Sources::of(subject.hand_in, subject.build, subject.confinement)?;
+    let mut search = Search { subject, sources: &sources, causes: &causes, found: Vec::new() };
+    search.found.resize(causes.len(), Vec::new());
+    located.hindrance = match search.run() {
+        Err(error @ Error::Process(process::Error::Interrupted)) => return Err(error),
+        Err(_) => Some(Hindrance::NoTrace),
+        Ok(hindrance) => hindrance,
+    };
+    for (cause, pointers) in causes.iter().zip(search.found) {
+        let best = pointers.into_iter().unique_by(|(line, _)| *line).take(MAX_SUSPECTS);
+        let suspects = best.map(|(line, clue)| sources.suspect(line, clue)).collect();
+        located.insert(&cause.witness.test, &cause.symptom, suspects);
+    }
+    Ok(())
+}
+
+struct Search<'a> {
+    subject: &'a Subject<'a>,
+    sources: &'a Sources,
+    causes: &'a [Cause<'a>],
+    /// For each cause, the best first.
+    found: Vec<Vec<Pointer>>,
+}
+
+fn is_crash(cause: &Cause) -> bool {
+    cause.symptom == Symptom::Dies(Verdict::Crash)
+}
+
+impl Search<'_> {
+    fn run(&mut self) -> Result<Option<Hindrance>, Error> {
+        let kinds = [sources::C_FAMILY, sources::GRAMMARS, sources::SCANNERS].concat();
+        if !self.subject.build.is_native || self.sources.with_ending(&kinds).is_empty() {
+            self.read_exceptions()?;
+            return Ok(None);
+        }
+        Ok(self.sanitize()?.or(self.trace()?))
+    }
+
+    fn read_exceptions(&mut self) -> Result<(), Error> {
+        let mut session = self.subject.bench.session();
+        for at in self.causes.iter().positions(is_crash) {
+            // The record has only the start of the log.
+            let reply = session.ask(&self.causes[at].witness.test, Pace::Full)?;
+            if let Some(Death::Exception(class)) = &reply.death {
+                self.found[at] = stack::of_exception(&reply.run.stderr, class, self.sources);
+            }
+        }
+        Ok(())
+    }
+
+    fn sanitize(&mut self) -> Result<Option<Hindrance>, Error> {
+        if !self.causes.iter().any(is_crash) {
+            return Ok(None);
+        }
+        let Some(program) = variant::build(self.subject, &variant::SANITIZED)? else {
+            return Ok(Some(Hindrance::VariantNotBuilt));
+        };
+        let mut variant = Variant::new(&program, self.subject);
+        let mut reports = |test| {
+            let (_, log) = variant.run(test)?;
+            Ok::<_, Error>(stack::of_sanitizer(&log, self.sources))
+        };
+        // Many programs overstep a buffer on every run, and come to no harm.
+        let working = self.subject.cases.iter().filter(|case| {
+            !case.specimen.is_hidden && case.is_valid() && case.outcome.verdict.gave_output()
+        });
+        let mut harmless = Vec::new();
+        for case in working.k_smallest_by_key(3, |case| (case.text().len(), case.specimen.key)) {
+            harmless
+                .extend(reports(&case.specimen.test)?.iter().filter_map(|it| it.first().copied()));
+        }
+        for at in self.causes.iter().positions(is_crash) {
+            let is_telling = |report: &Vec<Pointer>| {
+                report.first().is_some_and(|first| !harmless.contains(first))
+            };
+            let reports = reports(&self.causes[at].witness.test)?;
+            self.found[at] = reports.into_iter().find(is_telling).unwrap_or_default();
+        }
+        Ok(None)
+    }
+
+    fn trace(&mut self) -> Result<Option<Hindrance>, Error> {
+        let is_open = |(cause, found): &(&Cause, &mut Vec<Pointer>)| {
+            let by_chance = cause.proof.is_some_and(|proof| proof.trigger == Some(Trigger::Chance));
+            found.len() < MAX_SUSPECTS && !by_chance
+        };
+        let (causes, found): (Vec<_>, Vec<_>) =
+            self.causes.iter().zip(&mut self.found).filter(is_open).unzip();
+        if causes.is_empty() {
+            return Ok(None);
+        }
+        let Some(program) = variant::build(self.subject, &variant::TRACED)? else {
+            return Ok(Some(Hindrance::VariantNotBuilt));
+        };
+        let variant = Variant::new(&program, self.subject);
+        match survey::pointers(self.subject, variant, self.sources, &causes)? {
+            Ok(more) => found.into_iter().zip(more).for_each(|(found, more)| found.extend(more)),
+            Err(hindrance) => return Ok(Some(hindrance)),
+        }
+        Ok(None)
+    }
+}

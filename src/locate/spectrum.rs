@@ -1,0 +1,135 @@
+//! What the programs that fail for one cause all do, and those that work do not.
+
+use itertools::Itertools;
+
+use super::Pointer;
+use super::trace::{Feature, Trace};
+use super::variant::Atlas;
+use crate::record::{Clue, Deed};
+
+/// With fewer programs that work, nearly everything is peculiar.
+const MIN_WORKING: usize = 10;
+/// If the failing programs go their own way in more places, the fault could be at any.
+const MAX_PLACES: usize = 3;
+/// Lines this near each other are one place.
+const PLACE_HEIGHT: usize = 2;
+/// A faulty line can do no harm by luck, as when the operands that it swaps are equal. So many
+/// failures make up for one such run.
+const FAILURES_FOR_A_PASS: usize = 8;
+
+pub struct Spectrum<'a> {
+    pub witness: &'a Trace,
+    /// The other programs of the cause.
+    pub members: Vec<&'a Trace>,
+    /// Any that show the symptom, for whatever cause.
+    pub failing: Vec<&'a Trace>,
+    pub working: Vec<&'a Trace>,
+    pub atlas: &'a Atlas<'a>,
+}
+
+/// How much a feature must say to count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grain {
+    /// Lines, branches and rules that nothing which works has.
+    Plain,
+    /// Also their combinations.
+    Combined,
+    /// Lines, branches and rules that hardly anything which works has.
+    Rare,
+}
+
+pub enum Finding {
+    Nothing,
+    Scattered,
+    At(Vec<Pointer>),
+}
+
+fn count(traces: &[&Trace], feature: Feature) -> usize {
+    traces.iter().filter(|trace| trace.has(feature)).count()
+}
+
+impl Spectrum<'_> {
+    pub fn peculiar(&self, grain: Grain) -> Finding {
+        if self.working.len() < MIN_WORKING {
+            return Finding::Scattered;
+        }
+        let (mut entries, mut inside) = (Vec::new(), Vec::new());
+        for &feature in &self.witness.features {
+            let Some(passing) = self.passing(feature, grain) else { continue };
+            let clue = |deed| Clue::Peculiar { deed, passing };
+            let mut enter = |line: Option<_>, deed| entries.extend(line.zip(Some(clue(deed))));
+            let atlas = self.atlas;
+            match feature {
+                Feature::Match(line) => enter(atlas.in_scanner(line), Deed::UsesRule),
+                Feature::Reduce(rule) => enter(atlas.in_grammar(rule.line), Deed::UsesRule),
+                Feature::Nest(outer, _, inner) if grain == Grain::Combined => {
+                    enter(atlas.in_grammar(outer.line), Deed::Nests);
+                    inside.extend(atlas.in_grammar(inner.line).zip(Some(clue(Deed::Nests))));
+                }
+                Feature::Path(_, from, _) if grain == Grain::Combined => {
+                    enter(atlas.condition(from), Deed::Branches);
+                }
+                Feature::Edge(from, _) if from.is_call() => {
+                    inside.extend(atlas.line(from).zip(Some(clue(Deed::Runs))));
+                }
+                Feature::Edge(from, to) => {
+                    let is_peculiar = |point| self.passing(Feature::Visit(point), grain).is_some();
+                    let reached = atlas.line(to).filter(|_| is_peculiar(to));
+                    if is_peculiar(from) {
+                        inside.extend(reached.zip(Some(clue(Deed::Runs))));
+                    } else {
+                        enter(reached, Deed::Runs);
+                        enter(atlas.condition(from), Deed::Branches);
+                    }
+                }
+                _ => {}
+            }
+        }
+        let lines = entries.iter().map(|(line, _)| *line).sorted();
+        let gaps = lines.tuple_windows().filter(|(above, below)| {
+            above.file != below.file || below.number - above.number > PLACE_HEIGHT
+        });
+        if std::env::var_os("LOCATE_DEBUG").is_some() {
+            let show = |list: &[Pointer]| {
+                list.iter().map(|(l, _)| format!("{}:{}", l.file, l.number)).unique().join(" ")
+            };
+            eprintln!(
+                "   grain {} members {} working {}: {} | {}",
+                grain as u8,
+                self.members.len(),
+                self.working.len(),
+                show(&entries),
+                show(&inside)
+            );
+        }
+        match gaps.count() + 1 {
+            _ if entries.is_empty() => Finding::Nothing,
+            ..=MAX_PLACES => Finding::At([entries, inside].concat()),
+            _ => Finding::Scattered,
+        }
+    }
+
+    /// The scanner's rule that cuts the witness wrongly, and no program that works.
+    pub fn misreading(&self) -> Option<Pointer> {
+        let (&feature, line) = self.witness.features.iter().find_map(|feature| match feature {
+            Feature::Misread(line) => Some((feature, *line)),
+            _ => None,
+        })?;
+        let passing = self.passing(feature, Grain::Plain)?;
+        Some((self.atlas.in_scanner(line)?, Clue::Peculiar { deed: Deed::Misreads, passing }))
+    }
+
+    /// How many working programs have the feature, if it is peculiar to the failing ones.
+    fn passing(&self, feature: Feature, grain: Grain) -> Option<usize> {
+        if !self.members.iter().all(|member| member.has(feature)) {
+            return None;
+        }
+        if grain != Grain::Rare {
+            return (!self.working.iter().any(|trace| trace.has(feature))).then_some(0);
+        }
+        let passing = count(&self.working, feature);
+        let is_rare = FAILURES_FOR_A_PASS * passing <= count(&self.failing, feature)
+            && FAILURES_FOR_A_PASS * passing <= self.working.len();
+        is_rare.then_some(passing)
+    }
+}

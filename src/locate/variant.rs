@@ -1,0 +1,149 @@
+//! The two extra builds of a hand-in, and running them. No grade comes from either.
+
+use std::collections::{BTreeSet, HashMap};
+
+use itertools::Itertools;
+
+use super::Subject;
+use super::sources::{self, Line, Sources};
+use super::trace::{Feature, Point, Trace};
+use crate::bench::build::{self, Instruments};
+use crate::bench::program::Program;
+use crate::bench::{Bench, Pace, Session};
+use crate::process::Error;
+use crate::record::{Outcome, StatedLimits, Test};
+
+const RUNTIME: &str = include_str!("runtime.c");
+
+pub const TRACED: Instruments = Instruments {
+    runtime: RUNTIME,
+    flags: "-fsanitize-coverage=trace-pc,trace-cmp -DYYDEBUG=1 -fno-builtin-fprintf \
+            -Wl,--wrap=fprintf",
+    runtime_flags: "",
+    flex_flag: Some("-d"),
+};
+
+pub const SANITIZED: Instruments = Instruments {
+    runtime: RUNTIME,
+    flags: "-fsanitize=address,bounds -fsanitize-recover=address",
+    runtime_flags: "-DSANITIZED",
+    flex_flag: None,
+};
+
+/// `None` if it does not build.
+pub fn build(subject: &Subject, instruments: &Instruments) -> Result<Option<Program>, Error> {
+    let Subject { hand_in, build, confinement, .. } = subject;
+    let built = build::instrumented(hand_in, build, instruments, confinement)?;
+    let is_whole = built.record.failure.is_none() || build.failure.is_some();
+    Ok(built.program.ok().filter(|_| is_whole))
+}
+
+pub struct Variant<'a> {
+    subject: &'a Subject<'a>,
+    session: Session<'a>,
+}
+
+impl<'a> Variant<'a> {
+    pub fn new(program: &'a Program, subject: &'a Subject) -> Self {
+        let plain = subject.oracle.limits;
+        let limits = StatedLimits {
+            cpu_seconds: plain.cpu_seconds + 2.0,
+            memory_mib: plain.memory_mib + 512,
+            output_mib: plain.output_mib + 4,
+        };
+        let bench = Bench::new(program, true, subject.confinement, limits);
+        bench.expect_stray_status(subject.bench.has_stray_status());
+        Self { subject, session: bench.session() }
+    }
+
+    /// How the run went, and what the runtime wrote.
+    pub fn run(&mut self, test: &Test) -> Result<(Outcome, String), Error> {
+        let reply = self.session.ask(test, Pace::Full)?;
+        let log = self.session.runner().map(|runner| std::mem::take(&mut runner.trace));
+        let log = String::from_utf8_lossy(&log.unwrap_or_default()).into_owned();
+        Ok((self.subject.oracle.contract.judge(test, &reply), log))
+    }
+
+    /// Looks up every point of these runs. `None` if addr2line gives no answer.
+    pub fn atlas<'s>(
+        &mut self,
+        traces: &[&Trace],
+        sources: &'s Sources,
+    ) -> Result<Option<Atlas<'s>>, Error> {
+        let mut points = BTreeSet::new();
+        for feature in traces.iter().flat_map(|trace| &trace.features) {
+            if let Feature::Edge(from, to) = feature {
+                points.extend([*from, *to]);
+            }
+        }
+        let Some(runner) = self.session.runner() else { return Ok(None) };
+        let mut lines = HashMap::new();
+        for (executable, path) in traces.iter().flat_map(|trace| &trace.executables).unique() {
+            let own = points.iter().filter(|point| point.executable == *executable).collect_vec();
+            let addresses = own.iter().map(|point| format!("{:x}\n", point.address())).join("");
+            let command = ["bash", "-c", "exec addr2line -e \"$0\"", path].map(Into::into);
+            let run = runner.filter(&command, "", &addresses, None)?;
+            let places = String::from_utf8_lossy(run.output());
+            if places.lines().count() != own.len() {
+                return Ok(None);
+            }
+            let mut known = HashMap::new();
+            for (point, place) in own.into_iter().zip(places.lines()) {
+                let line = *known.entry(place).or_insert_with(|| sources.place(place));
+                lines.extend(line.map(|line| (*point, line)));
+            }
+        }
+        Ok(Some(Atlas::new(lines, sources)))
+    }
+}
+
+/// From what a trace names to the student's lines.
+pub struct Atlas<'s> {
+    pub sources: &'s Sources,
+    lines: HashMap<Point, Line>,
+    scanner: Option<usize>,
+    grammar: Option<usize>,
+}
+
+impl<'s> Atlas<'s> {
+    fn new(mut lines: HashMap<Point, Line>, sources: &'s Sources) -> Self {
+        // flex and bison name only a line. Of several such files, it is in the one that has run.
+        let the_one = |endings| {
+            let files = sources.with_ending(endings);
+            let has_run = |file: &&usize| lines.values().any(|line| line.file == **file);
+            files.iter().filter(has_run).exactly_one().ok().copied()
+        };
+        let (scanner, grammar) = (the_one(sources::SCANNERS), the_one(sources::GRAMMARS));
+        // With these, flex puts code of its own before each action, under the line numbers that
+        // follow the rule before.
+        let spills = |file: &usize| {
+            let text = sources.text(*file);
+            text.contains("YY_USER_ACTION") || text.contains("\n^") || text.contains(">^")
+        };
+        let spilt = scanner.filter(spills);
+        lines.retain(|_, line| Some(line.file) != spilt);
+        Self { sources, lines, scanner, grammar }
+    }
+
+    pub fn line(&self, point: Point) -> Option<Line> {
+        self.lines.get(&point).copied()
+    }
+
+    /// The line of the condition that decides where a run goes from this point. Comparisons of
+    /// pointers are not traced, and are known only where their block starts on the same line.
+    pub fn condition(&self, point: Point) -> Option<Line> {
+        let decides = |line: &Line| {
+            let mut words = self.sources.code(*line).split(|c: char| !c.is_alphanumeric());
+            words.any(|word| ["if", "while", "for"].contains(&word))
+        };
+        self.line(point).filter(|line| point.is_comparison() || decides(line))
+    }
+
+    pub fn in_scanner(&self, number: u32) -> Option<Line> {
+        self.sources.line(self.scanner?, number as usize)
+    }
+
+    pub fn in_grammar(&self, number: u32) -> Option<Line> {
+        self.sources.line(self.grammar?, number as usize)
+    }
+}

@@ -1,0 +1,173 @@
+//! `--locate`: the lines that causes point to.
+
+use serde_json::Value;
+
+use crate::planted::{self, Base, Planted};
+use crate::support::*;
+
+/// A suite of generated programs and the planted parsers' witnesses, one in each file.
+fn write_suite(dir: &Dir, class: &[Planted]) {
+    dir.run("generate suite --count 40 --seed 1").exits(0);
+    for Planted { name, bugs } in class {
+        dir.write(&format!("suite/{name}.in"), &bugs[0].witness);
+    }
+}
+
+fn class_of(base: Base, names: &[&str]) -> (Dir, Vec<Planted>) {
+    let dir = Dir::new();
+    let class = planted::class(&dir, "class", base, |_, name| names.contains(&name));
+    assert_eq!(class.len(), names.len());
+    write_suite(&dir, &class);
+    (dir, class)
+}
+
+/// Those of the first cause that has any.
+fn suspects<'a>(results: &'a Results, name: &str) -> &'a [Value] {
+    let causes = results.of(name)["causes"].as_array().unwrap();
+    causes.iter().find_map(|cause| cause["suspects"].as_array()).map_or(&[], |list| list)
+}
+
+fn is_found(results: &Results, Planted { name, bugs }: &Planted) -> bool {
+    suspects(results, name).iter().any(|suspect| {
+        let line = suspect["line"].as_u64().unwrap() as usize;
+        suspect["file"] == bugs[0].file && bugs[0].lines.contains(&line)
+    })
+}
+
+fn expect_all_found(base: Base, names: &[&str]) {
+    let (dir, class) = class_of(base, names);
+    let results = dir.grade("suite --class class --locate --time-limit 0.2");
+    for planted in &class {
+        assert!(is_found(&results, planted), "{}", results.of(&planted.name)["causes"]);
+    }
+}
+
+#[test]
+fn each_kind_of_bug_in_c_is_traced_to_its_line() {
+    let names = [
+        "keyword-prefix",
+        "empty-parameter-list",
+        "else-leaves-a-node",
+        "null-first-in-empty-args",
+        "block-never-sees-eof",
+    ];
+    expect_all_found(Base::HandWritten, &names);
+}
+
+#[test]
+#[ignore = "needs flex and bison"]
+fn bugs_in_flex_and_bison_are_traced_to_the_students_own_files() {
+    let names = ["no-digits-in-names", "no-bare-return", "product-takes-a-sum", "while-label"];
+    expect_all_found(Base::Bison, &names);
+}
+
+#[test]
+fn a_regrade_adds_lines_once_and_changes_no_grade() {
+    let (dir, class) = class_of(Base::HandWritten, &["else-leaves-a-node"]);
+    let name = &class[0].name;
+    let plain = dir.grade("suite --class class");
+    assert!(suspects(&plain, name).is_empty());
+    dir.run("regrade --locate").says(&format!("p.c:{}", class[0].bugs[0].lines.start()));
+    let located = dir.results();
+    assert_eq!(located.of(name)["cases"], plain.of(name)["cases"]);
+    assert_eq!(located.of(name)["score"], plain.of(name)["score"]);
+    assert!(suspects(&located, name)[0]["context"].to_string().contains("else-stmt"));
+
+    let stored = || dir.sh("find reports -name record -printf '%i %T@'").text;
+    let before = stored();
+    assert_eq!(suspects(&dir.grade("regrade --locate"), name), suspects(&located, name));
+    assert!(!before.is_empty() && stored() == before);
+    assert!(suspects(&dir.grade("suite --class class"), name).is_empty());
+    let afresh = dir.grade(&format!("regrade --locate --only {name} --jobs 1"));
+    assert_eq!(suspects(&afresh, name), suspects(&located, name));
+}
+
+#[test]
+fn a_variant_that_does_not_build_costs_only_the_lines() {
+    let (dir, class) = class_of(Base::HandWritten, &["else-leaves-a-node"]);
+    let name = &class[0].name;
+    let source = dir.read(&format!("class/{name}/p.c"));
+    let fussy = "#ifdef YYDEBUG\n#error\n#endif\n";
+    dir.c_hand_in("class/fussy", &(source + fussy));
+    dir.c_hand_in("class/right", &(example_parser() + fussy));
+    let results = dir.grade("suite --class class --locate");
+    assert_eq!(results.of("fussy")["score"], results.of(name)["score"]);
+    assert_eq!(column(&results.of("fussy")["notes"], "id"), ["not-located"]);
+    assert!(suspects(&results, "fussy").is_empty());
+    assert!(column(&results.of("right")["notes"], "id").is_empty());
+}
+
+#[test]
+fn a_bug_that_only_a_hidden_case_shows_gives_the_student_no_line() {
+    let (dir, class) = class_of(Base::HandWritten, &["line-comments"]);
+    dir.sh("find suite -name '*.in' ! -name line-comments.in | xargs grep -lZ // | xargs -0r rm");
+    dir.write("suite/cminus-grade.toml", "hidden = ['line-comments*']\nlocate = true");
+    let results = dir.grade("suite --class class");
+    assert!(is_found(&results, &class[0]));
+    assert_eq!(results.of("line-comments")["visible_causes"], serde_json::json!([]));
+}
+
+#[test]
+fn probe_and_the_kit_point_to_lines_too() {
+    let (dir, class) = class_of(Base::HandWritten, &["else-leaves-a-node"]);
+    let place = format!("p.c:{}", class[0].bugs[0].lines.start());
+    dir.run("probe --class class --locate --runs 100").says(&place);
+    dir.run("export kit suite --locate --out kit.zip").exits(0);
+    let mut kit = zip::ZipArchive::new(std::fs::File::open(dir.path("kit.zip")).unwrap()).unwrap();
+    kit.extract(dir.path("kit")).unwrap();
+    dir.sh("bash kit/check.sh class/* || true").says(&place);
+}
+
+#[test]
+#[ignore = "needs Java and Python"]
+fn an_exception_points_to_the_innermost_own_frame() {
+    let dir = Dir::new();
+    dir.write("suite/a.in", "int a;").write("suite/b.in", "int b[2];");
+    let python = "import json, sys\n\
+        def size(text):\n    return json.loads('[]')[0] if '2' in text else 0\n\
+        size(open(sys.argv[1]).read())\n\
+        open(sys.argv[2], 'w').write('[program [var-declaration [int] [a]]]')\n";
+    dir.write("class/py/p.py", python).write("class/py/run.sh", "python3 p.py $1 $2");
+    let java = "import java.nio.file.*;\nclass P { public static void main(String[] a) \
+        throws Exception {\nif (Files.readString(Path.of(a[0])).contains(\"2\"))\n\
+        \"\".charAt(1);\n\
+        Files.writeString(Path.of(a[1]), \"[program [var-declaration [int] [a]]]\"); } }\n";
+    dir.write("class/java/P.java", java).write("class/java/compile.sh", "javac P.java");
+    dir.write("class/java/run.sh", "java P $1 $2");
+    let results = dir.grade("suite --class class --locate");
+    for (name, file, line) in [("py", "p.py", 3), ("java", "P.java", 4)] {
+        let first = &suspects(&results, name)[0];
+        assert_eq!((&first["file"], &first["line"]), (&file.into(), &line.into()));
+    }
+}
+
+/// The rules were tuned on the even-numbered bugs. With `EVERY_ODD_BUG` set, this takes all others.
+#[test]
+#[ignore = "needs flex and bison"]
+fn most_bugs_that_were_not_tuned_on_are_found_and_few_pointers_are_wrong() {
+    let dir = Dir::new();
+    let is_whole = std::env::var_os("EVERY_ODD_BUG").is_some();
+    let mut class = Vec::new();
+    for (base, odd_bugs) in [(Base::HandWritten, 51), (Base::Bison, 31)] {
+        let sample: Vec<usize> = (0..12).map(|at| 2 * (at * odd_bugs / 12) + 1).collect();
+        let is_wanted = |number, _: &str| sample.contains(&number) || (is_whole && number % 2 == 1);
+        let folder = if matches!(base, Base::Bison) { "y" } else { "c" };
+        for mut planted in planted::class(&dir, folder, base, is_wanted) {
+            let name = format!("{folder}-{}", planted.name);
+            dir.sh(&format!("mkdir -p class; mv {folder}/{} class/{name}", planted.name));
+            planted.name = name;
+            class.push(planted);
+        }
+    }
+    write_suite(&dir, &class);
+    let results = dir.grade("suite --class class --locate --time-limit 0.1");
+    let (mut shown, mut found) = (0, 0);
+    for planted in &class {
+        let (lines, is_right) = (suspects(&results, &planted.name), is_found(&results, planted));
+        println!("{}: {} shown, found: {is_right}", planted.name, lines.len());
+        shown += usize::from(!lines.is_empty());
+        found += usize::from(is_right);
+    }
+    println!("{} bugs, lines for {shown}, the true line for {found}", class.len());
+    assert!(10 * found >= 6 * class.len() && 10 * found >= 9 * shown);
+}
