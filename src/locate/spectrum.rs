@@ -89,19 +89,6 @@ impl Spectrum<'_> {
         let gaps = lines.tuple_windows().filter(|(above, below)| {
             above.file != below.file || below.number - above.number > PLACE_HEIGHT
         });
-        if std::env::var_os("LOCATE_DEBUG").is_some() {
-            let show = |list: &[Pointer]| {
-                list.iter().map(|(l, _)| format!("{}:{}", l.file, l.number)).unique().join(" ")
-            };
-            eprintln!(
-                "   grain {} members {} working {}: {} | {}",
-                grain as u8,
-                self.members.len(),
-                self.working.len(),
-                show(&entries),
-                show(&inside)
-            );
-        }
         match gaps.count() + 1 {
             _ if entries.is_empty() => Finding::Nothing,
             ..=MAX_PLACES => Finding::At([entries, inside].concat()),
@@ -115,8 +102,9 @@ impl Spectrum<'_> {
             Feature::Misread(line) => Some((feature, *line)),
             _ => None,
         })?;
-        let passing = self.passing(feature, Grain::Plain)?;
-        Some((self.atlas.in_scanner(line)?, Clue::Peculiar { deed: Deed::Misreads, passing }))
+        // The members have no say: the same gap in a pattern leaves their text to various rules.
+        let line = self.atlas.in_scanner(line).filter(|_| count(&self.working, feature) == 0)?;
+        Some((line, Clue::Peculiar { deed: Deed::Misreads, passing: 0 }))
     }
 
     /// How many working programs have the feature, if it is peculiar to the failing ones.

@@ -127,9 +127,6 @@ impl<'a> Survey<'a> {
             return Some(spin(&witness.trace, atlas));
         }
         let symptoms = cause.witness.outcome.symptoms();
-        if std::env::var_os("LOCATE_DEBUG").is_some() {
-            eprintln!("{} {:?}", self.subject.hand_in.name, cause.symptom);
-        }
         if witness.outcome.symptoms() != symptoms || !witness.trace.spinning.is_empty() {
             return None;
         }
