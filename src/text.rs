@@ -78,6 +78,10 @@ pub fn is_unprintable(character: char) -> bool {
 }
 
 fn escape_unprintable(text: &str, keep: &[char]) -> String {
+    // Nearly every text is plain, and a class's pages hold megabytes of it.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') || keep.contains(&char::from(byte))) {
+        return text.to_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         if is_unprintable(character) && !keep.contains(&character) {

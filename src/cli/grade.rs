@@ -103,7 +103,8 @@ pub fn announce(published: Published) -> Result<Status, Error> {
         };
     }
     if is_trial {
-        end += "This was a trial, so the class's report is as it was. To put one hand-in into it, add --only NAME.\n";
+        end += "This was a trial, so the class's report is as it was. To put one \
+             hand-in into it, add --only NAME.\n";
     }
     end += &format!("Report: {}", folder.join("index.html").display());
     if let Some(backup) = backup.filter(|_| !is_trial) {

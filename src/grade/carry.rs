@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Entrants, Plan};
 use crate::phase::Phase;
-use crate::results::Results;
+use crate::results::{Results, Submission};
 use crate::submission::class::name_of;
 
 /// A flag of an earlier run that this one was not given.
@@ -26,22 +26,28 @@ impl Plan {
         classes.is_some_and(|(own, other)| is_same(own, other))
     }
 
-    /// Whether this is the same assignment for the same students. The suite or the download may
-    /// have a new name, but not both.
+    /// Whether this is the same assignment for the same students.
     pub(super) fn continues(&self, last: &Plan, earlier: Option<&Results>, phase: Phase) -> bool {
+        let with = |fixes| Entrants { fixes, ..self.entrants.clone() }.identities();
         let has_same_students = |earlier: &Results| {
-            let names = self.entrants.names();
-            let is_known = |name: &&String| {
-                earlier.pending.contains(name)
-                    || earlier.submissions.iter().any(|old| old.name == **name)
-            };
-            let before = earlier.submissions.len() + earlier.pending.len();
-            2 * names.iter().filter(is_known).count() >= names.len().max(before)
+            let before = earlier.submissions.iter().map(|old| &old.name).chain(&earlier.pending);
+            let (before, now): (Vec<_>, _) = (before.collect(), with(None));
+            let known = now.iter().filter(|(name, _)| before.contains(&name));
+            2 * known.count() >= now.len().max(before.len())
+        };
+        // The next assignment's download may well have the same name as this one's.
+        let has_same_work = |earlier: &Results| {
+            let now = with(last.entrants.fixes.clone());
+            let is_unchanged =
+                |old: &&Submission| now.contains(&(old.name.clone(), old.fingerprint.clone()));
+            2 * earlier.submissions.iter().filter(is_unchanged).count() > earlier.submissions.len()
         };
         earlier.is_none_or(|earlier| earlier.phase == phase)
             && self.entrants.subdir == last.entrants.subdir
-            && (self.has_class_of(last)
-                || (is_same(&self.suite, &last.suite) && earlier.is_some_and(has_same_students)))
+            && match is_same(&self.suite, &last.suite) {
+                true => self.has_class_of(last) || earlier.is_some_and(has_same_students),
+                false => earlier.is_some_and(has_same_work),
+            }
     }
 
     fn decisions(&mut self) -> [(&'static str, &mut Option<PathBuf>); 4] {

@@ -15,7 +15,10 @@ use crate::text;
 pub enum Error {
     #[error("{} is not a shard; merge takes the --out folders of runs with --shard", .0.display())]
     NotAShard(PathBuf),
-    #[error("{} and {} are from different {what}; run the shards with one command line", first.display(), second.display())]
+    #[error(
+        "{} and {} are from different {what}; run the shards with one command line",
+        first.display(), second.display()
+    )]
     Mismatch { first: PathBuf, second: PathBuf, what: &'static str },
     #[error("shard {index} is given twice, in {} and {}", first.display(), second.display())]
     Repeated { index: usize, first: PathBuf, second: PathBuf },

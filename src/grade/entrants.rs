@@ -13,7 +13,8 @@ use crate::submission::class::{self, Class};
 #[derive(clap::Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Entrants {
-    /// A folder of hand-ins, or a download from Canvas, Moodle, Blackboard, Brightspace or Gradescope
+    /// A folder of hand-ins, or a download from Canvas, Moodle, Blackboard, Brightspace or
+    /// Gradescope
     #[arg(long, value_name = "PATH")]
     pub class: Option<PathBuf>,
     /// One hand-in: a folder, an executable or an archive (repeatable)
@@ -59,11 +60,11 @@ impl Entrants {
         self.submission.iter().map(|path| class::name_of(path)).collect()
     }
 
-    /// None if they cannot be read.
-    pub fn names(&self) -> Vec<String> {
-        let admitted = Self { fixes: None, ..self.clone() }.admit(&[], false);
+    /// Each one's name and fingerprint; none if they cannot be read.
+    pub fn identities(&self) -> Vec<(String, String)> {
+        let admitted = self.admit(&[], false);
         let hand_ins = admitted.iter().flat_map(|admitted| &admitted.class.hand_ins);
-        hand_ins.map(|hand_in| hand_in.name.clone()).collect()
+        hand_ins.map(|hand_in| (hand_in.name.clone(), hand_in.fingerprint())).collect()
     }
 
     /// `own` are the instructor's files, which are no hand-ins. With `is_partial`, single hand-ins

@@ -44,11 +44,22 @@ use sitting::Sitting;
 pub enum Error {
     #[error("--only, --shard, --fixes and --adjust need --class or --submission")]
     NoEntrants,
-    #[error("{} has no regrade.toml; grade once with `cminus-grade SUITE --class …`, or name the report's folder", .0.display())]
+    #[error(
+        "{} has no regrade.toml; grade once with `cminus-grade SUITE --class …`, or name the \
+         report's folder",
+        .0.display()
+    )]
     NoPlan(PathBuf),
-    #[error("a run in {report} was killed or is still going, so its results are not current; run `cminus-grade regrade {report}`", report = .0.display())]
+    #[error(
+        "a run in {report} was killed or is still going, so its results are not current; run \
+         `cminus-grade regrade {report}`",
+        report = .0.display()
+    )]
     Unfinished(PathBuf),
-    #[error("{} has changed since it was applied; run `cminus-grade regrade {}`", adjustments.display(), report.display())]
+    #[error(
+        "{} has changed since it was applied; run `cminus-grade regrade {}`",
+        adjustments.display(), report.display()
+    )]
     Unapplied { adjustments: PathBuf, report: PathBuf },
     #[error(
         "{} names {}, which is not there; put it back, or correct the file, whose paths start from \

@@ -172,7 +172,7 @@ impl Task<'_> {
                 self.entrant.entry.store(record, built.as_ref().filter(|_| is_fresh))?;
             }
             Err(Error::Process(process::Error::Interrupted)) => {}
-            // A fault of the machine costs that submission its score, never its marks, and stops no other.
+            // A fault of the machine leaves that submission for review, and stops no other.
             Err(error) => {
                 let unbuilt = Some(Stop::review(Note::GraderFault { error: error.to_string() }));
                 finished(self.entrant, &Record { unbuilt, ..Record::default() });

@@ -51,6 +51,10 @@ pub fn traces(record: &Record, exam: &Exam) -> Traces {
     let mut odd = BTreeSet::new();
     if attempts.iter().any(|(attempt, _)| attempt.is_recognisable) {
         for (attempt, outcome) in attempts {
+            // Two compilers seldom write the same assembly, whatever is wrong with it.
+            if outcome.failure.as_ref().is_some_and(|failure| failure.assembly.is_some()) {
+                odd.insert(attempt.output);
+            }
             for Finding { flaw, .. } in outcome.findings() {
                 if is_personal(flaw) {
                     personal.entry(flaw).or_default().insert(attempt.output);

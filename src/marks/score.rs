@@ -92,7 +92,7 @@ impl Scoring {
     }
 }
 
-/// How many outputs are recognisably the answer for their program. Each comes with whether it passed.
+/// How many outputs are recognisably the answer for their program. `true` marks a pass.
 fn answered(mut attempts: Vec<(Attempt, bool)>) -> usize {
     let given = attempts.len();
     // One text for most programs answers none of them, even if it happens to fit one.

@@ -52,7 +52,7 @@ fn a_new_policy_runs_nothing_and_a_new_case_only_itself() {
     dir.sh("rm suite/spare.in");
     dir.run("regrade --adjust a.csv")
         .says("Changed ben: 100.00 → 95.00 (its adjustment changed)")
-        .says("Changed cleo: 0.00 → 25.00 (1 case removed; 1 case with a new weight; the scoring");
+        .says("Changed cleo: 0.00 → 25.00 (1 case removed; 1 case with a new weight;");
     dir.write("suite/more.in", "int a;");
     let now = dir.grade("regrade");
     assert_eq!(scores(&now), [80.0, 75.0, 20.0]);
@@ -175,6 +175,11 @@ fn forgotten_flags_are_kept_for_the_same_assignment_and_named_otherwise() {
     dir.run("suite2 --class class2 --out other").says("had --fixes fixes, and this one is without");
     dir.write("section/zoe/run.sh", RIGHT).run("suite2 --class section").says("had --adjust a.csv");
     assert_eq!(dir.results().names(), ["zoe"]);
+
+    // The next assignment, downloaded under the same name.
+    dir.write("a.csv", "student,score\nzoe,1").grade("regrade --adjust a.csv");
+    dir.write("section/zoe/next.txt", "").run("suite --class section").says("had --adjust a.csv");
+    assert_eq!(scores(&dir.results()), [100.0]);
 }
 
 #[test]

@@ -84,7 +84,9 @@ pub fn late_notices(results: &Results) -> Vec<String> {
         && results.submissions.iter().all(|done| done.steps.late_days.is_none())
     {
         notices.push(
-            "These hand-ins have no times, so nobody has a penalty. Give late_days in the --adjust file.".into(),
+            "These hand-ins have no times, so nobody has a penalty. Give late_days in the \
+             --adjust file."
+                .into(),
         );
     }
     if students().any(|(_, student)| student.lms == Lms::Canvas && student.late) {
@@ -98,7 +100,9 @@ pub fn late_notices(results: &Results) -> Vec<String> {
         .any(|time| late.due.needs_own_zone(time))
     {
         notices.push(
-            "`due` has no time zone, so it was read in this machine's. Add one, as in 2027-03-01T23:59:00-05:00.".into(),
+            "`due` has no time zone, so it was read in this machine's. Add one, as in \
+             2027-03-01T23:59:00-05:00."
+                .into(),
         );
     }
     notices
