@@ -41,7 +41,7 @@ pub fn run(
     let mut candidate = Candidate::new(hand_in);
     match sitting.sit(&mut candidate, false) {
         Err(exam::Error::Process(process::Error::Interrupted)) if deadline.is_some() => {}
-        turn => drop(turn?),
+        turn => _ = turn?,
     }
     let entry = report::entry::submission(&hand_in.name, &candidate.record, &exam, &suite.settings);
     let mut results = Results {

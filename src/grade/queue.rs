@@ -69,7 +69,8 @@ pub fn work_through<'a>(
             (reuse != Reuse::Nothing).then(|| entrant.entry.record()).flatten().filter(is_wanted);
         match record {
             Some(record) if sitting.is_covered_by(&record) => {
-                Either::Left(finished(entrant, &record))
+                finished(entrant, &record);
+                Either::Left(())
             }
             record => Either::Right((entrant, record)),
         }

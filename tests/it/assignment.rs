@@ -54,6 +54,9 @@ fn a_whole_assignment_gives_every_grade() {
     // An extension.
     adjust("kai,,,0,Extension granted.").run("regrade").says("Changed kai: 80.00 → 100.00");
 
+    let page = dir.read("reports/students/june.html");
+    assert!(page.contains("I repaired your build.") && page.contains("100.00 measured − 5.00"));
+
     // The export, out of 50.
     let grades = |file: &str| -> Vec<String> {
         let sheet = dir.read(file);
