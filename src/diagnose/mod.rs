@@ -225,7 +225,12 @@ impl Inquiry<'_, '_> {
                 None => by_chance(case, &again),
             });
         }
-        let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom)?;
+        let known = self
+            .proofs
+            .iter()
+            .filter_map(|proof| self.trigger_for(proof, symptom).cloned())
+            .collect();
+        let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom, known)?;
         let was_stopped =
             !witness.outcome.verdict.ended_normally() && witness.outcome.verdict != Verdict::Crash;
         if was_stopped || witness.outcome.assembly().is_some() {

@@ -10,7 +10,7 @@ use crate::cminus::grammar::Rule;
 use crate::cminus::lexer::{Lexer, comments};
 use crate::cminus::profile::{Measure, Profile, Slot, Spelling, Trait};
 use crate::cminus::semantics::Broken;
-use crate::cminus::token::Kind;
+use crate::cminus::token::{Binding, Kind};
 use crate::cminus::{Stage, parser};
 use crate::exam::Specimen;
 use crate::generate::shrink::{self, Change, changed, growth};
@@ -107,6 +107,7 @@ fn respelled_without(trigger: &Trigger, text: &str) -> Option<String> {
             in_comments(&|_, comment| is_like(comment, known, oddities).then_some(PLAIN_COMMENT))
         }
         Trigger::Unbraced(slot) => braced(text, *slot),
+        Trigger::BareCondition => compared(text),
         Trigger::Gap(Gap::Tab) => Some(text.replace('\t', " ")),
         Trigger::Gap(Gap::LineBreak) => Some(text.trim_end().replace('\n', " ")),
         Trigger::Gap(gap) => {
@@ -166,6 +167,21 @@ fn braced(text: &str, slot: Slot) -> Option<String> {
     }
     change.sort_by_key(|(span, brace)| (span.start, brace.contains('{')));
     changed(text, &change)
+}
+
+fn compared(text: &str) -> Option<String> {
+    let derivation = Derivation::of(text).ok()?;
+    let is_control = |&step: &usize| {
+        matches!(derivation.rule(step), Some(Rule::While | Rule::If | Rule::IfElse))
+    };
+    let conditions = (0..derivation.steps.len())
+        .filter(is_control)
+        .map(|step| derivation.steps[derivation.children(step)[2]].span);
+    let compares = |span: &Span| {
+        Lexer::new(span.of(text)).any(|token| token.kind.binding() == Some(Binding::Comparison))
+    };
+    let bare = conditions.filter(|span| !compares(span)).sorted_by_key(|span| span.end);
+    changed(text, &bare.map(|span| (Span { start: span.end, ..span }, " == 1".into())).collect())
 }
 
 pub fn comments_in(text: &str) -> impl Iterator<Item = Span> {

@@ -303,8 +303,9 @@ impl Search<'_, '_> {
             }
         }
         // Each of its constructs has gone well elsewhere.
-        for slot in [Slot::LoopBody, Slot::Then, Slot::Else] {
-            if let Some(found) = self.test(Trigger::Unbraced(slot))? {
+        let unbraced = [Slot::LoopBody, Slot::Then, Slot::Else].map(Trigger::Unbraced);
+        for trigger in unbraced.into_iter().chain([Trigger::BareCondition]) {
+            if let Some(found) = self.test(trigger)? {
                 return Ok(Some(found));
             }
         }
@@ -325,7 +326,10 @@ impl Search<'_, '_> {
 
     /// The tokens in which the witness and the twin differ.
     fn text_against(&self, twin: &Tried) -> Trigger {
-        let texts = [self.witness.text(), twin.text()];
+        // A swap may have declared the name that it brings in.
+        let declaration = format!("int {};\n", rewrite::unused_name(self.witness.text()));
+        let bare = twin.text().strip_prefix(&declaration).filter(|rest| !rest.is_empty());
+        let texts = [self.witness.text(), bare.unwrap_or(twin.text())];
         let [left, right] =
             texts.map(|text| Lexer::new(text).map(|token| token.span).collect_vec());
         let is_same = |(left, right): &(&Span, &Span)| left.of(texts[0]) == right.of(texts[1]);

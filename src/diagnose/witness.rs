@@ -5,12 +5,12 @@ use super::{rewrite, runs, sizes, twin};
 use crate::cminus::Stage;
 use crate::cminus::corner::Corner;
 use crate::cminus::fault::Problem;
-use crate::cminus::profile::{Profile, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::{self, parser};
 use crate::exam::Specimen;
 use crate::generate::{Edit, Program, shrink};
-use crate::record::{Flaw, Item, Symptom, Trigger};
+use crate::phase::{Contract, Phase};
+use crate::record::{Flaw, Item, Symptom, Test, Trigger};
 use crate::text::Span;
 
 /// What shrinking leaves of the budget for finding the twin.
@@ -19,7 +19,13 @@ const RUNS_FOR_TWIN: usize = 25;
 /// The trigger, with the twin that lacks it.
 pub type Contrast = (Trigger, Tried);
 
-pub fn find(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
+/// The witness gets none of the `known` triggers that the case lacks.
+pub fn find(
+    lab: &mut Lab,
+    case: &Tried,
+    symptom: &Symptom,
+    known: Vec<Trigger>,
+) -> Made<(Tried, Option<Contrast>)> {
     lab.stdin = case.specimen.test.stdin.clone();
     if lab.oracle.contract.phase.runs_programs() && case.is_valid() {
         match runs::find(lab, case, symptom)? {
@@ -28,16 +34,21 @@ pub fn find(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Opti
                 if !matches!(symptom, Symptom::Miscompiles { .. } | Symptom::Flaw(_)) =>
             {
                 lab.stdin = witness.specimen.test.stdin.clone();
-                return in_text(lab, &witness, symptom);
+                return in_text(lab, &witness, symptom, known);
             }
             Some(found) => return Ok(found),
             None => {}
         }
     }
-    in_text(lab, case, symptom)
+    in_text(lab, case, symptom, known)
 }
 
-fn in_text(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
+fn in_text(
+    lab: &mut Lab,
+    case: &Tried,
+    symptom: &Symptom,
+    mut strangers: Vec<Trigger>,
+) -> Made<(Tried, Option<Contrast>)> {
     // An invalid program may fail for something in its valid part.
     let mended = match draft(&case.specimen) {
         Program { base, edit: Some(_), .. } if !base.is_empty() => lab.failing(&base, symptom)?,
@@ -47,7 +58,14 @@ fn in_text(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Optio
     if let Some((witness, contrast)) = sizes::find(lab, case, symptom)? {
         return Ok((witness, Some(contrast)));
     }
-    let mut strangers = Vec::new();
+    let is_stranger = |trigger: &Trigger| {
+        use Trigger::*;
+        matches!(
+            trigger,
+            Construct(_) | Unbraced(_) | BareCondition | Text { lost: Some(_), .. } | Number(_)
+        ) && !rewrite::is_in(trigger, &case.specimen)
+    };
+    strangers.retain(is_stranger);
     loop {
         let (witness, draft) = shrunk(lab, case, symptom, &strangers)?;
         let contrast = match twin::find(lab, &witness, &draft, case, symptom) {
@@ -57,9 +75,7 @@ fn in_text(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Optio
         };
         match contrast {
             // Shrinking brought this in, and so has run into another bug.
-            Some((Trigger::Construct(found), _))
-                if !case.specimen.profile().has(found) && !strangers.contains(&found) =>
-            {
+            Some((found, _)) if is_stranger(&found) && !strangers.contains(&found) => {
                 strangers.push(found)
             }
             contrast => return Ok((witness, contrast)),
@@ -126,14 +142,15 @@ fn shrunk(
     lab: &mut Lab,
     case: &Tried,
     symptom: &Symptom,
-    strangers: &[Trait],
+    strangers: &[Trigger],
 ) -> Made<(Tried, Program)> {
     let start = draft(&case.specimen);
     let (of_base, of_whole) = (Standing::of(&start.base), Standing::of(case.text()));
     let is_allowed = |candidate: &Program, text: &str| {
         let has_stranger = || {
-            let profile = Profile::of(text);
-            strangers.iter().any(|&stranger| profile.has(stranger))
+            let test = Test { source: text.into(), ..Test::default() };
+            let specimen = Specimen::new(test, false, &Contract::of(Phase::Parse));
+            strangers.iter().any(|stranger| rewrite::is_in(stranger, &specimen))
         };
         case.specimen.stage == Stage::Lex
             || ((candidate.edit.is_none()

@@ -133,6 +133,8 @@ pub enum Trigger {
     Construct(Trait),
     /// A statement in this place that is not a block.
     Unbraced(Slot),
+    /// The condition of an `if` or a loop that is not a comparison.
+    BareCondition,
     /// Something that a code generator must get right.
     Run(Contrast),
     NegativeIndex,

@@ -8,7 +8,6 @@ use super::tracee::{Next, Tracee};
 /// Enough to go once round a tight loop, whose lowest address is the same wherever it is entered.
 const STEPS: usize = 300;
 const MAX_WAIT: Duration = Duration::from_millis(500);
-const GRAIN: u64 = 256;
 
 /// Stops a traced thread for good, and returns a fingerprint of its place in its program's file.
 /// `wait` waits for news of any child, for at most the given time.
@@ -56,6 +55,6 @@ fn place_in_file(maps: &str, address: u64) -> Option<(&str, u64)> {
         let (start, end) = (hex(fields.next()?)?, hex(fields.next()?)?);
         let offset = hex(line.split(' ').nth(2)?)?;
         let name = line.rsplit_once('/')?.1;
-        (start..end).contains(&address).then(|| (name, (address - start + offset) / GRAIN))
+        (start..end).contains(&address).then(|| (name, address - start + offset))
     })
 }

@@ -87,6 +87,7 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
             format!("{}, but not {passing}", measure.with_number(failing))
         }
         Trigger::Construct(construct) => construct.describe(),
+        Trigger::BareCondition => "a condition that is not a comparison".into(),
         Trigger::Unbraced(slot) => format!("{} without braces", slot.describe()),
         Trigger::Run(contrast) => super::contrast_run::contrast(*contrast).0,
         Trigger::NegativeIndex => "a negative index, which must halt the program".into(),
@@ -159,6 +160,7 @@ pub fn hint(trigger: &Trigger) -> String {
         }
         Trigger::Construct(Trait::Pair(..)) => "`+ - * /` and `=` may repeat in one expression; only comparisons may not.",
         Trigger::Construct(_) | Trigger::Text { .. } => "Follow both programs through your code, to where their paths part.",
+        Trigger::BareCondition => "Any expression may be a condition: every value but 0 is true.",
         Trigger::Unbraced(_) => "Any statement may stand there. A block is only one kind of statement.",
         Trigger::NegativeIndex => "Test each index before it is used, and exit if it is below 0.",
         Trigger::Run(_) | Trigger::NegativeInput => "Compile the witness and its twin, and compare what your compiler does for each.",
