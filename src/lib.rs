@@ -1,4 +1,8 @@
-//! A grader for students' C- parsers. ARCHITECTURE.md has the map of these modules.
+//! A grader for students' C- compilers. ARCHITECTURE.md has the map of these modules.
+//!
+//! Each imports only those before it: files, text, sheet, progress, tree, process, cminus,
+//! generate, record, phase, marks, suite, submission, bench, exam, diagnose, locate, results,
+//! report, grade, export, cli.
 
 #![deny(unsafe_code)]
 

@@ -1,14 +1,12 @@
 //! `cminus-grade audit`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::{Error, Status, progress};
-use crate::exam::{Exam, Specimen};
-use crate::generate::audit::Audit;
+use crate::exam::Exam;
+use crate::generate::audit::{Audit, Case};
 use crate::generate::fill;
-use crate::generate::runnable::{self, Runnable};
-use crate::record::Case;
+use crate::generate::runnable;
 use crate::suite::{self, Overrides, Settings, Suite};
 use crate::{report, text};
 
@@ -36,11 +34,14 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let suite = Suite::load(&args.suite, args.overrides.apply(Settings::load(&args.suite)?)?, &[])?;
     let exam = Exam::set(&suite, &progress::bar())?;
     let (results, phase) = (report::run::blank(&suite, &exam), suite.settings.phase);
-    let respelled = |(case, specimen): (&Case, &Arc<Specimen>)| Case {
-        source: specimen.text.clone(),
-        ..case.clone()
-    };
-    let cases: Vec<Case> = exam.cases.iter().zip(&exam.specimens).map(respelled).collect();
+    let cases = exam.cases.iter().zip(&exam.specimens).map(|(case, specimen)| Case {
+        name: &case.name,
+        source: &specimen.text,
+        stdin: &case.stdin,
+        valid: case.valid,
+        counts: case.weight > 0.0,
+    });
+    let cases: Vec<Case> = cases.collect();
     let mut start: String =
         results.notes.iter().map(|note| format!("{}\n", note.message)).collect();
     if !results.disputed.is_empty() {
@@ -60,7 +61,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     // Each is a name, a source and an input.
     let (mut fillers, mut left) = (Vec::new(), Vec::new());
     let has_gaps = if phase.runs_programs() {
-        let audit = runnable::Audit::of(&cases.iter().map(as_runnable).collect::<Vec<_>>());
+        let audit = runnable::Audit::of(&cases);
         super::print(&report::audit::render_runs(&audit, &cases));
         if wants_fill(!audit.gaps.is_empty()) {
             let (programs, open) =
@@ -101,9 +102,4 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         super::print(&text::printable(&format!("Wrote {count} to {}.{left}\n", folder.display())));
     }
     Ok(if has_gaps { Status::Failed } else { Status::Passed })
-}
-
-/// With whether it counts: a case of weight 0 catches nothing.
-fn as_runnable(case: &Case) -> (Runnable, bool) {
-    (Runnable::stored(&case.source, &case.stdin), case.weight > 0.0)
 }

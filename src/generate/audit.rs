@@ -11,7 +11,6 @@ use crate::cminus::profile::intruder::INTRUDERS;
 use crate::cminus::profile::{Measure, Profile, Refusal, Sizes, Slip, Slot, Spelling, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
-use crate::record::Case;
 
 /// Something that some case should have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -201,8 +200,19 @@ pub struct Audit<'a> {
     pub invalid: usize,
 }
 
+/// As much of a suite's case as an audit looks at.
+pub struct Case<'a> {
+    pub name: &'a str,
+    /// In the front end's spelling.
+    pub source: &'a str,
+    pub stdin: &'a str,
+    pub valid: bool,
+    /// A case that counts for nothing catches nothing.
+    pub counts: bool,
+}
+
 impl<'a> Audit<'a> {
-    pub fn of(cases: &'a [Case], stage: Stage) -> Self {
+    pub fn of(cases: &[Case<'a>], stage: Stage) -> Self {
         let mistakes = MISTAKES.iter().filter(|_| stage != Stage::Lex);
         let goals = Goal::all(stage);
         let mut open: Vec<Goal> =
@@ -210,16 +220,15 @@ impl<'a> Audit<'a> {
         let (mut largest, mut contested, mut by_text) =
             (Sizes::default(), BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
         for case in cases {
-            let profile = Profile::at_stage(&case.source, stage);
-            // A case that counts for nothing catches nothing.
-            open.retain(|goal| case.weight == 0.0 || !goal.is_met_by(&profile, case.valid));
+            let profile = Profile::at_stage(case.source, stage);
+            open.retain(|goal| !case.counts || !goal.is_met_by(&profile, case.valid));
             if case.valid {
                 largest.include(&profile.sizes);
             }
-            Corner::of(&case.source, stage)
+            Corner::of(case.source, stage)
                 .into_iter()
-                .for_each(|corner| contested.entry(corner).or_default().push(&*case.name));
-            by_text.entry(&*case.source).or_default().push(&*case.name);
+                .for_each(|corner| contested.entry(corner).or_default().push(case.name));
+            by_text.entry(case.source).or_default().push(case.name);
         }
         let mut areas = BTreeMap::<Area, (usize, Vec<Goal>)>::new();
         for goal in goals {

@@ -4,9 +4,8 @@ use std::fmt::Write;
 
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, indented, marked_line, say};
 use super::words;
-use crate::generate::audit::{Audit, Goal};
+use crate::generate::audit::{Audit, Case, Goal};
 use crate::generate::runnable;
-use crate::record::Case;
 use crate::text::{self, brief};
 
 const MAX_LISTED: usize = 8;
@@ -95,8 +94,8 @@ pub fn render_runs(audit: &runnable::Audit, cases: &[Case]) -> String {
         );
     }
     for &(position, kind, span) in &audit.open {
-        say!(out, "  {}: {}", brief(&cases[position].name, 100), words::run::unspecified(kind).0);
-        out += &indented(&marked_line(&cases[position].source, span), 4);
+        say!(out, "  {}: {}", brief(cases[position].name, 100), words::run::unspecified(kind).0);
+        out += &indented(&marked_line(cases[position].source, span), 4);
     }
     out + &verdict(audit.gaps.len())
 }

@@ -34,6 +34,11 @@ fn help_has_examples_and_completions_know_the_flags() {
         "audit",
         "generate",
         "merge",
+        "regrade",
+        "run",
+        "export brightspace",
+        "export kit",
+        "export similarity",
         "export canvas",
         "export moodle",
         "export gradescope",
@@ -41,4 +46,28 @@ fn help_has_examples_and_completions_know_the_flags() {
         dir.run(&format!("{command} --help")).exits(0).says("Example");
     }
     dir.sh("$GRADER completions bash > script; source ./script; cat script").says("--time-limit");
+}
+
+#[test]
+fn imports_point_the_way_that_lib_rs_says() {
+    let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap();
+    let lib = read(&repo("src/lib.rs"));
+    let list = lib.split_once("before it:").unwrap().1.split_once('.').unwrap().0;
+    let order: Vec<&str> =
+        list.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let rank = |name: &str| order.iter().position(|module| *module == name);
+    assert_eq!(order.len(), lib.matches("pub mod ").count());
+    for file in walkdir::WalkDir::new(repo("src")).into_iter().flatten() {
+        let top = file.path().strip_prefix(repo("src")).unwrap().with_extension("");
+        let own = top.iter().next().and_then(|name| rank(name.to_str()?));
+        if own.is_some() && file.file_type().is_file() && !top.ends_with("tests") {
+            let code = read(file.path());
+            for used in
+                code.split("#[cfg(test)]\nmod tests {").next().unwrap().split("crate::").skip(1)
+            {
+                let name = used.split(|c: char| !c.is_alphabetic()).next().unwrap();
+                assert!(rank(name) <= own, "{} uses {name}", file.path().display());
+            }
+        }
+    }
 }

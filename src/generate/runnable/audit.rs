@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Feature, Runnable};
 use crate::cminus::run::{self, Limits, Unspecified};
+use crate::generate::audit::Case;
 use crate::text::Span;
 
 pub struct Audit {
@@ -14,19 +15,17 @@ pub struct Audit {
 }
 
 impl Audit {
-    /// Each program comes with whether it counts for anything.
-    pub fn of(programs: &[(Runnable, bool)]) -> Self {
-        let counted = programs.iter().filter(|(_, counts)| *counts);
+    pub fn of(cases: &[Case]) -> Self {
+        let features_of = |case: &Case| Feature::of(&Runnable::stored(case.source, case.stdin));
         let covered: BTreeSet<Feature> =
-            counted.flat_map(|(program, _)| Feature::of(program)).collect();
-        let reliance = |(position, (program, _)): (usize, &(Runnable, bool))| {
-            let execution =
-                run::execute(&program.source, &program.stdin, Limits::default()).ok()?;
+            cases.iter().filter(|case| case.counts).flat_map(features_of).collect();
+        let reliance = |(position, case): (usize, &Case)| {
+            let execution = run::execute(case.source, case.stdin, Limits::default()).ok()?;
             execution.unspecified.map(|(kind, span)| (position, kind, span))
         };
         let (features, mut gaps) = (Feature::all().len(), Feature::all());
         gaps.retain(|feature| !covered.contains(feature));
-        Self { features, gaps, open: programs.iter().enumerate().filter_map(reliance).collect() }
+        Self { features, gaps, open: cases.iter().enumerate().filter_map(reliance).collect() }
     }
 
     /// Programs that close the gaps, and the gaps for which `is_usable` took none.
