@@ -124,8 +124,7 @@ impl Folder {
     pub fn publish(&mut self, results: &Results) -> Result<Option<PathBuf>, Error> {
         let pages = page_paths(results);
         let overview = html::Index::of(results).doing("write", &self.path)?;
-        let mut names = [&REPORTS.map(String::from)[..], &pages].concat();
-        names.extend(overview.details.iter().map(|(_, path)| path.clone()));
+        let names = [&REPORTS.map(String::from)[..], &pages, &overview.details].concat();
         self.claim(&names, |name| name.starts_with("students/") || name.starts_with("details/"))?;
         let backup = self.back_up()?;
         let [json, index, grades, xml] = REPORTS.map(|name| self.path.join(name));
@@ -141,8 +140,8 @@ impl Folder {
             || {
                 files::replace(&grades, |out| csv::write(results, out))?;
                 files::replace(&xml, |out| junit::write(results, out))?;
-                overview.details.par_iter().try_for_each(|(number, path)| {
-                    files::replace(&self.path.join(path), |out| overview.write_detail(*number, out))
+                overview.details.par_iter().enumerate().try_for_each(|(number, path)| {
+                    files::replace(&self.path.join(path), |out| overview.write_detail(number, out))
                 })?;
                 files::replace(&index, |out| overview.write(out))
             },

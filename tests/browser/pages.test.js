@@ -20,7 +20,7 @@ after(() => fs.rmSync(folder, { recursive: true }));
 
 const results = () => JSON.parse(fs.readFileSync(path.join(folder, "reports/results.json"), "utf8"));
 const names = (page, table = "students") => page.locator(`#${table} tbody tr:not([hidden]) th`).allTextContents();
-const text = async (page, selector) => (await page.locator(selector).first().innerText()).replace(/\s+/g, " ");
+const text = async (page, selector) => (await page.locator(selector).first().innerText()).replace(/\s+/g, " ").trim();
 const focused = (page) => page.evaluate(() => document.activeElement.textContent);
 const link = (within, name) => within.getByRole("link", { name, exact: true });
 const title = (page, name) => page.locator("h2.view", { hasText: name }).waitFor();
@@ -57,8 +57,12 @@ describe("Chromium", () => {
     visit("enriched/index.html", async (page) => {
       assert.match(await text(page, ".lesson"), /^3 students aaron, ben, gus Chains of /);
       assert.match(await text(page, ".lesson .source pre"), /-.*-/);
-      assert.match(await text(page, "#similar li"), /^ben and dev They share/);
     }));
+
+  test("hand-ins that are alike are listed for the instructor only", async () => {
+    await visit("alike/index.html", async (page) => assert.match(await text(page, "#similar li"), /^kai and lee .*parser\.py/));
+    await visit("alike/students/kai.html", async (page) => assert.doesNotMatch(await page.content(), /\blee\b/));
+  });
 
   test("the table sorts, by the alphabet at first, and the heat map follows", () =>
     visit("reports/index.html", async (page) => {

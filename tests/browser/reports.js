@@ -42,6 +42,8 @@ export function writeReports(folder) {
   write("suite/minus.in", "void main(void) { 10-3-2; }\n");
   grader("suite", "--class", "class", "--time-limit", "0.3", "--adjust", "adjust.csv");
   grader("suite", "--submission", "class/ben", "--out", "single");
+  for (const name of ["kai", "lee"]) write(`copies/${name}/parser.py`, "tokens = read_tokens(source)\n".repeat(20));
+  grader("suite", "--class", "copies", "--out", "alike");
 
   edited("unscored", (results) => {
     results.submissions = ["kai", "lee"].map((name) => ({ ...of(results, "Zoë"), name }));
@@ -55,7 +57,6 @@ export function writeReports(folder) {
     ben.student = { lms: "canvas", id: "40417", name: "Benjamin Okafor", late: false, members: [] };
     of(results, "gus").causes.push({ ...cause, suspects: [] });
     results.submissions.push({ ...ben, name: "aaron", student: null });
-    results.similar = [{ names: ["ben", "dev"], reason: "They share a rare misspelling." }];
   });
   edited("large", (results) => {
     const cleo = of(results, "cleo");

@@ -23,11 +23,11 @@ fn a_students_page_holds_nothing_of_classmates_or_hidden_cases() {
 /// The text of each `pre` element in a piece of a page.
 fn blocks(html: &str) -> Vec<String> {
     let text = |rest: &str| {
-        let escaped = rest.split("</pre>").next().unwrap().trim();
+        let escaped = rest.split_once('>').unwrap().1.split("</pre>").next().unwrap().trim();
         let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")];
         entities.iter().fold(escaped.to_owned(), |text, (from, to)| text.replace(from, to))
     };
-    html.split("<pre>").skip(1).map(text).collect()
+    html.split("<pre").skip(1).map(text).collect()
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! The instructor's page: the overview, then the data that its script searches and shows.
 //!
 //! The bulk comes in parts: one for the cases' texts, and one for each student's causes and
-//! failures. Parts are inside the page while it has room, so that a small class is one file. Each
-//! of the others is a script in details/, which the page loads when the reader asks for it.
+//! failures. If they all fit they are inside the page, so that a small class is one file. Otherwise
+//! each is a script in details/, which the page loads when the reader asks for it.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -21,7 +21,7 @@ use crate::report::{file_stems, page_paths};
 use crate::results::{Results, Submission};
 
 const SCRIPT: &str = include_str!("../../../templates/index.js");
-/// Parts are put inside the page only while it stays under this size.
+/// Parts are put inside the page only if it stays under this size.
 const PAGE_BYTES: usize = 3_500_000;
 
 /// The file of each part, should it need one: first the cases', then each student's.
@@ -161,12 +161,16 @@ fn case_texts(case: &Case) -> (String, CaseTexts) {
 }
 
 fn student_texts(results: &Results, submission: &Submission) -> StudentTexts {
+    let mut draft = String::new();
     let failures = (results.cases.iter().zip(&submission.cases))
         .filter(|(_, result)| result.verdict != Verdict::Pass)
         .filter(|_| submission.status == Status::Graded)
         .map(|(case, result)| {
             let trial = Trial::of_case(Role::SharedFailure, results.phase, case, result);
-            (key(&case.name), trial.to_string())
+            draft.clear();
+            // Writing to a string cannot fail.
+            let _ = trial.render_into(&mut draft);
+            (key(&case.name), draft.clone())
         });
     let feedback = Feedback::new(results, submission, Reader::Instructor).to_string();
     StudentTexts { feedback, failures: failures.collect() }
@@ -175,8 +179,8 @@ fn student_texts(results: &Results, submission: &Submission) -> StudentTexts {
 pub struct Index<'a> {
     results: &'a Results,
     page: Vec<u8>,
-    /// The parts that did not fit: each one's number, and its path in the report folder.
-    pub details: Vec<(usize, String)>,
+    /// The parts' paths in the report folder, or none if they are inside the page.
+    pub details: Vec<String>,
 }
 
 impl<'a> Index<'a> {
@@ -186,20 +190,16 @@ impl<'a> Index<'a> {
         page.write_all(br#"<script type="application/json" id="catalogue">"#)?;
         serde_json::to_writer(&mut page, &catalogue(results, &paths))?;
         page.write_all(b"</script>\n")?;
-        let mut details = Vec::new();
-        for (number, path) in paths.into_iter().enumerate() {
-            // Trying every part would render a large class twice.
-            if details.len() < 2 {
-                let before = page.len();
-                write!(page, r#"<script type="application/json" id="{}">"#, key(&path))?;
-                write_part(results, number, &mut page)?;
-                page.write_all(b"</script>\n")?;
-                if page.len() < PAGE_BYTES {
-                    continue;
-                }
-                page.truncate(before);
+        let (without_parts, mut details) = (page.len(), Vec::new());
+        for (number, path) in paths.iter().enumerate() {
+            write!(page, r#"<script type="application/json" id="{}">"#, key(path))?;
+            write_part(results, number, &mut page)?;
+            page.write_all(b"</script>\n")?;
+            if page.len() > PAGE_BYTES {
+                page.truncate(without_parts);
+                details = paths;
+                break;
             }
-            details.push((number, path));
         }
         writeln!(page, "<script type=\"module\">\n{SCRIPT}</script>\n</body>\n</html>")?;
         Ok(Self { results, page, details })

@@ -24,12 +24,26 @@ fn markup(write: impl Fn(&mut Formatter) -> fmt::Result) -> impl HtmlSafe {
     Markup(write)
 }
 
+/// For each byte, whether it goes into a page as it is.
+static IS_ORDINARY: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte <= b'~' {
+        let is_visible = byte >= b' ' || byte == b'\t' || byte == b'\n';
+        table[byte as usize] = is_visible && !matches!(byte, b'<' | b'>' | b'&' | b'"');
+        byte += 1;
+    }
+    table
+};
+
 fn escape(out: &mut Formatter, mut text: &str) -> fmt::Result {
-    let is_ordinary = |byte| {
-        matches!(byte, b'\t' | b'\n' | b' '..=b'~') && !matches!(byte, b'<' | b'>' | b'&' | b'"')
-    };
     loop {
-        let end = text.bytes().position(|byte| !is_ordinary(byte)).unwrap_or(text.len());
+        let (bytes, mut end) = (text.as_bytes(), 0);
+        while end < bytes.len() && IS_ORDINARY[bytes[end] as usize] {
+            end += 1;
+        }
+        if end == bytes.len() {
+            return out.write_str(text);
+        }
         out.write_str(&text[..end])?;
         let mut rest = text[end..].chars();
         match rest.next() {
@@ -82,6 +96,12 @@ pub fn cure(text: &str) -> impl HtmlSafe {
     })
 }
 
+/// A text that may have to be scrolled can be reached by keyboard. A browser drops the line break.
+fn open_block(out: &mut Formatter, text: &str) -> fmt::Result {
+    let is_long = text.len() > 500 || memchr::memchr_iter(b'\n', text.as_bytes()).count() > 15;
+    out.write_str(if is_long { "<pre tabindex=\"0\">\n" } else { "<pre>\n" })
+}
+
 fn cut(out: &mut Formatter, bytes: usize) -> fmt::Result {
     if bytes == 0 { Ok(()) } else { writeln!(out, "<i>[cut: {bytes} bytes]</i>") }
 }
@@ -100,8 +120,7 @@ pub fn source(text: &str, span: Option<Span>, room: usize) -> impl HtmlSafe {
             start += text[start..range.start].find('\n').map_or(0, |line_end| line_end + 1);
         }
         let end = text.floor_char_boundary(start + room);
-        // A browser drops one line break after the tag.
-        out.write_str("<pre>\n")?;
+        open_block(out, text)?;
         cut(out, start)?;
         escape(out, &text[start..range.start])?;
         if marked.is_some() {
@@ -121,8 +140,12 @@ pub fn output(text: &str, room: usize) -> impl HtmlSafe {
             return out.write_str("<pre><i>(nothing)</i></pre>");
         }
         let (shown, rest) = text.split_at(text.floor_char_boundary(room));
-        write!(out, "<pre>\n{}{}", plain(shown), if rest.is_empty() { "" } else { "\n" })?;
-        cut(out, rest.len())?;
+        open_block(out, shown)?;
+        escape(out, shown)?;
+        if !rest.is_empty() {
+            out.write_char('\n')?;
+            cut(out, rest.len())?;
+        }
         out.write_str("</pre>")
     })
 }
@@ -134,7 +157,7 @@ pub fn listing<'a>(
     remark: &'a str,
 ) -> impl HtmlSafe {
     markup(move |out| {
-        out.write_str(r#"<pre class="listing">"#)?;
+        out.write_str(r#"<pre class="listing" tabindex="0">"#)?;
         for (number, line) in lines.clone() {
             let tag = if Some(number) == marked { "mark" } else { "span" };
             writeln!(out, r#"<{tag} data-line="{number}">{}</{tag}>"#, plain(line))?;
@@ -178,7 +201,7 @@ pub fn difference(found: &Difference, titles: &[&str; 2]) -> impl HtmlSafe {
         let sides = [("expected", &found.expected), ("actual", &found.actual)];
         for (title, (kind, excerpt)) in titles.iter().zip(sides) {
             write!(out, r#"<figure class="{kind}"><figcaption>{title}</figcaption>"#)?;
-            write!(out, r#"<div class="{class}">"#)?;
+            write!(out, r#"<div class="{class}" tabindex="0">"#)?;
             drawing(out, excerpt, found.level)?;
             out.write_str("</div></figure>")?;
         }
@@ -200,8 +223,8 @@ mod tests {
     fn a_long_source_is_cut_around_its_mark() {
         let text = format!("{0}HERE\n{0}", "éé;\n".repeat(100));
         let shown = source(&text, Some(Span::new(600, 604)), 60).to_string();
-        assert!(shown.starts_with("<pre>\n<i>[cut: 582 bytes]</i>\néé;\n"), "{shown}");
-        assert!(shown.contains("<mark>HERE</mark>") && shown.len() < 150);
+        assert!(shown.contains(">\n<i>[cut: 582 bytes]</i>\néé;\n"), "{shown}");
+        assert!(shown.contains("<mark>HERE</mark>") && shown.len() < 170);
         assert!(!source(&text, Some(Span::new(1, 9999)), 60).to_string().contains("<mark>"));
     }
 }

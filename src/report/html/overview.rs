@@ -69,8 +69,12 @@ fn decisions(results: &Results) -> Vec<Decision<'_>> {
     let mut others = results.submissions.iter().map(Some).collect_vec();
     let mut decisions = Vec::new();
     for group in triage::groups(results) {
-        let standing = if group.needs_review { "no score yet" } else { "scored 0" };
-        let students = group.members.iter().filter_map(|&at| others[at].take()).collect();
+        let students = group.members.iter().filter_map(|&at| others[at].take()).collect_vec();
+        let standing = match students.iter().filter_map(|it| it.score).reduce(f64::max) {
+            None => "no score yet",
+            Some(0.0) => "scored 0",
+            Some(_) => "0 before adjustments",
+        };
         let why = Submission::headline;
         decisions.push(Decision::new(group.reason, standing, students, why, group.cures));
     }
@@ -81,7 +85,7 @@ fn decisions(results: &Results) -> Vec<Decision<'_>> {
         let cures = cures.unique().collect();
         let why = |student| note(student, id).map_or("", |note| &note.message);
         if !students.is_empty() {
-            decisions.push(Decision::new(notes::title(id), "scored low", students, why, cures));
+            decisions.push(Decision::new(notes::title(id), "scored", students, why, cures));
         }
     }
     decisions
