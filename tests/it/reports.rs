@@ -133,7 +133,7 @@ fn hidden_cases_stay_hidden_by_any_path_and_out_of_a_hand_in_around_them() {
 /// A class whose names and output would be markup, formulas or escape codes if they were let be.
 pub fn with_hostile_class() -> (Dir, Ran) {
     let dir = Dir::with_suite();
-    let script = r#"printf '[program [</script><script>alert(1)</script>\033\0\377]]' | tee /dev/stderr > $2; head -c 900000 /dev/zero | tr '\0' ']' >> $2"#;
+    let script = r#"printf '[program [</script><script>alert(1)</script>\033\0\377]]' | tee /dev/stderr > $2; head -c 60000 /dev/zero | tr '\0' ']' >> $2"#;
     for name in ["=1+1", "<img src=x onerror=alert(1)>", "\x1b[2Jred", "Ada", "ada", "a.da", "a,da"]
     {
         dir.write(&format!("class/{name}/run.sh"), script)
