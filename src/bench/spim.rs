@@ -64,7 +64,7 @@ pub fn simulate(
     assembly: &str,
     words: usize,
     finds_line: bool,
-    launch: &mut dyn FnMut(&[OsString], &str) -> Result<Run, Error>,
+    launch: &mut impl FnMut(&[OsString], &str) -> Result<Run, Error>,
 ) -> Result<Simulation, Error> {
     let mut run = |assembly: &str| -> Result<Simulation, Error> {
         let command = [PROGRAM.into()].into_iter().chain(arguments(assembly.len(), words));

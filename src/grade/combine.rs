@@ -27,8 +27,8 @@ pub enum Error {
     #[error("the shard in {} was interrupted; finish it with --resume", .0.display())]
     Unfinished(PathBuf),
     #[error(
-        "the earlier results are for another suite, settings, shard or version of cminus-grade, so \
-         --only cannot keep them; grade once without --only, or use another --out"
+        "the earlier results are for another suite, settings or shard, so --only cannot keep \
+         them; grade once without --only, or use another --out"
     )]
     ChangedSince,
 }
@@ -45,7 +45,9 @@ fn weaker(first: Option<SandboxUsed>, second: Option<SandboxUsed>) -> Option<San
 
 pub fn check_comparable(fresh: &Results, earlier: &Results) -> Result<(), Error> {
     let place = |results: &Results| results.shard.as_ref().map(|shard| (shard.index, shard.total));
-    if fresh.fingerprint == earlier.fingerprint && place(fresh) == place(earlier) {
+    let settings =
+        |results: &Results| (results.phase, results.scoring, results.limits, place(results));
+    if settings(fresh) == settings(earlier) && fresh.cases == earlier.cases {
         Ok(())
     } else {
         Err(Error::ChangedSince)
@@ -76,7 +78,8 @@ pub fn keep_others(
     for old in earlier.submissions.iter().filter(|old| !regraded.contains(&old.name)) {
         let now = current.get(&*old.name);
         let is_stale = match now {
-            Some(now) => now.fingerprint != old.fingerprint,
+            // A stored entry without traces has a fingerprint of another kind.
+            Some(now) => old.traces.is_some() && now.fingerprint != old.fingerprint,
             None => is_whole || earlier.stale.contains(&old.name),
         };
         fresh.stale.extend(is_stale.then(|| old.name.clone()));
@@ -115,7 +118,7 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Published, super::Error> 
         if let Some(last) = Plan::load(out)? {
             forgotten = plan.goes_without(&last);
         }
-        super::mark_again(&mut results, plan)?;
+        super::marking::mark_again(&mut results, plan)?;
     }
     results.similar = similar::pairs(&results, plan.as_ref())?;
     let backup = folder.publish(&results)?;

@@ -45,7 +45,7 @@ impl std::fmt::Display for Key {
 }
 
 /// A test as a suite has it. This is also its form in results.json.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Case {
     pub name: Arc<str>,
     pub valid: bool,

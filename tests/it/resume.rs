@@ -175,3 +175,22 @@ fn stored_results_of_format_1_open_and_newer_ones_are_left_alone() {
     assert_eq!(dir.json("merged/results.json"), expected);
     dir.write("reports/results.json", r#"{"format": 2}"#).run("suite").exits(2).says("upgrade");
 }
+
+#[test]
+fn only_keeps_the_others_in_results_that_have_none_of_the_newer_fields() {
+    let dir = with_class();
+    let mut stored = dir.grade("suite --class class").0;
+    stored["fingerprint"] = "of another version".into();
+    for submission in stored["submissions"].as_array_mut().unwrap() {
+        submission["fingerprint"] = "of another version".into();
+        submission
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| !["traces", "measured"].contains(&&**key));
+    }
+    dir.sh("rm -r reports");
+    dir.write("reports/results.json", stored.to_string()).write("class/ben/run.sh", ": > $2");
+    let results = dir.grade("suite --class class --only ben");
+    results.expect_full_marks("ada", "");
+    assert_eq!((&results.of("ben")["score"], &results.0["complete"]), (&0.0.into(), &true.into()));
+}
