@@ -19,7 +19,8 @@ const CASES_IN_VIEW = 10;
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /** @type {(selector: string, within?: ParentNode) => HTMLElement[]} */
-const all = (selector, within = document) => [...within.querySelectorAll(selector)].map((it) => /** @type {HTMLElement} */ (it));
+const all = (selector, within = document) =>
+  [...within.querySelectorAll(selector)].map((it) => /** @type {HTMLElement} */ (it));
 
 /** @type {Catalogue} */
 const catalogue = JSON.parse(element("catalogue").textContent ?? "");
@@ -52,7 +53,11 @@ const ENTITIES = { "&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&" };
 const unescaped = (html) => html.replace(/&\w+;/g, (entity) => ENTITIES[entity]);
 
 /** Without case, accents or the backticks that mark code. @param {string} text */
-const folded = (text) => text.normalize("NFD").replace(/[\p{M}`]/gu, "").toLowerCase();
+const folded = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/[\p{M}`]/gu, "")
+    .toLowerCase();
 
 /** @param {string} query */
 function matcher(query) {
@@ -69,12 +74,19 @@ const verdict = (student, position) => catalogue.verdicts[student.verdicts[posit
 // The table of students
 
 const phrases = catalogue.phrases.map((phrase) => folded(unescaped(phrase)));
-const tables = ["students", "heat"].map((id) => new Map(all(`#${id} [data-student]`).map((row) => [row.dataset.student, row])));
+const tables = ["students", "heat"].map(
+  (id) => new Map(all(`#${id} [data-student]`).map((row) => [row.dataset.student, row])),
+);
 const roster = students.map((student) => ({
   student,
   // Its row in the table, and its row in the heat map.
-  rows: /** @type {HTMLTableRowElement[]} */ (tables.flatMap((rows) => rows.get(student.key) ?? [])),
-  text: [folded(unescaped(`${student.name} ${student.about}`)), ...student.phrases.map((at) => phrases[at])].join(" "),
+  rows: /** @type {HTMLTableRowElement[]} */ (
+    tables.flatMap((rows) => rows.get(student.key) ?? [])
+  ),
+  text: [
+    folded(unescaped(`${student.name} ${student.about}`)),
+    ...student.phrases.map((at) => phrases[at]),
+  ].join(" "),
   isShown: true,
 }));
 const headers = all("#students [data-sort]");
@@ -82,7 +94,10 @@ let sortedBy = "";
 
 /** @param {string} order a column's name, after a `-` for descending */
 function sortRoster(order) {
-  const column = Math.max(0, headers.findIndex((header) => header.dataset.sort === order.replace("-", "")));
+  const column = Math.max(
+    0,
+    headers.findIndex((header) => header.dataset.sort === order.replace("-", "")),
+  );
   const direction = order.startsWith("-") ? -1 : 1;
   for (const header of headers) header.removeAttribute("aria-sort");
   headers[column].setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
@@ -129,30 +144,44 @@ function setUpRoster() {
 // The list of cases, for the class or for one student
 
 /** @type {(href: string, name: string, remark: string) => string} */
-const listItem = (href, name, remark) => `<li><a class="name" href="${href}">${name}</a> <span class="count">${remark}</span>`;
+const listItem = (href, name, remark) =>
+  `<li><a class="name" href="${href}">${name}</a> <span class="count">${remark}</span>`;
 
 /** @type {(student: Student, position: number) => string} */
 const outcome = (student, position) =>
-  `${student.verdicts[position] === PASS ? '<span class="good">✓</span> ' : ""}${verdict(student, position)}`;
+  (student.verdicts[position] === PASS ? '<span class="good">✓</span> ' : "") +
+  verdict(student, position);
 
-/** Fills `section` with the cases, the most failed first. @type {(section: HTMLElement, student?: Student) => void} */
+/**
+ * Fills `section` with the cases, the most failed first.
+ * @type {(section: HTMLElement, student?: Student) => void}
+ */
 function listCases(section, student) {
   const ran = (student ? [student] : students).filter(({ verdicts }) => verdicts);
   const entries = cases
     .map((it, position) => {
       const failures = ran.filter((one) => fails(one, position)).length;
-      const remark = student ? outcome(student, position) : `failed by ${failures} of ${ran.length}`;
+      const remark = student
+        ? outcome(student, position)
+        : `failed by ${failures} of ${ran.length}`;
       return {
         failures,
-        text: folded(`${unescaped(it.name)} ${it.about} ${student ? verdict(student, position) : ""}`),
-        html: listItem(`#${student ? `student=${student.key}&` : ""}case=${it.key}`, it.name, remark),
+        text: folded(
+          `${unescaped(it.name)} ${it.about} ${student ? verdict(student, position) : ""}`,
+        ),
+        html: listItem(
+          `#${student ? `student=${student.key}&` : ""}case=${it.key}`,
+          it.name,
+          remark,
+        ),
       };
     })
     .sort((left, right) => right.failures - left.failures);
   const failed = entries.filter(({ failures }) => failures > 0).length;
   section.innerHTML = `<div class="heading"><h2>Cases</h2><span class="aside" role="status"></span>
     <input type="search" placeholder="Find a case" aria-label="Find a case"></div>
-    <div class="card"><ul class="columns"></ul><button class="more">Show all ${cases.length}</button></div>`;
+    <div class="card"><ul class="columns"></ul>
+    <button class="more">Show all ${cases.length}</button></div>`;
   const [status, , list, more] = all("[role=status], input, ul, button", section);
   const input = /** @type {HTMLInputElement} */ (section.querySelector("input"));
   input.value = address().get("find") ?? "";
@@ -163,7 +192,9 @@ function listCases(section, student) {
     status.textContent = input.value ? `${shown.length} of ${cases.length} match` : "";
     if (!input.value && !address().has("all")) {
       shown = shown.slice(0, student ? failed : CASES_IN_VIEW);
-      status.textContent = student ? `${failed} of ${cases.length} failed` : "The most failed come first";
+      status.textContent = student
+        ? `${failed} of ${cases.length} failed`
+        : "The most failed come first";
     }
     list.innerHTML = shown.map(({ html }) => html).join("");
     more.hidden = input.value !== "" || shown.length === cases.length;
@@ -203,13 +234,15 @@ async function load(path) {
   return parts.get(path);
 }
 
-const textsOfCases = async () => /** @type {CaseTexts | undefined} */ (await load(catalogue.cases_part));
+const textsOfCases = async () =>
+  /** @type {CaseTexts | undefined} */ (await load(catalogue.cases_part));
 
 /** @param {Student} student */
-const textsOf = async (student) => /** @type {StudentTexts | undefined} */ (await load(student.part));
+const textsOf = async (student) =>
+  /** @type {StudentTexts | undefined} */ (await load(student.part));
 
-const MISSING = `<p class="card alert">This is in the folder <code>details/</code>, which was not found beside
-  this page. Copy the whole report folder.</p>`;
+const MISSING = `<p class="card alert">This is in the folder <code>details/</code>, which was
+  not found beside this page. Copy the whole report folder.</p>`;
 
 /** @type {(steps: string[], title: string, about: string, links: string[]) => string} */
 function heading(steps, title, about, links) {
@@ -234,7 +267,8 @@ async function studentView(student) {
   const shown = roster.filter(({ isShown }) => isShown).map((entry) => entry.student);
   const links = neighbours(shown, student, ({ key }) => `#student=${key}`, "student");
   links.push(`<a href="${student.page}">Page to hand back</a>`);
-  return `${heading([], student.name, student.about, links)}${(await textsOf(student))?.feedback ?? MISSING}
+  const feedback = (await textsOf(student))?.feedback ?? MISSING;
+  return `${heading([], student.name, student.about, links)}${feedback}
     <section id="own-cases"></section>`;
 }
 
@@ -243,7 +277,8 @@ async function caseTexts(it) {
   const texts = (await textsOfCases())?.[it.key];
   if (!texts) return MISSING;
   const stdin = texts.stdin ? `<p class="aside">Its input:</p>${texts.stdin}` : "";
-  return `<div class="card sides"><figure><figcaption>Source</figcaption>${texts.source}${stdin}</figure>
+  return `<div class="card sides">
+    <figure><figcaption>Source</figcaption>${texts.source}${stdin}</figure>
     <figure><figcaption>Expected output</figcaption>${texts.answer}</figure></div>`;
 }
 
@@ -251,14 +286,29 @@ async function caseTexts(it) {
 async function trialView(student, it) {
   const position = cases.indexOf(it);
   const failed = cases.filter((_, at) => fails(student, at));
-  const links = neighbours(failed, it, ({ key }) => `#student=${student.key}&case=${key}`, "failure");
+  const links = neighbours(
+    failed,
+    it,
+    ({ key }) => `#student=${student.key}&case=${key}`,
+    "failure",
+  );
   if (isClass) links.push(`<a href="#case=${it.key}">Everyone on this case</a>`);
   const steps = [`<a href="#student=${student.key}">${student.name}</a>`];
-  const top = heading(steps, it.name, `${student.name}: <b>${outcome(student, position)}</b> · The case is ${it.about}.`, links);
+  const top = heading(
+    steps,
+    it.name,
+    `${student.name}: <b>${outcome(student, position)}</b> · The case is ${it.about}.`,
+    links,
+  );
   if (!fails(student, position)) return top + (await caseTexts(it));
-  const [shared, failure] = [(await textsOfCases())?.[it.key], (await textsOf(student))?.failures[it.key]];
+  const [shared, failure] = [
+    (await textsOfCases())?.[it.key],
+    (await textsOf(student))?.failures[it.key],
+  ];
   if (!shared || !failure) return top + MISSING;
-  const whole = failure.replace(/<pre data-shared="(\w+)"><\/pre>/g, (_, name) => (name === "source" ? shared.source : shared.answer));
+  const whole = failure.replace(/<pre data-shared="(\w+)"><\/pre>/g, (_, name) =>
+    name === "source" ? shared.source : shared.answer,
+  );
   return `${top}<div class="card failure">${whole}</div>`;
 }
 
@@ -272,17 +322,29 @@ async function caseView(it) {
   const lists = ["Failed by", "Passed by", "Not run for"].map((title) => {
     const items = roster
       .filter(({ student }) => standing(student) === title)
-      .map(({ student }) => listItem(`#student=${student.key}&case=${it.key}`, student.name, outcome(student, position)));
-    return items.length ? `<section><h2>${title} ${items.length}</h2><ul class="card columns">${items.join("")}</ul></section>` : "";
+      .map(({ student }) =>
+        listItem(
+          `#student=${student.key}&case=${it.key}`,
+          student.name,
+          outcome(student, position),
+        ),
+      );
+    return items.length
+      ? `<section><h2>${title} ${items.length}</h2>
+        <ul class="card columns">${items.join("")}</ul></section>`
+      : "";
   });
-  return heading([], it.name, `The case is ${it.about}.`, []) + (await caseTexts(it)) + lists.join("");
+  return (
+    heading([], it.name, `The case is ${it.about}.`, []) + (await caseTexts(it)) + lists.join("")
+  );
 }
 
 // Keeping the reader's place. What the address does not hold is in the history entry.
 
 /** Finds an element again after its view is drawn anew. @param {Element} it */
 function mark(it) {
-  const own = it.getAttribute("href") ?? it.querySelector("summary")?.textContent ?? it.textContent ?? "";
+  const own =
+    it.getAttribute("href") ?? it.querySelector("summary")?.textContent ?? it.textContent ?? "";
   return `${it.closest("[id]")?.id} ${it.tagName} ${own.slice(0, 300)}`;
 }
 
@@ -300,7 +362,8 @@ function remember() {
 
 /** @param {Place} place */
 function restore(place) {
-  for (const details of inView("details")) details.toggleAttribute("open", place.open.includes(mark(details)));
+  for (const details of inView("details"))
+    details.toggleAttribute("open", place.open.includes(mark(details)));
   inView("a, button, input, summary, .view")
     .find((it) => mark(it) === place.focus)
     ?.focus({ preventScroll: true });
@@ -318,7 +381,12 @@ async function route(from) {
   if (isClass) arrangeRoster();
   let view = "";
   if ((isClass && wanted.has("student") && !student) || (wanted.has("case") && !it)) {
-    view = heading([], "Not in this report", "It has no student or case of the name in the address.", []);
+    view = heading(
+      [],
+      "Not in this report",
+      "It has no student or case of the name in the address.",
+      [],
+    );
   } else if (student) view = await (it ? trialView(student, it) : studentView(student));
   else if (it) view = await caseView(it);
   if (mine !== turn) return;
@@ -328,7 +396,8 @@ async function route(from) {
   const title = all(".view")[0];
   document.title = title ? `${title.textContent} · ${pageTitle}` : pageTitle;
   if (isClass && !view) listCases(element("cases"));
-  if (student?.verdicts && document.getElementById("own-cases")) listCases(element("own-cases"), student);
+  if (student?.verdicts && document.getElementById("own-cases"))
+    listCases(element("own-cases"), student);
 
   const row = view ? undefined : tables[0].get(named(students, from ?? null)?.key);
   if (history.state) restore(history.state);
@@ -341,7 +410,8 @@ async function route(from) {
   }
   for (const tree of inView(".tree")) {
     const differs = tree.querySelector("mark")?.getBoundingClientRect();
-    if (differs) tree.scrollLeft += differs.left - tree.getBoundingClientRect().left - tree.clientWidth / 2;
+    if (differs)
+      tree.scrollLeft += differs.left - tree.getBoundingClientRect().left - tree.clientWidth / 2;
   }
   isDrawn = true;
 }

@@ -18,16 +18,25 @@ const url = (address) => `${pathToFileURL(folder).href}/${address}`;
 before(() => writeReports(folder));
 after(() => fs.rmSync(folder, { recursive: true }));
 
-const results = () => JSON.parse(fs.readFileSync(path.join(folder, "reports/results.json"), "utf8"));
-const names = (page, table = "students") => page.locator(`#${table} tbody tr:not([hidden]) th`).allTextContents();
-const text = async (page, selector) => (await page.locator(selector).first().innerText()).replace(/\s+/g, " ").trim();
+const results = () =>
+  JSON.parse(fs.readFileSync(path.join(folder, "reports/results.json"), "utf8"));
+const names = (page, table = "students") =>
+  page.locator(`#${table} tbody tr:not([hidden]) th`).allTextContents();
+const text = async (page, selector) =>
+  (await page.locator(selector).first().innerText()).replace(/\s+/g, " ").trim();
 const focused = (page) => page.evaluate(() => document.activeElement.textContent);
 const link = (within, name) => within.getByRole("link", { name, exact: true });
 const title = (page, name) => page.locator("h2.view", { hasText: name }).waitFor();
 
 describe("Chromium", () => {
   let browser;
-  before(async () => (browser = await chromium.launch({ executablePath: which("chromium"), args: ["--disable-background-networking"] })));
+  before(
+    async () =>
+      (browser = await chromium.launch({
+        executablePath: which("chromium"),
+        args: ["--disable-background-networking"],
+      })),
+  );
   after(() => browser?.close());
 
   /** Runs `steps` on a page, which must log no error, open no dialog and fetch nothing. */
@@ -37,7 +46,10 @@ describe("Chromium", () => {
     page.on("console", (message) => problems.push(message.text()));
     page.on("pageerror", (error) => problems.push(error.message));
     page.on("dialog", (dialog) => problems.push("a dialog") && dialog.dismiss());
-    page.on("request", (request) => /^(file|data):/.test(request.url()) || problems.push(request.url()));
+    page.on(
+      "request",
+      (request) => /^(file|data):/.test(request.url()) || problems.push(request.url()),
+    );
     await page.goto(url(address));
     await steps(page);
     assert.deepEqual(problems, []);
@@ -47,10 +59,25 @@ describe("Chromium", () => {
   test("who needs a decision, why, and the cure come first", () =>
     visit("reports/index.html", async (page) => {
       const headings = await page.locator("main h2").allTextContents();
-      assert.deepEqual(headings, ["For you to decide", "How the class did", "Worth teaching again", "Students", "Cases"]);
-      assert.equal(await text(page, ".lead"), "Of 12 hand-ins, 1 has no score yet, and 3 scored 0, of which 1 did not build or start.");
-      assert.match(await text(page, ".decision"), /^Several projects 1 hand-in, no score yet Zoë .* equally near .* --fixes/);
-      assert.match(await text(page, ".decision:has-text('june')"), /^Does not build .* error: .* Read the build log/);
+      assert.deepEqual(headings, [
+        "For you to decide",
+        "How the class did",
+        "Worth teaching again",
+        "Students",
+        "Cases",
+      ]);
+      assert.equal(
+        await text(page, ".lead"),
+        "Of 12 hand-ins, 1 has no score yet, and 3 scored 0, of which 1 did not build or start.",
+      );
+      assert.match(
+        await text(page, ".decision"),
+        /^Several projects 1 hand-in, no score yet Zoë .* equally near .* --fixes/,
+      );
+      assert.match(
+        await text(page, ".decision:has-text('june')"),
+        /^Does not build .* error: .* Read the build log/,
+      );
     }));
 
   test("a common cause has its witness and all its students", () =>
@@ -60,18 +87,34 @@ describe("Chromium", () => {
     }));
 
   test("hand-ins that are alike are listed for the instructor only", async () => {
-    await visit("alike/index.html", async (page) => assert.match(await text(page, "#similar li"), /^kai and lee .*parser\.py/));
-    await visit("alike/students/kai.html", async (page) => assert.doesNotMatch(await page.content(), /\blee\b/));
+    await visit("alike/index.html", async (page) =>
+      assert.match(await text(page, "#similar li"), /^kai and lee .*parser\.py/),
+    );
+    await visit("alike/students/kai.html", async (page) =>
+      assert.doesNotMatch(await page.content(), /\blee\b/),
+    );
   });
 
   test("the table sorts, by the alphabet at first, and the heat map follows", () =>
     visit("reports/index.html", async (page) => {
-      assert.deepEqual((await names(page)).slice(1, 3).concat((await names(page)).at(-1)), ["ada", "ben", "Zoë"]);
+      assert.deepEqual((await names(page)).slice(1, 3).concat((await names(page)).at(-1)), [
+        "ada",
+        "ben",
+        "Zoë",
+      ]);
       await page.getByRole("button", { name: "Score" }).click();
       await page.getByRole("button", { name: "Score" }).click();
-      const scores = (await page.locator("#students .score").allTextContents()).map((score) => Number(score) || 0);
-      assert.deepEqual(scores, scores.toSorted((a, b) => b - a));
-      assert.deepEqual(await names(page, "heat"), (await names(page)).filter((it) => !["june", "Zoë"].includes(it)));
+      const scores = (await page.locator("#students .score").allTextContents()).map(
+        (score) => Number(score) || 0,
+      );
+      assert.deepEqual(
+        scores,
+        scores.toSorted((a, b) => b - a),
+      );
+      assert.deepEqual(
+        await names(page, "heat"),
+        (await names(page)).filter((it) => !["june", "Zoë"].includes(it)),
+      );
     }));
 
   test("the filter searches names, ids, notes, every cause and cases", () =>
@@ -99,7 +142,11 @@ describe("Chromium", () => {
       await page.locator("#topics summary").click();
       const gus = link(page.locator("#students"), "gus");
       await gus.focus();
-      const place = async () => [await names(page), await focused(page), await page.evaluate(() => Math.round(scrollY))];
+      const place = async () => [
+        await names(page),
+        await focused(page),
+        await page.evaluate(() => Math.round(scrollY)),
+      ];
       const [start, address] = [await place(), page.url()];
       assert.match(address, /#sort=score&q=n$/);
       await page.keyboard.press("Enter");
@@ -140,16 +187,25 @@ describe("Chromium", () => {
     visit("reports/index.html#student=cleo&case=minus", async (page) => {
       assert.equal(await text(page, "#detail .expected mark"), "fun-declaration");
       assert.equal(await text(page, "#detail .actual mark"), "func-declaration");
-      const [left, right] = [await page.locator("#detail .expected").boundingBox(), await page.locator("#detail .actual").boundingBox()];
+      const [left, right] = [
+        await page.locator("#detail .expected").boundingBox(),
+        await page.locator("#detail .actual").boundingBox(),
+      ];
       assert.ok(left.y === right.y && left.x < right.x);
       assert.match(await text(page, "#detail .source"), /10-3-2/);
-      assert.match(await text(page, "#detail .texts"), /Expected output .*\[fun-declaration.* Actual output .*\[func-declaration/);
+      assert.match(
+        await text(page, "#detail .texts"),
+        /Expected output .*\[fun-declaration.* Actual output .*\[func-declaration/,
+      );
     }));
 
   test("with no scores there is no median, and notes are in words", () =>
     visit("unscored/index.html", async (page) => {
       assert.equal(await text(page, "#class"), "How the class did Nobody has a score yet.");
-      assert.deepEqual(await page.locator("#students tbody tr:first-child .tag").allTextContents(), ["needs review", "several projects", "scripts in a subfolder"]);
+      assert.deepEqual(
+        await page.locator("#students tbody tr:first-child .tag").allTextContents(),
+        ["needs review", "several projects", "scripts in a subfolder"],
+      );
     }));
 
   test("the keyboard alone sorts and drills down", () =>
@@ -182,11 +238,21 @@ describe("Chromium", () => {
 
   test("a student's page has the arithmetic, the witness and the places to look", () =>
     visit("enriched/students/ben.html", async (page) => {
-      const { measured, score, valid, invalid } = results().submissions.find((it) => it.name === "ben");
+      const { measured, score, valid, invalid } = results().submissions.find(
+        (it) => it.name === "ben",
+      );
       const sum = `100 × (${valid.passed} + ${invalid.passed}) ÷ 61 = ${measured.toFixed(2)}.`;
-      const steps = `${measured.toFixed(2)} measured − 5.00 from the instructor = ${score.toFixed(2)}.`;
-      assert.ok((await text(page, "#score")).endsWith(`${sum} ${steps} From the instructor Handed in by mail.`));
-      assert.match(await text(page, ".cause"), /It fails on this program .* It passes this one .* The assembly, at line 2/);
+      const steps =
+        `${measured.toFixed(2)} measured − 5.00 from the instructor = ` + `${score.toFixed(2)}.`;
+      assert.ok(
+        (await text(page, "#score")).endsWith(
+          `${sum} ${steps} From the instructor Handed in by mail.`,
+        ),
+      );
+      assert.match(
+        await text(page, ".cause"),
+        /It fails on this program .* It passes this one .* The assembly, at line 2/,
+      );
       assert.match(await text(page, ".suspect"), /^A place to look: parser.y, line 88/);
       assert.equal(await text(page, ".suspect mark"), ": term '-' sum");
       await page.getByText("The assembly that was run").click();
@@ -197,7 +263,9 @@ describe("Chromium", () => {
   test("every failure on a student's page is folded, and has its three texts", () =>
     visit("reports/students/cleo.html", async (page) => {
       const { valid } = results().submissions.find((it) => it.name === "cleo");
-      const whole = page.locator(".failure:not([open]):has(.source pre):has(.texts figure + figure pre)");
+      const whole = page.locator(
+        ".failure:not([open]):has(.source pre):has(.texts figure + figure pre)",
+      );
       assert.equal(await whole.count(), valid.total - valid.passed);
       assert.equal(await page.locator(".texts pre i").count(), 0);
       await page.locator(".cause a").first().click();
@@ -205,12 +273,27 @@ describe("Chromium", () => {
     }));
 
   test("on a phone, in the dark, nothing is wider than the screen", async () => {
-    const addresses = ["enriched/index.html", "enriched/index.html#student=ben", "enriched/index.html#case=minus", "enriched/students/ben.html"];
+    const addresses = [
+      "enriched/index.html",
+      "enriched/index.html#student=ben",
+      "enriched/index.html#case=minus",
+      "enriched/students/ben.html",
+    ];
     for (const address of addresses) {
       const steps = async (page) => {
-        await page.evaluate(() => document.querySelectorAll("details").forEach((it) => (it.open = true)));
-        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth && innerWidth === 360), address);
-        assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(17, 21, 27)");
+        await page.evaluate(() =>
+          document.querySelectorAll("details").forEach((it) => (it.open = true)),
+        );
+        assert.ok(
+          await page.evaluate(
+            () => document.documentElement.scrollWidth <= innerWidth && innerWidth === 360,
+          ),
+          address,
+        );
+        assert.equal(
+          await page.evaluate(() => getComputedStyle(document.body).backgroundColor),
+          "rgb(17, 21, 27)",
+        );
       };
       await visit(address, steps, { viewport: { width: 360, height: 700 }, colorScheme: "dark" });
     }
@@ -220,10 +303,21 @@ describe("Chromium", () => {
     for (const address of ["large/index.html", "reports/students/cleo.html"]) {
       await visit(address, async (page) => {
         await page.emulateMedia({ media: "print", colorScheme: "dark" });
-        const clipped = () => [...document.querySelectorAll("main *")].filter((it) => it.checkVisibility() && getComputedStyle(it).overflowY === "auto" && it.scrollHeight > it.clientHeight + 1);
+        const clipped = () =>
+          [...document.querySelectorAll("main *")].filter(
+            (it) =>
+              it.checkVisibility() &&
+              getComputedStyle(it).overflowY === "auto" &&
+              it.scrollHeight > it.clientHeight + 1,
+          );
         assert.deepEqual(await page.evaluate(clipped), []);
-        assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(255, 255, 255)");
-        const printed = await page.locator("#students tbody tr, .failure .texts").evaluateAll((all) => all.filter((it) => it.checkVisibility()).length);
+        assert.equal(
+          await page.evaluate(() => getComputedStyle(document.body).backgroundColor),
+          "rgb(255, 255, 255)",
+        );
+        const printed = await page
+          .locator("#students tbody tr, .failure .texts")
+          .evaluateAll((all) => all.filter((it) => it.checkVisibility()).length);
         assert.equal(printed, address.startsWith("large") ? 300 : 10);
       });
     }
@@ -253,7 +347,11 @@ describe("Firefox, in the dark", () => {
   const problems = [];
   before(async () => {
     const extraPrefsFirefox = { "layout.css.prefers-color-scheme.content-override": 0 };
-    browser = await puppeteer.launch({ browser: "firefox", executablePath: which("firefox-esr"), extraPrefsFirefox });
+    browser = await puppeteer.launch({
+      browser: "firefox",
+      executablePath: which("firefox-esr"),
+      extraPrefsFirefox,
+    });
     page = await browser.newPage();
     page.on("pageerror", (error) => problems.push(error.message));
   });
@@ -261,7 +359,12 @@ describe("Firefox, in the dark", () => {
     await browser?.close();
     assert.deepEqual(problems, []);
   });
-  const shows = (words) => page.waitForFunction((it) => document.querySelector("#detail").textContent.includes(it), {}, words);
+  const shows = (words) =>
+    page.waitForFunction(
+      (it) => document.querySelector("#detail").textContent.includes(it),
+      {},
+      words,
+    );
 
   test("Back and a reload keep the place", async () => {
     await page.goto(url("reports/index.html"));
@@ -269,7 +372,11 @@ describe("Firefox, in the dark", () => {
     await page.type("#filter", "n");
     await page.focus("#students [data-student=gus] a");
     const place = () =>
-      page.evaluate(() => [document.querySelector("#students").innerText, document.activeElement.textContent, Math.round(scrollY)]);
+      page.evaluate(() => [
+        document.querySelector("#students").innerText,
+        document.activeElement.textContent,
+        Math.round(scrollY),
+      ]);
     const start = await place();
     await page.keyboard.press("Enter");
     await shows("Page to hand back");
@@ -289,7 +396,10 @@ describe("Firefox, in the dark", () => {
     await page.setViewport({ width: 360, height: 700 });
     for (const address of ["enriched/index.html", "enriched/students/ben.html"]) {
       await page.goto(url(address));
-      const look = () => [document.documentElement.scrollWidth <= innerWidth, getComputedStyle(document.body).backgroundColor];
+      const look = () => [
+        document.documentElement.scrollWidth <= innerWidth,
+        getComputedStyle(document.body).backgroundColor,
+      ];
       assert.deepEqual(await page.evaluate(look), [true, "rgb(17, 21, 27)"]);
     }
   });

@@ -7,7 +7,11 @@ import fs from "node:fs";
 import path from "node:path";
 
 const repo = path.resolve(import.meta.dirname, "../..");
-const release = path.resolve(repo, process.env.CARGO_TARGET_DIR ?? "target", "release/cminus-grade");
+const release = path.resolve(
+  repo,
+  process.env.CARGO_TARGET_DIR ?? "target",
+  "release/cminus-grade",
+);
 const binary = process.env.CMINUS_GRADE ?? release;
 
 export const HOSTILE = "<img src=x onerror=alert(1)> #%&+";
@@ -28,12 +32,18 @@ export function writeReports(folder) {
   const edited = (/** @type {string} */ out, /** @type {(results: any) => void} */ edit) => {
     const results = JSON.parse(fs.readFileSync(path.join(folder, "reports/results.json"), "utf8"));
     edit(results);
-    write(`${out}-shard/results.json`, JSON.stringify({ ...results, shard: { index: 1, total: 1, class: "" } }));
+    write(
+      `${out}-shard/results.json`,
+      JSON.stringify({ ...results, shard: { index: 1, total: 1, class: "" } }),
+    );
     grader("merge", `${out}-shard`, "--out", out);
   };
   const of = (results, name) => results.submissions.find((submission) => submission.name === name);
 
-  fs.cpSync(path.join(repo, "examples/class"), path.join(folder, "class"), { recursive: true, dereference: true });
+  fs.cpSync(path.join(repo, "examples/class"), path.join(folder, "class"), {
+    recursive: true,
+    dereference: true,
+  });
   write(`class/${HOSTILE}/run.sh`, "echo '[program [</script><script>alert(1)</script>]]' > $2");
   write("class/Zoë/one/run.sh", "");
   write("class/Zoë/two/run.sh", "");
@@ -42,7 +52,8 @@ export function writeReports(folder) {
   write("suite/minus.in", "void main(void) { 10-3-2; }\n");
   grader("suite", "--class", "class", "--time-limit", "0.3", "--adjust", "adjust.csv");
   grader("suite", "--submission", "class/ben", "--out", "single");
-  for (const name of ["kai", "lee"]) write(`copies/${name}/parser.py`, "tokens = read_tokens(source)\n".repeat(20));
+  for (const name of ["kai", "lee"])
+    write(`copies/${name}/parser.py`, "tokens = read_tokens(source)\n".repeat(20));
   grader("suite", "--class", "copies", "--out", "alike");
 
   edited("unscored", (results) => {
@@ -51,9 +62,23 @@ export function writeReports(folder) {
   edited("enriched", (results) => {
     const ben = of(results, "ben");
     const [cause] = ben.causes;
-    cause.suspects = [{ file: "parser.y", line: 88, evidence: "only the witness runs it", context: [[87, "sum"], [88, ": term '-' sum"]] }];
+    cause.suspects = [
+      {
+        file: "parser.y",
+        line: 88,
+        evidence: "only the witness runs it",
+        context: [
+          [87, "sum"],
+          [88, ": term '-' sum"],
+        ],
+      },
+    ];
     cause.twin = { source: "void main(void) { 2 - 3; }" };
-    cause.witness.assembly = { text: "main:\n  li $t0\n  jr $ra\n", line: 2, complaint: "syntax error" };
+    cause.witness.assembly = {
+      text: "main:\n  li $t0\n  jr $ra\n",
+      line: 2,
+      complaint: "syntax error",
+    };
     ben.student = { lms: "canvas", id: "40417", name: "Benjamin Okafor", late: false, members: [] };
     of(results, "gus").causes.push({ ...cause, suspects: [] });
     results.submissions.push({ ...ben, name: "aaron", student: null });
@@ -61,11 +86,18 @@ export function writeReports(folder) {
   edited("large", (results) => {
     const cleo = of(results, "cleo");
     const at = cleo.cases.findIndex(({ name }) => name === "minus");
-    results.cases = Array.from({ length: 500 }, (_, number) => ({ ...results.cases[at], name: `case-${1000 + number}` }));
+    results.cases = Array.from({ length: 500 }, (_, number) => ({
+      ...results.cases[at],
+      name: `case-${1000 + number}`,
+    }));
     results.submissions = Array.from({ length: 300 }, (_, number) => ({
       ...cleo,
       name: `student-${1000 + number}`,
-      cases: results.cases.map(({ name }) => ({ name, verdict: "wrong-output", evidence: { output: `[${number} ${name}]` } })),
+      cases: results.cases.map(({ name }) => ({
+        name,
+        verdict: "wrong-output",
+        evidence: { output: `[${number} ${name}]` },
+      })),
     }));
   });
 }

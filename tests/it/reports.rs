@@ -8,7 +8,11 @@ fn a_students_page_holds_nothing_of_classmates_or_hidden_cases() {
     dir.write("suite/HIDDEN/secretname.in", "int secretword;")
         .write("suite/secretglob.in", "int secretword[2];")
         .write("suite/cminus-grade.toml", "hidden = ['secretg*']");
-    dir.write("class/ada/run.sh", "cat $1 >&2; grep -q secret $1 && echo '[program [var-declaration [int] [secretleaf]]]' > $2 || echo [shown] > $2");
+    dir.write(
+        "class/ada/run.sh",
+        "cat $1 >&2; grep -q secret $1 && \
+         echo '[program [var-declaration [int] [secretleaf]]]' > $2 || echo [shown] > $2",
+    );
     dir.write("class/ben/run.sh", "$(tr -dc a-z < $1 | grep secret) ./absent $1 $2")
         .write("class/classmate/run.sh", RIGHT)
         .grade("suite --class class");
@@ -133,7 +137,9 @@ fn hidden_cases_stay_hidden_by_any_path_and_out_of_a_hand_in_around_them() {
 /// A class whose names and output would be markup, formulas or escape codes if they were let be.
 pub fn with_hostile_class() -> (Dir, Ran) {
     let dir = Dir::with_suite();
-    let script = r#"printf '[program [</script><script>alert(1)</script>\033\0\377]]' | tee /dev/stderr > $2; head -c 60000 /dev/zero | tr '\0' ']' >> $2"#;
+    let script = r#"printf '[program [</script><script>alert(1)</script>\033\0\377]]' |
+        tee /dev/stderr > $2
+        head -c 60000 /dev/zero | tr '\0' ']' >> $2"#;
     for name in ["=1+1", "<img src=x onerror=alert(1)>", "\x1b[2Jred", "Ada", "ada", "a.da", "a,da"]
     {
         dir.write(&format!("class/{name}/run.sh"), script)
@@ -182,7 +188,9 @@ fn students_text_stays_text() {
 #[ignore = "needs xmllint"]
 fn junit_is_well_formed_and_its_counts_are_right() {
     let (dir, _) = with_hostile_class();
-    dir.sh("xmllint --xpath 'concat(/*/@tests, \" \", count(//testcase), \" \", /*/@failures, \" \", count(//failure))' reports/junit.xml").says("21 21 21 21");
+    dir.sh("xmllint --xpath 'concat(/*/@tests, \" \", count(//testcase), \" \", \
+         /*/@failures, \" \", count(//failure))' reports/junit.xml")
+        .says("21 21 21 21");
 }
 
 #[test]
