@@ -11,6 +11,9 @@ use crate::record::{Key, Listing, Outcome, Symptom, Trial, Verdict};
 /// A run that is stopped at its limit takes about as long as this many others.
 const COST_OF_HANG: usize = 3;
 
+/// Comparing this much output takes about as long as a run.
+const BYTES_PER_RUN: usize = 32 << 10;
+
 /// Why an experiment was not made.
 pub enum Halt {
     Spent,
@@ -146,6 +149,7 @@ impl<'a> Lab<'a> {
         let reply = self.session.ask(&specimen.test, pace)?;
         let outcome = self.oracle.contract.judge(&specimen.test, &reply);
         let cost = if outcome.verdict == Verdict::Timeout { COST_OF_HANG } else { 1 };
+        let cost = cost + reply.run.output().len() / BYTES_PER_RUN;
         self.runs_left = self.runs_left.saturating_sub(cost);
         Ok(Tried { specimen: specimen.clone(), outcome: outcome.into() })
     }

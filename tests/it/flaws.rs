@@ -115,7 +115,7 @@ fn one_case_can_have_several_causes() {
         ],
     );
     assert_eq!(ids(&causes), ["wrong-label", "extra-node", "associativity"]);
-    assert_eq!(causes[0].message, "One wrong label: `function` for `fun-declaration`.");
+    assert_eq!(causes[0].message, "One wrong label: it prints `function` for `fun-declaration`.");
 }
 
 #[test]
