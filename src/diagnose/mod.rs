@@ -10,7 +10,7 @@ pub mod causes;
 mod grouping;
 mod lab;
 pub mod probe;
-mod rewrite;
+pub mod rewrite;
 mod runs;
 mod sizes;
 mod twin;

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::Pointer;
+use super::sources::Sources;
 use super::trace::Feature;
-use crate::record::Clue;
+use crate::record::{Clue, Deed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Rule {
@@ -91,5 +93,42 @@ impl Derivation {
             found.extend(awaited.ok().map(|rule| (rule, Clue::Awaited)));
         }
         found
+    }
+}
+
+/// Adds what bison said in the build's log, if the runs have pointed into the same grammar.
+pub fn with_warnings(mut found: Vec<Pointer>, log: &str, sources: &Sources) -> Vec<Pointer> {
+    for (_, clue) in &mut found {
+        if matches!(clue, Clue::Peculiar { deed: Deed::Nests, .. })
+            && log.contains("/reduce conflict")
+        {
+            *clue = Clue::Ambiguous;
+        }
+    }
+    let warnings = log.lines().filter(|line| line.contains("useless in parser due to conflicts"));
+    let useless = warnings.filter_map(|warning| {
+        let (path, rest) = warning.split_once(':')?;
+        sources.find(path, rest.split('.').next()?.parse().ok()?)
+    });
+    if let Ok(useless) = useless.exactly_one()
+        && found.iter().any(|(line, _)| line.file == useless.file)
+    {
+        found.insert(1, (useless, Clue::Useless));
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_lost_to_a_conflict_is_shown_only_beside_other_evidence() {
+        let sources = Sources(vec![("p.y".into(), "a: b\n | c\n".into())]);
+        let log = "p.y:2.4-5: warning: rule useless in parser due to conflicts [-Wother]";
+        let [first, second] = [1, 2].map(|number| sources.line(0, number).unwrap());
+        assert_eq!(with_warnings(Vec::new(), log, &sources), []);
+        let stuck = (first, Clue::Unfinished);
+        assert_eq!(with_warnings(vec![stuck], log, &sources), [stuck, (second, Clue::Useless)]);
     }
 }

@@ -145,7 +145,11 @@ impl Search<'_> {
     fn trace(&mut self) -> Result<Option<Hindrance>, Error> {
         let is_open = |(cause, found): &(&Cause, &mut Vec<Pointer>)| {
             let by_chance = cause.proof.is_some_and(|proof| proof.trigger == Some(Trigger::Chance));
-            found.len() < MAX_SUSPECTS && !by_chance
+            // Such a cause may be several bugs, and its witness is a whole case.
+            let is_unexplained =
+                cause.proof.is_none() && !matches!(cause.symptom, Symptom::Flaw(_));
+            let is_hang = cause.symptom == Symptom::Dies(Verdict::Timeout);
+            found.len() < MAX_SUSPECTS && !by_chance && (is_hang || !is_unexplained)
         };
         let (causes, found): (Vec<_>, Vec<_>) =
             self.causes.iter().zip(&mut self.found).filter(is_open).unzip();

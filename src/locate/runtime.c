@@ -79,14 +79,14 @@ enum { MAX_EDGES = 1 << 15, SLOTS = 1 << 16, MAX_DEPTH = 1 << 16, MAX_PATH = 1 <
 /* A run that takes so many steps without a new edge is stopped. No clock is involved. */
 enum { STALL = 2000000 };
 
-/* Three points in a row, within one call of a function. */
+/* Two points in a row within one call of a function, and the block that ran before theirs. */
 static struct edge {
     uint32_t before, from, to, depth;
     uint64_t last_step;
 } edges[MAX_EDGES];
 static struct frame {
     char *address, *caller;
-    uint32_t before, last;
+    uint32_t before, block, last;
 } frames[MAX_DEPTH];
 static uint16_t slots[SLOTS], first_steps[MAX_PATH];
 static uint32_t edge_count, depth;
@@ -141,7 +141,7 @@ static void visit(uint32_t to, char *address, char *caller) {
         depth--;
     if (is_done || depth == MAX_DEPTH - 1 || edge_count == MAX_EDGES) return;
     if (frames[depth].address != address)
-        frames[++depth] = (struct frame){address, caller, 0, point(caller) | CALL};
+        frames[++depth] = (struct frame){address, caller, 0, 0, point(caller) | CALL};
     uint32_t before = frames[depth].before, from = frames[depth].last;
     uint32_t slot = (before * 0x9e3779b1u + from * 0x85ebca6bu + to * 0xc2b2ae35u) >> 16;
     for (; slots[slot]; slot = (slot + 1) % SLOTS) {
@@ -155,7 +155,8 @@ static void visit(uint32_t to, char *address, char *caller) {
     }
     struct edge *edge = &edges[slots[slot] - 1];
     edge->depth = depth, edge->last_step = step;
-    frames[depth].before = from, frames[depth].last = to;
+    if (!(to & COMPARISON)) frames[depth].before = frames[depth].block, frames[depth].block = to;
+    frames[depth].last = to;
     if (step < MAX_PATH) first_steps[step] = edge - edges;
     if (++step - last_news > STALL) finish(), _exit(1);
 }

@@ -15,7 +15,7 @@ const MAX_PLACES: usize = 3;
 const PLACE_HEIGHT: usize = 2;
 /// A faulty line can do no harm by luck, as when the operands that it swaps are equal. So many
 /// failures make up for one such run.
-const FAILURES_FOR_A_PASS: usize = 8;
+const FAILURES_FOR_A_PASS: usize = 6;
 
 pub struct Spectrum<'a> {
     pub witness: &'a Trace,
@@ -109,14 +109,18 @@ impl Spectrum<'_> {
 
     /// How many working programs have the feature, if it is peculiar to the failing ones.
     fn passing(&self, feature: Feature, grain: Grain) -> Option<usize> {
-        if !self.members.iter().all(|member| member.has(feature)) {
+        // One fault in a grammar shows in several combinations.
+        let share =
+            if grain == Grain::Combined && matches!(feature, Feature::Nest(..)) { 3 } else { 1 };
+        if share * count(&self.members, feature) < self.members.len() {
             return None;
         }
         if grain != Grain::Rare {
             return (!self.working.iter().any(|trace| trace.has(feature))).then_some(0);
         }
         let passing = count(&self.working, feature);
-        let is_rare = FAILURES_FOR_A_PASS * passing <= count(&self.failing, feature)
+        let is_rare = FAILURES_FOR_A_PASS * passing
+            <= count(&self.failing, feature).max(self.members.len())
             && FAILURES_FOR_A_PASS * passing <= self.working.len();
         is_rare.then_some(passing)
     }

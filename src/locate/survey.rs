@@ -1,6 +1,6 @@
 //! Running the traced variant on failing and working programs, and weighing the evidence.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -9,11 +9,12 @@ use super::sources::Sources;
 use super::spectrum::{Finding, Grain, Spectrum};
 use super::trace::Trace;
 use super::variant::{Atlas, Variant};
-use super::{Pointer, Subject, scanner};
+use super::{Pointer, Subject, grammar, scanner};
 use crate::diagnose::causes::Cause;
 use crate::diagnose::probe::Supply;
+use crate::diagnose::rewrite;
 use crate::exam::{Error, Specimen};
-use crate::record::{Clue, Hindrance, Key, Outcome, Symptom, Test, Trigger, Verdict};
+use crate::record::{Clue, Gap, Hindrance, Key, Outcome, Symptom, Test, Trigger, Verdict};
 
 const SUITE_PROGRAMS: usize = 120;
 const GENERATED_PROGRAMS: usize = 160;
@@ -32,7 +33,7 @@ struct Survey<'a> {
     subject: &'a Subject<'a>,
     runs: HashMap<Key, Option<Traced>>,
     /// The programs that every cause is compared with. None is hidden.
-    pool: Vec<Key>,
+    pool: Vec<Arc<Specimen>>,
 }
 
 fn is_runaway(symptom: &Symptom) -> bool {
@@ -40,8 +41,25 @@ fn is_runaway(symptom: &Symptom) -> bool {
     matches!(symptom, Symptom::Dies(Timeout | MemoryLimit | OutputLimit))
 }
 
-fn twin<'a>(cause: &Cause<'a>) -> Option<&'a Test> {
-    Some(&cause.proof?.twin.as_ref()?.test)
+/// Whether the witness takes the parser into the code that reports errors.
+fn ends_in_error(cause: &Cause) -> bool {
+    let is_flaw = matches!(cause.symptom, Symptom::Flaw(_));
+    cause.symptom == Symptom::Rejects || !(is_flaw || cause.witness.test.valid)
+}
+
+fn trigger<'a>(cause: &Cause<'a>) -> Option<&'a Trigger> {
+    cause.proof?.trigger.as_ref()
+}
+
+fn twin(cause: &Cause) -> Option<Test> {
+    let witness = &cause.witness.test;
+    match trigger(cause)? {
+        // The proof's twin may have nothing in the tab's place, which shifts all that follows.
+        Trigger::Gap(Gap::Tab) => {
+            Some(Test { source: witness.source.replace('\t', " ").into(), ..witness.clone() })
+        }
+        _ => Some(cause.proof?.twin.as_ref()?.test.clone()),
+    }
 }
 
 /// For each cause, its pointers.
@@ -53,13 +71,13 @@ pub fn pointers(
 ) -> Result<Result<Vec<Vec<Pointer>>, Hindrance>, Error> {
     let mut survey = Survey { subject, runs: HashMap::new(), pool: Vec::new() };
     if !causes.iter().all(|cause| is_runaway(&cause.symptom)) {
-        let needs_invalid = causes.iter().any(|cause| !matches!(cause.symptom, Symptom::Flaw(_)));
+        let needs_invalid = causes.iter().any(|cause| ends_in_error(cause));
         survey.run_pool(&mut variant, needs_invalid)?;
     }
     for cause in causes {
         survey.run(&mut variant, &cause.witness.test)?;
         if !is_runaway(&cause.symptom) {
-            for test in twin(cause).into_iter().chain(survey.members(cause)) {
+            for test in twin(cause).iter().chain(survey.members(cause)) {
                 survey.run(&mut variant, test)?;
             }
         }
@@ -107,7 +125,7 @@ impl<'a> Survey<'a> {
         let mut hangs = 0;
         for program in programs.iter().filter(|program| program.text.len() <= MAX_PROGRAM_BYTES) {
             match self.run(variant, &program.test)? {
-                true => self.pool.push(program.key),
+                true => self.pool.push(program.clone()),
                 false if hangs == MAX_HANGS => break,
                 false => hangs += 1,
             }
@@ -130,59 +148,94 @@ impl<'a> Survey<'a> {
         if witness.outcome.symptoms() != symptoms || !witness.trace.spinning.is_empty() {
             return None;
         }
-        let twin_run = twin(cause).and_then(|twin| self.ended(&Key::of(twin)));
-        let pool = self.pool.iter().filter_map(|key| self.ended(key)).chain(twin_run).collect_vec();
-        let those = |is_wanted: &dyn Fn(&Traced) -> bool| {
-            pool.iter().filter(|run| is_wanted(run)).map(|run| &run.trace).collect_vec()
-        };
-        let members = self.members(cause).into_iter().filter_map(|test| self.ended(&Key::of(test)));
-        let mut spectrum = Spectrum {
-            witness: &witness.trace,
-            members: members.filter(|run| !run.outcome.passed()).map(|run| &run.trace).collect(),
-            failing: those(&|run| run.outcome.verdict == witness.outcome.verdict),
-            working: those(&|run| run.outcome.passed() && run.is_valid),
-            atlas,
-        };
+        let twin_run = twin(cause).and_then(|twin| self.ended(&Key::of(&twin)));
+        let mut spectrum = self.spectrum(cause, witness, twin_run, atlas);
         if let Some(misreading) = spectrum.misreading() {
             return Some(vec![misreading]);
         }
-        // A program that is rightly rejected may have run a line that bends trees or is too lax.
-        // But it clears the code that reports errors.
-        let needs_output = matches!(cause.symptom, Symptom::Flaw(_));
-        if !needs_output {
-            spectrum.working.extend(those(&|run| run.outcome.passed() && !run.is_valid));
-        }
-        let mut finding = spectrum.peculiar(Grain::Plain);
-        if matches!(finding, Finding::Scattered) {
-            // Where other bugs leave few programs that pass, those without this one must do.
-            spectrum.working.extend(those(&|run| {
-                run.outcome.verdict == Verdict::WrongOutput
-                    && !symptoms.iter().any(|symptom| run.outcome.shows(symptom))
-            }));
-            finding = spectrum.peculiar(Grain::Plain);
-        }
-        let trigger = cause.proof.and_then(|proof| proof.trigger.as_ref());
         let mut found = Vec::new();
-        if let Some(twin_run) = twin_run.filter(|_| trigger.is_some_and(is_lexical)) {
+        let is_of_size = matches!(trigger(cause), Some(Trigger::Size { .. }));
+        if let Some(twin_run) = twin_run.filter(|_| trigger(cause).is_some_and(is_lexical)) {
             found = self.against_twin(cause, &witness.trace, &twin_run.trace, atlas)?;
-        } else if cause.symptom == Symptom::Rejects
-            && !matches!(trigger, Some(Trigger::Size { .. }))
-        {
-            let others = pool.iter().map(|run| &run.trace.derivation);
+        } else if cause.symptom == Symptom::Rejects && !is_of_size {
+            let others = self.pooled().map(|run| &run.trace.derivation);
             for (rule, clue) in witness.trace.derivation.around_error(others) {
                 found.extend(atlas.in_grammar(rule.line).zip(Some(clue)));
             }
         }
-        for grain in [Grain::Rare, Grain::Combined] {
-            if needs_output && found.is_empty() && matches!(finding, Finding::Nothing) {
+
+        // A program that is rightly rejected may have run a faulty line to no effect. But where
+        // the witness ends in an error too, it clears the code that reports errors.
+        let is_flaw = matches!(cause.symptom, Symptom::Flaw(_));
+        if ends_in_error(cause) {
+            spectrum.working.extend(self.rightly_rejected(cause));
+        }
+        spectrum.working.extend(self.wrong_for_other_causes(cause));
+        let mut finding = spectrum.peculiar(Grain::Plain);
+        for (grain, applies) in [(Grain::Rare, is_flaw || is_of_size), (Grain::Combined, is_flaw)] {
+            if applies && found.is_empty() && matches!(finding, Finding::Nothing) {
                 finding = spectrum.peculiar(grain);
             }
         }
         if let Finding::At(peculiar) = finding {
             let peculiar = peculiar.into_iter().unique_by(|(line, _)| *line);
-            found = peculiar.interleave(found).collect();
+            found = found.into_iter().interleave(peculiar).collect();
         }
-        Some(found)
+        Some(grammar::with_warnings(found, &self.subject.build.log, atlas.sources))
+    }
+
+    fn pooled(&self) -> impl Iterator<Item = &Traced> {
+        self.pool.iter().filter_map(|program| self.ended(&program.key))
+    }
+
+    /// The witness against the valid programs that pass.
+    fn spectrum<'s>(
+        &'s self,
+        cause: &Cause,
+        witness: &'s Traced,
+        twin: Option<&'s Traced>,
+        atlas: &'s Atlas,
+    ) -> Spectrum<'s> {
+        let members = self.members(cause).into_iter().filter_map(|test| self.ended(&Key::of(test)));
+        let failing = self.pooled().filter(|run| run.outcome.verdict == witness.outcome.verdict);
+        let working = self.pooled().chain(twin).filter(|run| run.outcome.passed() && run.is_valid);
+        Spectrum {
+            witness: &witness.trace,
+            members: members.filter(|run| !run.outcome.passed()).map(|run| &run.trace).collect(),
+            failing: failing.map(|run| &run.trace).collect(),
+            working: working.map(|run| &run.trace).collect(),
+            atlas,
+        }
+    }
+
+    /// With several bugs, a construct may be in no program that passes. It is cleared by the
+    /// answers that are wrong only in ways which other causes account for.
+    fn wrong_for_other_causes(&self, cause: &Cause) -> Vec<&Trace> {
+        let is_member = |at: usize| cause.cases.iter().any(|(position, _)| *position == at);
+        let mut elsewhere = HashSet::new();
+        for (at, case) in self.subject.cases.iter().enumerate() {
+            if !case.specimen.is_hidden && !is_member(at) {
+                elsewhere.extend(case.outcome.symptoms());
+            }
+        }
+        elsewhere.remove(&cause.symptom);
+        elsewhere.retain(|symptom| !cause.witness.outcome.shows(symptom));
+        let others = self.pooled().filter(|Traced { outcome, .. }| {
+            outcome.verdict == Verdict::WrongOutput
+                && outcome.attempt.is_some_and(|attempt| attempt.is_recognisable)
+                && outcome.symptoms().iter().all(|symptom| elsewhere.contains(symptom))
+        });
+        others.map(|run| &run.trace).collect()
+    }
+
+    /// An invalid program that has the trigger may be rejected for that, and not for its error.
+    fn rightly_rejected(&self, cause: &Cause) -> impl Iterator<Item = &Trace> {
+        let trigger = trigger(cause);
+        let without_trigger = self.pool.iter().filter(move |program| {
+            !program.test.valid && !trigger.is_some_and(|trigger| rewrite::is_in(trigger, program))
+        });
+        let runs = without_trigger.filter_map(|program| self.ended(&program.key));
+        runs.filter(|run| run.outcome.passed()).map(|run| &run.trace)
     }
 
     /// For a twin that differs in the spelling of one token, comment or gap.

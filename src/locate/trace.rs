@@ -36,7 +36,7 @@ impl Point {
 pub enum Feature {
     Visit(Point),
     Edge(Point, Point),
-    /// Two edges in a row, such as those of a loop's second turn.
+    /// An edge after a certain block, as in a loop's second turn.
     Path(Point, Point, Point),
     /// A rule of the scanner, by its line.
     Match(u32),

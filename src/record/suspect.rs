@@ -63,6 +63,10 @@ pub enum Clue {
     Unfinished,
     /// The one that it was waiting for.
     Awaited,
+    /// It is nested as in no program that works, in a grammar with conflicts.
+    Ambiguous,
+    /// bison warns that conflicts keep it from ever being used.
+    Useless,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! `--locate`: the lines that causes point to.
 
+use std::ops::RangeInclusive;
+
 use serde_json::Value;
 
 use crate::planted::{self, Base, Planted};
@@ -27,11 +29,15 @@ fn suspects<'a>(results: &'a Results, name: &str) -> &'a [Value] {
     causes.iter().find_map(|cause| cause["suspects"].as_array()).map_or(&[], |list| list)
 }
 
-fn is_found(results: &Results, Planted { name, bugs }: &Planted) -> bool {
+fn points_into(results: &Results, name: &str, file: &str, lines: &RangeInclusive<usize>) -> bool {
     suspects(results, name).iter().any(|suspect| {
         let line = suspect["line"].as_u64().unwrap() as usize;
-        suspect["file"] == bugs[0].file && bugs[0].lines.contains(&line)
+        suspect["file"] == file && lines.contains(&line)
     })
+}
+
+fn is_found(results: &Results, Planted { name, bugs }: &Planted) -> bool {
+    bugs[0].edited.iter().any(|(file, lines)| points_into(results, name, file, lines))
 }
 
 fn expect_all_found(base: Base, names: &[&str]) {
@@ -141,7 +147,7 @@ fn an_exception_points_to_the_innermost_own_frame() {
     }
 }
 
-/// The rules were tuned on the even-numbered bugs. With `EVERY_ODD_BUG` set, this takes all others.
+/// The rules were tuned on the even-numbered bugs. `EVERY_ODD_BUG=1` takes all the others.
 #[test]
 #[ignore = "needs flex and bison"]
 fn most_bugs_that_were_not_tuned_on_are_found_and_few_pointers_are_wrong() {
@@ -161,13 +167,16 @@ fn most_bugs_that_were_not_tuned_on_are_found_and_few_pointers_are_wrong() {
     }
     write_suite(&dir, &class);
     let results = dir.grade("suite --class class --locate --time-limit 0.1");
-    let (mut shown, mut found) = (0, 0);
+    let (mut shown, mut found, mut first_edits) = (0, 0, 0);
     for planted in &class {
         let (lines, is_right) = (suspects(&results, &planted.name), is_found(&results, planted));
         println!("{}: {} shown, found: {is_right}", planted.name, lines.len());
         shown += usize::from(!lines.is_empty());
         found += usize::from(is_right);
+        let bug = &planted.bugs[0];
+        first_edits += usize::from(points_into(&results, &planted.name, &bug.file, &bug.lines));
     }
-    println!("{} bugs, lines for {shown}, the true line for {found}", class.len());
+    println!("{} bugs, lines for {shown}, an edited line for {found}", class.len());
+    println!("a line of the first edit for {first_edits}");
     assert!(10 * found >= 6 * class.len() && 10 * found >= 9 * shown);
 }

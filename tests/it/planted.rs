@@ -35,6 +35,9 @@ pub struct Bug {
     pub file: String,
     #[serde(skip, default = "no_lines")]
     pub lines: RangeInclusive<usize>,
+    /// The same for each of its edits.
+    #[serde(skip)]
+    pub edited: Vec<(String, RangeInclusive<usize>)>,
 }
 
 fn no_lines() -> RangeInclusive<usize> {
@@ -120,23 +123,23 @@ fn plant(dir: &Dir, folder: &str, base: Base, name: String, mut bugs: Vec<Bug>) 
             let file = if edit.len() == 3 { &edit[0] } else { "p.c" };
             assert_eq!(files[file].matches(find).count(), 1, "{name}: {find}");
             let offset = files[file].find(find).unwrap();
-            let first_of = (number == 0).then_some(owner);
-            edits.push((file.to_owned(), offset, find.clone(), replace.clone(), first_of));
+            edits.push((file.to_owned(), offset, find.clone(), replace.clone(), owner, number));
         }
     }
     // From the top down, so that no edit moves the lines of an earlier one.
     edits.sort();
     let mut growth: BTreeMap<String, isize> = BTreeMap::new();
-    for (file, offset, find, replace, first_of) in edits {
+    for (file, offset, find, replace, owner, number) in edits {
         let (text, growth) =
             (files.get_mut(&file).unwrap(), growth.entry(file.clone()).or_default());
         let start = offset.strict_add_signed(*growth);
         assert!(text[start..].starts_with(&find), "{name}: the edits clash at {find}");
         text.replace_range(start..start + find.len(), &replace);
         *growth += replace.len() as isize - find.len() as isize;
-        if let Some(owner) = first_of {
-            let first_line = text[..start].matches('\n').count() + 1;
-            (bugs[owner].file, bugs[owner].lines) = (file, changed(first_line, &find, &replace));
+        let lines = changed(text[..start].matches('\n').count() + 1, &find, &replace);
+        bugs[owner].edited.push((file.clone(), lines.clone()));
+        if number == 0 {
+            (bugs[owner].file, bugs[owner].lines) = (file, lines);
         }
     }
     for (file, text) in files {

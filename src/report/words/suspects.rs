@@ -19,24 +19,25 @@ pub fn evidence(clue: Clue) -> String {
         Clue::LastReduced => "the parser finishes this rule just before it gives up",
         Clue::Unfinished => "the parser is inside this rule when it gives up",
         Clue::Awaited => "the parser is waiting for this rule when it gives up",
+        Clue::Ambiguous => {
+            "only failing programs nest this rule in this way, and bison warns of conflicts"
+        }
+        Clue::Useless => "bison warns that conflicts keep this rule from ever being used",
     };
     phrase.into()
 }
 
 fn peculiar(deed: Deed, passing: usize) -> String {
     let what = match deed {
-        Deed::Runs => "runs code here",
-        Deed::Branches => "takes a path here",
-        Deed::UsesRule => "uses a rule here",
-        Deed::Nests => "nests rules here in a way",
-        Deed::Misreads => "has its text cut here, into more or less than a token, in a way",
+        Deed::Runs => "run this code",
+        Deed::Branches => "go this way here",
+        Deed::UsesRule => "use this rule",
+        Deed::Nests => "nest this rule in this way",
+        Deed::Misreads => return "this rule takes more or less than one token".into(),
     };
     match passing {
-        0 => format!("the failing program {what} not seen in those that work"),
-        _ => format!(
-            "the failing program {what} seen in only {} of those that work",
-            text::count(passing, "run")
-        ),
+        0 => format!("only failing programs {what}"),
+        _ => format!("failing programs {what}, and only {}", text::count(passing, "working one")),
     }
 }
 
