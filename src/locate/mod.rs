@@ -67,7 +67,7 @@ pub fn extend(located: &mut Located, subject: &Subject) -> Result<(), Error> {
     located.hindrance = match search.run() {
         Err(error @ Error::Process(process::Error::Interrupted)) => return Err(error),
         Err(_) => Some(Hindrance::NoTrace),
-        Ok(hindrance) => hindrance,
+        Ok(hindrance) => hindrance.or(located.hindrance),
     };
     for (cause, pointers) in causes.iter().zip(search.found) {
         let best = pointers.into_iter().unique_by(|(line, _)| *line).take(MAX_SUSPECTS);

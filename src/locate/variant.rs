@@ -51,7 +51,8 @@ impl<'a> Variant<'a> {
             memory_mib: plain.memory_mib + 512,
             output_mib: plain.output_mib + 4,
         };
-        let bench = Bench::new(program, true, subject.confinement, limits);
+        let mut bench = Bench::new(program, true, subject.confinement, limits);
+        bench.simulates = subject.bench.simulates;
         bench.expect_stray_status(subject.bench.has_stray_status());
         Self { subject, session: bench.session() }
     }

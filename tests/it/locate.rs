@@ -125,6 +125,19 @@ fn probe_and_the_kit_point_to_lines_too() {
 }
 
 #[test]
+#[ignore = "needs spim"]
+fn a_miscompilation_is_traced_to_its_line() {
+    let dir = Dir::new();
+    let compiler = repo("examples/codegen/class/_shared/compiler.c");
+    let source = std::fs::read_to_string(compiler).unwrap().replace("\"div\"", "\"quot\"");
+    let line = 1 + source.lines().position(|line| line.contains("\"quot\"")).unwrap();
+    dir.sh(&format!("cp -r '{}' suite", repo("examples/codegen/suite").display()));
+    dir.c_hand_in("class/slip", &source);
+    let results = dir.grade("suite --class class --locate");
+    assert!(points_into(&results, "slip", "p.c", &(line..=line)));
+}
+
+#[test]
 #[ignore = "needs Java and Python"]
 fn an_exception_points_to_the_innermost_own_frame() {
     let dir = Dir::new();
