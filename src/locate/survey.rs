@@ -1,5 +1,6 @@
 //! Running the traced variant on failing and working programs, and weighing the evidence.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -96,11 +97,10 @@ impl<'a> Survey<'a> {
     /// Says whether the run left a trace and came to an end.
     fn run(&mut self, variant: &mut Variant, test: &Test) -> Result<bool, Error> {
         let key = Key::of(test);
-        if !self.runs.contains_key(&key) {
+        if let Entry::Vacant(place) = self.runs.entry(key) {
             let (outcome, log) = variant.run(test)?;
             let trace = Trace::read(&log, &test.source);
-            self.runs
-                .insert(key, trace.map(|trace| Traced { is_valid: test.valid, outcome, trace }));
+            place.insert(trace.map(|trace| Traced { is_valid: test.valid, outcome, trace }));
         }
         Ok(self.ended(&key).is_some())
     }

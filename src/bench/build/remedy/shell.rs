@@ -121,9 +121,8 @@ pub fn setup(site: &Site, remedies: &[Remedy], overhears: bool) -> Vec<String> {
     lines.push(format!("chmod +x {WRAPPERS}/*"));
     if let Some(Instruments { runtime, runtime_flags, .. }) = site.instruments {
         lines.push(file(&["runtime.c".into()], runtime));
-        lines.push(format!(
-            "cd {WRAPPERS} && cc -c -O1 -fPIC -fno-omit-frame-pointer {runtime_flags} runtime.c; cd .."
-        ));
+        let flags = format!("-c -O1 -fPIC -fno-omit-frame-pointer {runtime_flags}");
+        lines.push(format!("cc {flags} -o {WRAPPERS}/runtime.o {WRAPPERS}/runtime.c"));
     }
     let includes = remedies.iter().filter_map(|remedy| match remedy {
         Remedy::Include(header) if header.ends_with(".h") => Some(format!("#include <{header}>")),
