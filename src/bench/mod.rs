@@ -115,7 +115,7 @@ impl<'a> Bench<'a> {
             Pace::Full => return None,
             Pace::Short if self.deadline.is_none() => (20.0, 0.15),
             Pace::Short => (3.0, 0.1),
-            Pace::Hasty => (5.0, if self.is_native { 0.03 } else { 0.3 }),
+            Pace::Hasty => (5.0, if self.is_native { 0.012 } else { 0.3 }),
         };
         let cpu_seconds = (times * self.slowest().unwrap_or(0.0)).max(least);
         // Sleeping costs nobody a core, so grading waits it out unless the clock forbids.

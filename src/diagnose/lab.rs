@@ -9,7 +9,7 @@ use crate::exam::{self, Consultation, Oracle, Specimen};
 use crate::record::{Key, Listing, Outcome, Symptom, Trial, Verdict};
 
 /// A run that is stopped at its limit takes about as long as this many others.
-const COST_OF_HANG: usize = 3;
+const COST_OF_HANG: usize = 10;
 
 /// Comparing this much output takes about as long as a run.
 const BYTES_PER_RUN: usize = 32 << 10;

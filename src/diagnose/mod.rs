@@ -30,6 +30,7 @@ const MAX_BUGS_IN_ONE_CASE: usize = 3;
 /// More renames or kinds of accepted error than this are told together, so no more are shrunk.
 const MAX_SHRUNK_OF_A_FAMILY: usize = 4;
 
+const RUNS_FOR_A_HANG: usize = 150;
 const KINDS_OF_ERROR_TOLD: usize = 3;
 
 /// How many runs a diagnosis gets: one for each case, and for machine code about as many more as
@@ -56,6 +57,9 @@ pub fn extend(
     diagnosis.examined.extend(open.iter().map(|(case, _)| case.specimen.key));
     // Valid ones first: a bug in reading valid text also shows in invalid programs that hold it.
     open.sort_by_key(|(case, _)| (case.specimen.is_hidden, !case.is_valid(), case.text().len()));
+    // Hangs made the cases take long, which pays for more experiments.
+    let hangs = open.iter().filter(|(case, _)| case.outcome.verdict == Verdict::Timeout).count();
+    let runs = runs + RUNS_FOR_A_HANG * hangs.min(3);
     let (visible, silent): (Vec<_>, Vec<_>) =
         open.into_iter().partition(|(_, symptom)| matches!(symptom, Symptom::Flaw(_)));
     let mut inquiry =
@@ -233,7 +237,12 @@ impl Inquiry<'_, '_> {
         let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom, known)?;
         let was_stopped =
             !witness.outcome.verdict.ended_normally() && witness.outcome.verdict != Verdict::Crash;
-        if was_stopped || witness.outcome.assembly().is_some() {
+        // The witness of a cause that is known already is never shown.
+        let draft = proof(&witness, contrast.as_ref().map(|(trigger, _)| trigger.clone()), None);
+        let is_known = |known: &Proof| known.is_same_bug(&draft) || known.is_kin_of(&draft);
+        if (was_stopped || witness.outcome.assembly().is_some())
+            && !self.proofs.iter().any(is_known)
+        {
             // It was shrunk in haste, where a slow run looks like one without end, and no trap is
             // traced to its line.
             witness = self.lab.again(&witness.specimen, Pace::Full)?;

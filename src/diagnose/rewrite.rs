@@ -116,7 +116,7 @@ fn respelled_without(trigger: &Trigger, text: &str) -> Option<String> {
             if let (Gap::Space(..), true) = (gap, plain.is_empty()) {
                 plain = tightened(text);
             }
-            plain.retain(|(gap, _)| comments(text, *gap).next().is_none());
+            plain.retain(|(gap, _)| gap.of(text).trim().is_empty());
             changed(text, &plain)
         }
         Trigger::Name(known, oddities) => {
@@ -222,7 +222,7 @@ pub fn tightened(text: &str) -> Change {
         (gap, if is_needed { " " } else { "" }.to_owned())
     };
     let changes = shrink::gaps(text).map(least);
-    changes.filter(|(gap, least)| gap.of(text) != least && !gap.of(text).contains('/')).collect()
+    changes.filter(|(gap, least)| gap.of(text) != least && gap.of(text).trim().is_empty()).collect()
 }
 
 /// Small changes sideways: another operator, another kind of leaf, or something in an empty place.

@@ -14,7 +14,7 @@ use super::witness::{Contrast, is_as_fair};
 use crate::cminus::Stage;
 use crate::cminus::fault::Problem;
 use crate::cminus::grammar::Rule;
-use crate::cminus::lexer::{Lexer, comments};
+use crate::cminus::lexer::Lexer;
 use crate::cminus::profile::{Measure, Profile, Refusal, Slot, Spelling, Trait};
 use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
@@ -105,7 +105,7 @@ impl Search<'_, '_> {
             return Ok(None);
         }
         let mut changes = shrink::odd_gaps(text);
-        changes.retain(|(gap, _)| comments(text, *gap).next().is_none());
+        changes.retain(|(gap, _)| gap.of(text).trim().is_empty());
         // A parser may also choke on the layout that people use.
         let tight = rewrite::tightened(text);
         if is_mute && changes.is_empty() && self.passing_after(&tight)?.is_some() {

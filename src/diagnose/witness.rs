@@ -60,23 +60,24 @@ fn in_text(
     }
     let is_stranger = |trigger: &Trigger| {
         use Trigger::*;
-        matches!(
-            trigger,
-            Construct(_) | Unbraced(_) | BareCondition | Text { lost: Some(_), .. } | Number(_)
-        ) && !rewrite::is_in(trigger, &case.specimen)
+        matches!(trigger, Construct(_) | Unbraced(_) | BareCondition | Number(_))
+            && !rewrite::is_in(trigger, &case.specimen)
     };
     strangers.retain(is_stranger);
+    let mut astray = None;
     loop {
         let (witness, draft) = shrunk(lab, case, symptom, &strangers)?;
         let contrast = match twin::find(lab, &witness, &draft, case, symptom) {
             // A wrong output is worth showing by itself.
             Err(Halt::Spent) if matches!(symptom, Symptom::Flaw(_)) => None,
+            Err(Halt::Spent) => return astray.ok_or(Halt::Spent),
             contrast => contrast?,
         };
         match contrast {
-            // Shrinking brought this in, and so has run into another bug.
-            Some((found, _)) if is_stranger(&found) && !strangers.contains(&found) => {
-                strangers.push(found)
+            // Shrinking brought this in, and so may have run into another bug.
+            Some((found, twin)) if is_stranger(&found) && !strangers.contains(&found) => {
+                strangers.push(found.clone());
+                astray = Some((witness, Some((found, twin))));
             }
             contrast => return Ok((witness, contrast)),
         }

@@ -19,6 +19,7 @@ fn each_example_gets_its_true_bug_first_at_any_number_of_jobs() {
     let results = dir.grade("suite --class class --time-limit 0.3 --jobs 1");
     assert_eq!(results.0, dir.json("many/results.json"));
     results.expect_full_marks("ada", "");
+    dir.sh("[ $(diff class/_shared/parser.c class/finn/parser.c | grep -c '^>') = 1 ]");
     results.expect("june", "not-built", Some(0.0), "error");
     for (name, id, words) in [
         ("ben", "associativity", "grouped to the right"),

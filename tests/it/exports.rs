@@ -92,7 +92,9 @@ fn canvas_gets_scaled_grades_and_no_other_assignment() {
     dir.write("mail/dev/run.sh", HALF).grade("suite --submission mail/dev --only dev");
     assert!(export("--column 8").status == 0 && dir.read("up.csv").contains("4,dev,A,12.50"));
     dir.grade("suite --class download.zip --filter valid");
-    export("--column 8").exits(2).says("incomplete");
+    export("--column 8").exits(0);
+    let trial = "export canvas reports/trial --sheet sheet.csv --out up.csv --column 8";
+    dir.run(trial).exits(2).says("incomplete");
 }
 
 #[test]

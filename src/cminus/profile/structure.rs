@@ -216,7 +216,9 @@ fn patterns(
             add(items.len() >= 3, Pattern::ThreeDeclarations);
             add(has(&items, ArrayDeclaration), Pattern::GlobalArray);
             add(follows(&items, ArrayDeclaration, ScalarDeclaration), Pattern::ScalarAfterArray);
-            add(follows(&items, Function, ScalarDeclaration), Pattern::VariableAfterFunction);
+            for variable in [ScalarDeclaration, ArrayDeclaration] {
+                add(follows(&items, Function, variable), Pattern::VariableAfterFunction);
+            }
         }
         Function => {
             let (is_int, has_params) = (text(parts[0]) == "int", text(parts[3]) != "void");
