@@ -38,16 +38,24 @@ struct Bugs {
 
 #[derive(Deserialize)]
 struct Bug {
+    kind: String,
     edits: Vec<(String, String)>,
 }
 
-/// Every `step`-th of the tests' one-bug parsers.
+/// Every `step`-th of the tests' one-bug parsers, but none that hangs: its cases take the time.
 fn one_bug_parsers(step: usize) -> Vec<String> {
     let table = fs::read_to_string(format!("{REPOSITORY}/tests/fixtures/bugs.toml")).unwrap();
     let plant = |bug: &Bug| {
         bug.edits.iter().fold(example_parser(), |source, (find, new)| edited(&source, find, new))
     };
-    toml::from_str::<Bugs>(&table).unwrap().bug.iter().step_by(step).map(plant).collect()
+    toml::from_str::<Bugs>(&table)
+        .unwrap()
+        .bug
+        .iter()
+        .step_by(step)
+        .filter(|bug| bug.kind != "hang")
+        .map(plant)
+        .collect()
 }
 
 pub fn failing() {

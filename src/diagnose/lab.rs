@@ -148,7 +148,7 @@ impl<'a> Lab<'a> {
     pub fn again(&mut self, specimen: &Arc<Specimen>, pace: Pace) -> Made<Tried> {
         let reply = self.session.ask(&specimen.test, pace)?;
         let outcome = self.oracle.contract.judge(&specimen.test, &reply);
-        let cost = if outcome.verdict == Verdict::Timeout { COST_OF_HANG } else { 1 };
+        let cost = if outcome.was_stopped() { COST_OF_HANG } else { 1 };
         let cost = cost + reply.run.output().len() / BYTES_PER_RUN;
         self.runs_left = self.runs_left.saturating_sub(cost);
         Ok(Tried { specimen: specimen.clone(), outcome: outcome.into() })
@@ -166,10 +166,7 @@ impl<'a> Lab<'a> {
     /// A rerun with another verdict, if one of so many has it.
     pub fn differs_on_rerun(&mut self, tried: &Tried, times: usize) -> Made<Option<Tried>> {
         // Telling a run that is near a limit from one that is past it would take the whole limit.
-        let is_quick =
-            tried.outcome.verdict.ended_normally() || tried.outcome.verdict == Verdict::Crash;
-        let ran_long = tried.outcome.assembly().is_some_and(|listing| listing.exceeded.is_some());
-        for _ in (0..times).filter(|_| is_quick && !ran_long) {
+        for _ in (0..times).filter(|_| !tried.outcome.was_stopped()) {
             let again = self.again(&tried.specimen, Pace::Full)?;
             if again.outcome.verdict != tried.outcome.verdict {
                 return Ok(Some(again));

@@ -235,8 +235,7 @@ impl Inquiry<'_, '_> {
             .filter_map(|proof| self.trigger_for(proof, symptom).cloned())
             .collect();
         let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom, known)?;
-        let was_stopped =
-            !witness.outcome.verdict.ended_normally() && witness.outcome.verdict != Verdict::Crash;
+        let was_stopped = witness.outcome.was_stopped();
         // The witness of a cause that is known already is never shown.
         let draft = proof(&witness, contrast.as_ref().map(|(trigger, _)| trigger.clone()), None);
         let is_known = |known: &Proof| known.is_same_bug(&draft) || known.is_kin_of(&draft);

@@ -17,7 +17,7 @@ use crate::record::{Diagnosis, Verdict};
 const NATIVE_RUN: f64 = 0.001;
 const INTERPRETED_RUN: f64 = 0.04;
 const HANG: f64 = 0.04;
-const SPIM_RUN: f64 = 0.002;
+const SPIM_RUN: f64 = 0.003;
 /// Failures beyond these mostly repeat them.
 const MAX_FAILURES_OF_A_SYMPTOM: usize = 150;
 
@@ -135,7 +135,7 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
         for tried in batch.into_iter().filter_map(OnceLock::into_inner) {
             spent += match tried.outcome.verdict {
                 Verdict::Pass if budget.passes_are_free => 0.0,
-                Verdict::Timeout => HANG.max(5.0 * run),
+                _ if tried.outcome.was_stopped() => HANG.max(5.0 * run),
                 _ => run,
             };
             has_failed |= !tried.outcome.passed();

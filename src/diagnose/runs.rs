@@ -60,7 +60,8 @@ pub fn find(
             return Ok(Some((witness, Some((trigger, twin)))));
         }
     }
-    Ok(Some((witness, None)))
+    // A witness that is not yet small may hold several bugs, so the lack of a twin says nothing.
+    halt.map_or(Ok(Some((witness, None))), Err)
 }
 
 /// `None` if the program does not have the trigger.

@@ -92,6 +92,13 @@ impl Outcome {
         self.failure.as_ref()?.assembly.as_ref()
     }
 
+    /// Whether it, or its assembly, was stopped at a limit.
+    pub fn was_stopped(&self) -> bool {
+        use Verdict::*;
+        matches!(self.verdict, Timeout | MemoryLimit | OutputLimit)
+            || self.assembly().is_some_and(|listing| listing.exceeded.is_some())
+    }
+
     /// A failure that says nothing of its reason.
     fn mute_symptom(&self) -> Option<Symptom> {
         match (self.verdict, self.assembly()) {

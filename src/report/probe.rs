@@ -72,8 +72,7 @@ impl Probed {
         // not confirmed at the full limit is none at all.
         let has_proven = facts.iter().any(|fact| fact.proof.is_some());
         facts.retain(|fact| {
-            fact.proof.is_some()
-                || !(has_proven || fact.witness.outcome.verdict == Verdict::Timeout)
+            fact.proof.is_some() || !(has_proven || fact.witness.outcome.was_stopped())
         });
         let bug = |(number, fact): (usize, &causes::Cause)| {
             let mut cause = super::entry::cause(fact, &|_| "".into(), oracle);
