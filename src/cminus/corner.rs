@@ -1,5 +1,6 @@
 //! The contested corners of the language, which no fair test touches.
 
+use super::ast::{Ast, Node, Shape};
 use super::fault::Problem;
 use super::habit::Habit;
 use super::lexer::Lexer;
@@ -67,6 +68,37 @@ impl Corner {
             Self::ControlCharacter => "has a form feed, vertical tab or NUL",
             Self::OutputFunction => "uses `output` or `println`, which editions name differently",
         }
+    }
+}
+
+/// How surely a program's `int` functions return a value, which some correct compilers check.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Returning {
+    Never,
+    InSomeBranch,
+    Always,
+}
+
+impl Returning {
+    /// That of its least sure function.
+    pub fn of(ast: &Ast) -> Self {
+        let is_return = |node: Node| node.shape() == Shape::Return;
+        let functions = ast.nodes().filter(|node| node.shape() == Shape::FunDeclaration);
+        let of_function = |function: Node| {
+            let parts = function.children();
+            if parts[0].shape() == Shape::Void || parts[3].children_backwards().any(is_return) {
+                return Self::Always;
+            }
+            let mut open = vec![parts[3]];
+            while let Some(node) = open.pop() {
+                if is_return(node) {
+                    return Self::InSomeBranch;
+                }
+                open.extend(node.children_backwards());
+            }
+            Self::Never
+        };
+        functions.map(of_function).min().unwrap_or(Self::Always)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::lab::{Halt, Lab, Made, Tried};
 use super::{rewrite, runs, sizes, twin};
 use crate::cminus::Stage;
-use crate::cminus::corner::Corner;
+use crate::cminus::corner::{Corner, Returning};
 use crate::cminus::fault::Problem;
 use crate::cminus::semantics::Broken;
 use crate::cminus::{self, parser};
@@ -107,6 +107,7 @@ struct Standing {
     problem: Option<Problem>,
     lacks_main: bool,
     corner: Option<Corner>,
+    returning: Returning,
 }
 
 impl Standing {
@@ -117,6 +118,7 @@ impl Standing {
             problem: cminus::analyse(text, Stage::Check).err().map(|fault| fault.problem),
             lacks_main: !words.contains("voidmain(void)"),
             corner: Corner::of(text, Stage::Check),
+            returning: returning(text),
         }
     }
 
@@ -130,8 +132,14 @@ impl Standing {
             Err(Problem::Semantic(Broken::MainNotLast)) if self.lacks_main => true,
             Err(problem) => Some(problem) == self.problem,
         };
-        same_problem && [None, self.corner].contains(&Corner::of(text, Stage::Check))
+        same_problem
+            && returning(text) >= self.returning
+            && [None, self.corner].contains(&Corner::of(text, Stage::Check))
     }
+}
+
+fn returning(text: &str) -> Returning {
+    parser::parse(text).map_or(Returning::Always, |ast| Returning::of(&ast))
 }
 
 fn is_fair(text: &str) -> bool {

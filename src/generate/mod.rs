@@ -20,8 +20,8 @@ use damage::Damager;
 use dice::Dice;
 use layout::Style;
 
-use crate::cminus::ast::Shape;
 use crate::cminus::corner::Corner;
+use crate::cminus::corner::Returning;
 use crate::cminus::profile::{Measure, Profile};
 use crate::cminus::{self, Stage};
 use crate::text::Span;
@@ -55,14 +55,9 @@ impl Program {
     /// check semantics or follow the course's own binary in the contested corners.
     pub fn is_fair(&self, stage: Stage) -> bool {
         let Ok(ast) = cminus::analyse(&self.base, Stage::Check) else { return false };
-        let returns_if_int = |function: cminus::ast::Node| {
-            let parts = function.children();
-            parts[0].shape() == Shape::Void
-                || parts[3].children_backwards().any(|statement| statement.shape() == Shape::Return)
-        };
         let (source, stage) =
             (self.source(), if stage == Stage::Check { stage } else { Stage::Parse });
-        ast.nodes().filter(|node| node.shape() == Shape::FunDeclaration).all(returns_if_int)
+        Returning::of(&ast) == Returning::Always
             && (self.edit.is_none() || cminus::analyse(&source, stage).is_err())
             && Corner::of(&source, stage).is_none()
     }
