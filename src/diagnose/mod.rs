@@ -51,7 +51,7 @@ pub fn extend(
     for case in cases.iter().filter(|case| !diagnosis.examined.contains(&case.specimen.key)) {
         open.extend(case.outcome.symptoms().into_iter().map(|symptom| (case, symptom)));
     }
-    if open.is_empty() {
+    if open.is_empty() && diagnosis.proofs.is_empty() {
         return Ok(());
     }
     diagnosis.examined.extend(open.iter().map(|(case, _)| case.specimen.key));
@@ -70,6 +70,7 @@ pub fn extend(
         .take_up(&silent, kept_for_flaws)
         .and_then(|()| inquiry.take_up(&visible, 0))
         .and_then(|()| grouping::examine(&mut inquiry.lab, inquiry.proofs, &visible));
+    twin::withdraw_disproved(&mut inquiry.lab, inquiry.proofs);
     match done {
         Err(Halt::Failed(error)) => Err(error),
         Ok(()) | Err(Halt::Spent) => Ok(()),

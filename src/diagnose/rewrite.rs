@@ -150,6 +150,15 @@ fn respelled_without(trigger: &Trigger, text: &str) -> Option<String> {
     }
 }
 
+/// With a comparison as each condition, and a block as each branch and loop body.
+pub fn with_usual_control(text: &str) -> Option<String> {
+    let slots = [Slot::LoopBody, Slot::Then, Slot::Else];
+    let steps = slots.map(Trigger::Unbraced).into_iter().chain([Trigger::BareCondition]);
+    let usual =
+        steps.fold(text.to_owned(), |text, step| respelled_without(&step, &text).unwrap_or(text));
+    (usual != text).then_some(usual)
+}
+
 fn braced(text: &str, slot: Slot) -> Option<String> {
     let derivation = Derivation::of(text).ok()?;
     let mut change = Change::new();

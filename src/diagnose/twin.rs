@@ -20,7 +20,7 @@ use crate::cminus::semantics::Broken;
 use crate::cminus::token::Kind;
 use crate::generate::Program;
 use crate::generate::shrink::{self, Change, changed};
-use crate::record::{Errors, Flaw, Gap, Symptom, Trigger};
+use crate::record::{Errors, Flaw, Gap, Proof, Symptom, Trigger};
 use crate::text::{self, Span};
 
 /// `case` is what the witness was shrunk from.
@@ -287,6 +287,10 @@ impl Search<'_, '_> {
                 _ => {}
             }
         }
+        // An `if` or a loop is not to blame if it passes as people mostly write it.
+        if let Some(usual) = rewrite::with_usual_control(text) {
+            neighbours.extend(self.passing(&usual)?);
+        }
         suspects.retain(|&suspect| !self.is_cleared(suspect));
         suspects.sort_by_cached_key(|&suspect| {
             let is_stranger = !case.specimen.profile().has(suspect);
@@ -324,29 +328,43 @@ impl Search<'_, '_> {
         Ok(neighbours.into_iter().next().map(|twin| (self.text_against(&twin), twin)))
     }
 
-    /// The tokens in which the witness and the twin differ.
     fn text_against(&self, twin: &Tried) -> Trigger {
-        // A swap may have declared the name that it brings in.
-        let declaration = format!("int {};\n", rewrite::unused_name(self.witness.text()));
-        let bare = twin.text().strip_prefix(&declaration).filter(|rest| !rest.is_empty());
-        let texts = [self.witness.text(), bare.unwrap_or(twin.text())];
-        let [left, right] =
-            texts.map(|text| Lexer::new(text).map(|token| token.span).collect_vec());
-        let is_same = |(left, right): &(&Span, &Span)| left.of(texts[0]) == right.of(texts[1]);
-        let head = left.iter().zip(&right).take_while(is_same).count();
-        let tail =
-            left[head..].iter().rev().zip(right[head..].iter().rev()).take_while(is_same).count();
-        let [failing, passing] = [(&left, texts[0]), (&right, texts[1])].map(|(spans, text)| {
-            let own = &spans[head..spans.len() - tail];
-            let whole =
-                own.first().zip(own.last()).map(|(first, last)| Span { end: last.end, ..*first });
-            text::brief(&whole.unwrap_or_default().of(text).split_whitespace().join(" "), 80)
-        });
         let kept: &Profile = twin.specimen.profile();
         let traits = self.witness.specimen.profile().traits.keys().copied();
         let lost = traits.filter(|found| is_construct(found) && !kept.has(*found)).max();
-        Trigger::Text { failing, passing, lost }
+        difference(self.witness.text(), twin.text(), lost)
     }
+}
+
+/// A construct is blamed only for as long as no program that has it goes well.
+pub fn withdraw_disproved(lab: &mut Lab, proofs: &mut [Proof]) {
+    for Proof { symptom, witness, trigger, twin, .. } in proofs {
+        if let (Some(Trigger::Construct(blamed)), Some(twin)) = (&trigger, twin)
+            && lab.cleared(symptom).traits.contains(blamed)
+        {
+            *trigger = Some(difference(&witness.test.source, &twin.test.source, Some(*blamed)));
+        }
+    }
+}
+
+/// The tokens in which a witness and its twin differ.
+fn difference(witness: &str, twin: &str, lost: Option<Trait>) -> Trigger {
+    // A swap may have declared the name that it brings in.
+    let declaration = format!("int {};\n", rewrite::unused_name(witness));
+    let bare = twin.strip_prefix(&declaration).filter(|rest| !rest.is_empty());
+    let texts = [witness, bare.unwrap_or(twin)];
+    let [left, right] = texts.map(|text| Lexer::new(text).map(|token| token.span).collect_vec());
+    let is_same = |(left, right): &(&Span, &Span)| left.of(texts[0]) == right.of(texts[1]);
+    let head = left.iter().zip(&right).take_while(is_same).count();
+    let tail =
+        left[head..].iter().rev().zip(right[head..].iter().rev()).take_while(is_same).count();
+    let [failing, passing] = [(&left, texts[0]), (&right, texts[1])].map(|(spans, text)| {
+        let own = &spans[head..spans.len() - tail];
+        let whole =
+            own.first().zip(own.last()).map(|(first, last)| Span { end: last.end, ..*first });
+        text::brief(&whole.unwrap_or_default().of(text).split_whitespace().join(" "), 80)
+    });
+    Trigger::Text { failing, passing, lost }
 }
 
 /// Every statement is in a block, so that place adds nothing to its name.

@@ -113,7 +113,7 @@ fn every_bug_in_bison_gets_its_cause_and_two_bugs_get_two() {
         ("greedy-comment", "code between two comments"),
         ("name-buffer-16", "a name of "),
         ("no-tabs", "It rejects a tab."),
-        ("loop-needs-braces", "the body of a loop without braces"),
+        ("loop-needs-braces", "not with braces around the body of a loop"),
         ("eight-statements-at-most", "9 statements in one block, but not 8"),
     ] {
         let messages = column(&results.of(name)["causes"], "message");
@@ -137,6 +137,33 @@ fn one_case_is_enough_and_is_shown_whole() {
         .says("actual:   (nothing)")
         .says("It rejects a `while`")
         .says("witness:  void main(void) { while (");
+}
+
+#[test]
+fn a_construct_is_not_blamed_once_a_program_with_it_passes() {
+    let dir = Dir::new();
+    let message =
+        |results: Results| causes(&results, "ada")[0]["message"].as_str().unwrap().to_owned();
+    dir.write("suite/a.in", "void main(void) { while (1) { } }");
+    rejecting(&dir, "while *(.)");
+    assert!(!message(dir.grade("suite --submission ada")).contains("a `while`"));
+
+    dir.write("ada/run.sh", "grep -q while $1 && ! grep -q 777 $1 || ./p $1 $2");
+    assert!(message(dir.grade("suite --submission ada")).contains("a `while`"));
+    dir.write("suite/b.in", "void main(void) { while (777) { } }");
+    assert!(message(dir.grade("regrade")).contains("It rejects this program, but not"));
+}
+
+#[test]
+fn shrinking_does_not_drift_into_a_check_for_missing_returns() {
+    let dir = Dir::new();
+    dir.write("suite/a.in", "int f(int a) { return a / 2; } void main(void) { output(f(1)); }");
+    dir.c_hand_in("ada", &example_parser()).write(
+        "ada/run.sh",
+        "grep -q / $1 || { grep -q 'int [a-z]*(' $1 && ! grep -q return $1; } || ./p $1 $2",
+    );
+    let results = dir.grade("suite --submission ada");
+    assert!(causes(&results, "ada")[0]["witness"]["source"].as_str().unwrap().contains('/'));
 }
 
 #[test]

@@ -87,8 +87,11 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
             format!("{}, but not {passing}", measure.with_number(failing))
         }
         Trigger::Construct(construct) => construct.describe(),
-        Trigger::BareCondition => "a condition that is not a comparison".into(),
-        Trigger::Unbraced(slot) => format!("{} without braces", slot.describe()),
+        // Other programs that have these may pass, so nothing is said of them.
+        Trigger::BareCondition => "this program, but not once its condition is a comparison".into(),
+        Trigger::Unbraced(slot) => {
+            format!("this program, but not with braces around {}", slot.describe())
+        }
         Trigger::Run(contrast) => super::contrast_run::contrast(*contrast).0,
         Trigger::NegativeIndex => "a negative index, which must halt the program".into(),
         Trigger::NegativeInput => "a program that reads a negative number".into(),
