@@ -24,6 +24,7 @@ struct Manifest {
     through_bash: Vec<OsString>,
     direct: Option<Vec<OsString>>,
     needs_relative_paths: bool,
+    leaves_trace: bool,
 }
 
 impl Program {
@@ -38,6 +39,7 @@ impl Program {
             through_bash: self.through_bash.clone(),
             direct: self.direct.clone(),
             needs_relative_paths: self.needs_relative_paths,
+            leaves_trace: self.leaves_trace,
         };
         fs::write(folder.join(MANIFEST), postcard::to_stdvec(&manifest).map_err(io::Error::other)?)
     }
@@ -54,10 +56,10 @@ impl Program {
             relocate(&target, manifest.built_in.as_bytes())?;
             Ok(manifest)
         };
-        let Manifest { start_in, through_bash, direct, needs_relative_paths, .. } =
+        let Manifest { start_in, through_bash, direct, needs_relative_paths, leaves_trace, .. } =
             copy().doing("restore", folder)?;
         let (home, start_in) = (home.into(), start_in.into());
-        Ok(Self { home, start_in, through_bash, direct, needs_relative_paths, leaves_trace: false })
+        Ok(Self { home, start_in, through_bash, direct, needs_relative_paths, leaves_trace })
     }
 }
 

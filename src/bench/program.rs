@@ -60,6 +60,21 @@ impl Program {
         Self { through_bash, ..plain }
     }
 
+    /// The same files, started after a script that makes their interpreter leave a trace. It gets
+    /// `runtime` as `$1`.
+    pub fn traced(&self, script: &str, runtime: &str) -> Self {
+        let line = format!("{script}\nshift; exec \"$@\"");
+        let shell = ["bash", "-c", &line, "bash", runtime].map(OsString::from);
+        Self {
+            home: self.home.clone(),
+            start_in: self.start_in.clone(),
+            through_bash: [&shell, &self.through_bash[..]].concat(),
+            direct: None,
+            needs_relative_paths: self.needs_relative_paths,
+            leaves_trace: true,
+        }
+    }
+
     /// The same, started after a shell's `NAME=value `.
     pub(super) fn prefixed(self, assignment: Option<String>) -> Self {
         let Some(assignment) = assignment else { return self };

@@ -12,18 +12,21 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use strum::IntoEnumIterator;
 use walkdir::WalkDir;
 
 use crate::bench::build::Built;
 use crate::bench::program::Program;
 use crate::exam::Oracle;
 use crate::files::{self, FileError};
+use crate::locate::{Extra, Extras};
 use crate::process::{Confinement, Tier, folders};
 use crate::record::{Key, Record};
 
 /// The file with the reference's answers.
 pub const REFERENCE: &str = "reference";
-/// For the builds of a whole class. Each has an equal share.
+const PLAIN: &str = "build";
+/// For a class's builds of one kind. Each has an equal share.
 const BUILD_BYTES: u64 = 4 << 30;
 
 /// Where commands, headers, libraries and modules are installed, and how deep a change shows.
@@ -146,18 +149,30 @@ impl Entry {
     }
 
     pub fn build(&self, record: &Record, confinement: &Confinement) -> Option<Built> {
-        // A build that has lost a file would fail cases that the student passes.
-        if read_checked::<Key>(&self.folder.join("seal"))? != self.seal()? {
-            return None;
-        }
-        let program = Program::restore(&self.folder.join("build"), confinement).ok()?;
+        let program = self.restore(PLAIN, confinement)?;
         Some(Built { record: record.build.clone(), program: Ok(program) })
     }
 
-    /// Stands for the kept build. `None` if it is past its share of the cache.
-    fn seal(&self) -> Option<Key> {
-        let (folder, mut parts, mut bytes) = (self.folder.join("build"), Vec::new(), 0);
-        for entry in folders::entries(&folder) {
+    pub fn extras(&self, confinement: &Confinement) -> Extras {
+        let restore = |extra: Extra| Some((extra, self.restore(&extra.to_string(), confinement)?));
+        Extra::iter().filter_map(restore).collect()
+    }
+
+    fn restore(&self, name: &str, confinement: &Confinement) -> Option<Program> {
+        let folder = self.folder.join(name);
+        // A build that has lost a file would fail cases that the student passes.
+        self.is_whole(&folder).then(|| Program::restore(&folder, confinement).ok())?
+    }
+
+    fn is_whole(&self, folder: &Path) -> bool {
+        read_checked::<Key>(&folder.with_extension("seal"))
+            .is_some_and(|seal| Some(seal) == self.seal(folder))
+    }
+
+    /// Stands for a kept build. `None` if it is past its share of the cache.
+    fn seal(&self, folder: &Path) -> Option<Key> {
+        let (mut parts, mut bytes) = (Vec::new(), 0);
+        for entry in folders::entries(folder) {
             let (name, file) = entry.ok()?;
             let (path, mut content) = (folder.join(&name), blake3::Hasher::new());
             bytes += file.len();
@@ -174,15 +189,33 @@ impl Entry {
         Some(Key::of(&(self.mark?, parts)))
     }
 
-    /// `fresh_build` replaces the one that is kept.
-    pub fn store(&self, record: &Record, fresh_build: Option<&Built>) -> Result<(), FileError> {
+    fn keep(&self, program: &Program, folder: &Path) -> Result<(), FileError> {
+        let _ = fs::remove_dir_all(folder);
+        match program.keep(folder).ok().and_then(|()| self.seal(folder)) {
+            Some(seal) => write_checked(&folder.with_extension("seal"), &seal)?,
+            None => drop(fs::remove_dir_all(folder)),
+        }
+        Ok(())
+    }
+
+    /// `fresh_build` replaces all that are kept.
+    pub fn store(
+        &self,
+        record: &Record,
+        fresh_build: Option<&Built>,
+        extras: &Extras,
+    ) -> Result<(), FileError> {
         if let Some(built) = fresh_build {
             let _ = fs::remove_dir_all(&self.folder).or_else(|_| fs::remove_file(&self.folder));
-            let folder = self.folder.join("build");
-            let is_kept = built.program.as_ref().is_ok_and(|program| program.keep(&folder).is_ok());
-            match is_kept.then(|| self.seal()).flatten() {
-                Some(seal) => write_checked(&self.folder.join("seal"), &seal)?,
-                None => drop(fs::remove_dir_all(&folder)),
+            built
+                .program
+                .iter()
+                .try_for_each(|plain| self.keep(plain, &self.folder.join(PLAIN)))?;
+        }
+        for (extra, program) in extras {
+            let folder = self.folder.join(extra.to_string());
+            if !self.is_whole(&folder) {
+                self.keep(program, &folder)?;
             }
         }
         write_checked(&self.folder.join("record"), &(self.mark, record))

@@ -10,7 +10,7 @@ use super::{Entrants, Error};
 use crate::bench::side_by_side;
 use crate::diagnose::probe::{self, Budget, Supply};
 use crate::exam::{self, Oracle};
-use crate::locate::{self, Subject};
+use crate::locate::{self, Extras, Subject};
 use crate::process;
 use crate::progress::{Progress, Step};
 use crate::record::{Located, Note};
@@ -100,8 +100,9 @@ fn submission(
     let (Sitting { oracle, confinement, .. }, mut located) = (*sitting, Located::default());
     if sitting.locates {
         let (build, cases, diagnosis) = (&record.build, &hunt.tried, &hunt.diagnosis);
-        let subject = Subject { hand_in, build, bench, cases, diagnosis, oracle, confinement };
-        locate::extend(&mut located, &subject)?;
+        let subject =
+            Subject { hand_in, build, program, bench, cases, diagnosis, oracle, confinement };
+        locate::extend(&mut located, &mut Extras::new(), &subject)?;
     }
     Ok(Probed::of(&hand_in.name, &hunt, &located, start.elapsed(), oracle))
 }

@@ -99,6 +99,9 @@ pub fn work_through<'a>(
             drop_orphaned_proofs(&mut record, sitting);
             (task.candidate.record, task.candidate.built, task.is_restored) =
                 (record, Some(built), true);
+            if sitting.locates {
+                task.candidate.extras = entrant.entry.extras(sitting.confinement);
+            }
         }
         if task.sit(sitting, gives_way, finished)? == Turn::GaveWay {
             hanging.lock().unwrap_or_else(PoisonError::into_inner).push(task);
@@ -160,7 +163,7 @@ impl Task<'_> {
         match sitting.sit(&mut self.candidate, gives_way) {
             Ok(Turn::GaveWay) => return Ok(Turn::GaveWay),
             Ok(Turn::Finished) => {
-                let Candidate { record, built, .. } = &mut self.candidate;
+                let Candidate { record, built, extras, .. } = &mut self.candidate;
                 let wanted: HashSet<_> = sitting.cases.iter().map(|case| case.key).collect();
                 record.outcomes.retain(|key, _| wanted.contains(key));
                 record.diagnosis.examined.retain(|key| wanted.contains(key));
@@ -170,7 +173,7 @@ impl Task<'_> {
                 }
                 finished(self.entrant, record);
                 let is_fresh = !self.is_restored || record.build.remedies.len() != remedies;
-                self.entrant.entry.store(record, built.as_ref().filter(|_| is_fresh))?;
+                self.entrant.entry.store(record, built.as_ref().filter(|_| is_fresh), extras)?;
             }
             Err(Error::Process(process::Error::Interrupted)) => {}
             // A fault of the machine leaves that submission for review, and stops no other.

@@ -10,7 +10,7 @@ use crate::bench::program::Program;
 use crate::bench::{Bench, Pace};
 use crate::diagnose::{self, Tried};
 use crate::exam::{Error, Oracle, Specimen};
-use crate::locate::{self, Subject};
+use crate::locate::{self, Extras, Subject};
 use crate::process::{self, Confinement};
 use crate::progress::Progress;
 use crate::record::{Death, Listing, Note, Outcomes, Record, Status, Stop, Verdict};
@@ -36,6 +36,7 @@ pub struct Candidate<'a> {
     pub hand_in: &'a HandIn,
     pub record: Record,
     pub built: Option<Built>,
+    pub extras: Extras,
 }
 
 #[derive(PartialEq, Eq)]
@@ -53,13 +54,13 @@ enum Goal {
 
 impl<'a> Candidate<'a> {
     pub fn new(hand_in: &'a HandIn) -> Self {
-        Self { hand_in, record: Record::default(), built: None }
+        Self { hand_in, record: Record::default(), built: None, extras: Extras::new() }
     }
 
     fn start_over(&mut self, built: Built) {
         let unbuilt = built.program.as_ref().err().cloned();
         self.record = Record { build: built.record.clone(), unbuilt, ..Record::default() };
-        self.built = Some(built);
+        (self.built, self.extras) = (Some(built), Extras::new());
     }
 }
 
@@ -93,7 +94,7 @@ impl Sitting<'_> {
         if self.run_cases(candidate, Goal::Grade { gives_way })? == Turn::GaveWay {
             return Ok(Turn::GaveWay);
         }
-        let Candidate { hand_in, record, built: Some(built) } = candidate else {
+        let Candidate { hand_in, record, built: Some(built), extras } = candidate else {
             return Ok(Turn::Finished);
         };
         if let (Ok(program), Status::Graded) = (&built.program, record.status()) {
@@ -110,13 +111,14 @@ impl Sitting<'_> {
             let subject = Subject {
                 hand_in,
                 build,
+                program,
                 bench: &bench,
                 cases: &cases,
                 diagnosis,
                 oracle,
                 confinement,
             };
-            locate::extend(located, &subject)?;
+            locate::extend(located, extras, &subject)?;
         }
         Ok(Turn::Finished)
     }

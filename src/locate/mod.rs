@@ -16,6 +16,7 @@ mod variant;
 
 use itertools::Itertools;
 
+use crate::bench::program::Program;
 use crate::bench::{Bench, Pace};
 use crate::diagnose::Tried;
 use crate::diagnose::causes::{self, Cause};
@@ -26,6 +27,7 @@ use crate::record::{Symptom, Trigger, Verdict};
 use crate::submission::HandIn;
 use sources::{Line, Sources};
 use variant::Variant;
+pub use variant::{Extra, Extras};
 
 const MAX_SUSPECTS: usize = 3;
 /// A reader does not get further down the list than this.
@@ -37,7 +39,8 @@ type Pointer = (Line, Clue);
 pub struct Subject<'a> {
     pub hand_in: &'a HandIn,
     pub build: &'a Build,
-    /// With the plain build.
+    /// The plain build, and its bench.
+    pub program: &'a Program,
     pub bench: &'a Bench<'a>,
     pub cases: &'a [Tried],
     pub diagnosis: &'a Diagnosis,
@@ -56,7 +59,7 @@ pub fn open<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], known: &Located) -
 }
 
 /// Looks into the open causes. Short of an interrupt, whatever goes wrong costs only pointers.
-pub fn extend(located: &mut Located, subject: &Subject) -> Result<(), Error> {
+pub fn extend(located: &mut Located, extras: &mut Extras, subject: &Subject) -> Result<(), Error> {
     let causes = open(subject.diagnosis, subject.cases, located);
     if causes.is_empty() {
         return Ok(());
@@ -64,7 +67,7 @@ pub fn extend(located: &mut Located, subject: &Subject) -> Result<(), Error> {
     let sources = Sources::of(subject.hand_in, subject.build, subject.confinement)?;
     let mut search = Search { subject, sources: &sources, causes: &causes, found: Vec::new() };
     search.found.resize(causes.len(), Vec::new());
-    located.hindrance = match search.run() {
+    located.hindrance = match search.run(extras) {
         Err(error @ Error::Process(process::Error::Interrupted)) => return Err(error),
         Err(_) => Some(Hindrance::NoTrace),
         Ok(hindrance) => hindrance.or(located.hindrance),
@@ -89,14 +92,39 @@ fn is_crash(cause: &Cause) -> bool {
     cause.symptom == Symptom::Dies(Verdict::Crash)
 }
 
+fn is_hang(cause: &Cause) -> bool {
+    cause.symptom == Symptom::Dies(Verdict::Timeout)
+}
+
 impl Search<'_> {
-    fn run(&mut self) -> Result<Option<Hindrance>, Error> {
+    fn run(&mut self, extras: &mut Extras) -> Result<Option<Hindrance>, Error> {
         let kinds = [sources::C_FAMILY, sources::GRAMMARS, sources::SCANNERS].concat();
-        if !self.subject.build.is_native || self.sources.with_ending(&kinds).is_empty() {
-            self.read_exceptions()?;
-            return Ok(None);
+        let (subject, sources) = (self.subject, self.sources);
+        let has = |endings: &[&str]| !sources.with_ending(endings).is_empty();
+        if subject.build.is_native && has(&kinds) {
+            let sanitized = self.sanitize(extras)?;
+            return Ok(sanitized.or(self.trace(|| Ok(Extra::Traced.among(extras, subject)?))?));
         }
-        Ok(self.sanitize()?.or(self.trace()?))
+        self.read_exceptions()?;
+        if has(&["java"]) {
+            self.sample_java()
+        } else if has(&["py"]) {
+            let traced = variant::traced_python(subject.program);
+            self.trace(|| Ok(Some(&traced)))
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn sample_java(&mut self) -> Result<Option<Hindrance>, Error> {
+        let sampled = variant::sampled_java(self.subject.program);
+        let (mut variant, mut hindrance) = (Variant::new(&sampled, self.subject), None);
+        for at in self.causes.iter().positions(is_hang) {
+            let (_, log) = variant.run(&self.causes[at].witness.test)?;
+            hindrance = hindrance.or(log.is_empty().then_some(Hindrance::NoTrace));
+            self.found[at] = stack::of_hang(&log, self.sources);
+        }
+        Ok(hindrance)
     }
 
     fn read_exceptions(&mut self) -> Result<(), Error> {
@@ -111,14 +139,14 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn sanitize(&mut self) -> Result<Option<Hindrance>, Error> {
+    fn sanitize(&mut self, extras: &mut Extras) -> Result<Option<Hindrance>, Error> {
         if !self.causes.iter().any(is_crash) {
             return Ok(None);
         }
-        let Some(program) = variant::build(self.subject, &variant::SANITIZED)? else {
+        let Some(program) = Extra::Sanitized.among(extras, self.subject)? else {
             return Ok(Some(Hindrance::VariantNotBuilt));
         };
-        let mut variant = Variant::new(&program, self.subject);
+        let mut variant = Variant::new(program, self.subject);
         let mut reports = |test| {
             let (_, log) = variant.run(test)?;
             Ok::<_, Error>(stack::of_sanitizer(&log, self.sources))
@@ -142,24 +170,29 @@ impl Search<'_> {
         Ok(None)
     }
 
-    fn trace(&mut self) -> Result<Option<Hindrance>, Error> {
+    /// `build` is called only if a cause is left for it.
+    fn trace<'p>(
+        &mut self,
+        build: impl FnOnce() -> Result<Option<&'p Program>, Error>,
+    ) -> Result<Option<Hindrance>, Error> {
+        // Where a crash has an exception's stack, the many slow runs would add little.
+        let room = if self.subject.build.is_native { MAX_SUSPECTS } else { 1 };
         let is_open = |(cause, found): &(&Cause, &mut Vec<Pointer>)| {
             let by_chance = cause.proof.is_some_and(|proof| proof.trigger == Some(Trigger::Chance));
             // Such a cause may be several bugs, and its witness is a whole case.
             let is_unexplained =
                 cause.proof.is_none() && !matches!(cause.symptom, Symptom::Flaw(_));
-            let is_hang = cause.symptom == Symptom::Dies(Verdict::Timeout);
-            found.len() < MAX_SUSPECTS && !by_chance && (is_hang || !is_unexplained)
+            found.len() < room && !by_chance && (is_hang(cause) || !is_unexplained)
         };
         let (causes, found): (Vec<_>, Vec<_>) =
             self.causes.iter().zip(&mut self.found).filter(is_open).unzip();
         if causes.is_empty() {
             return Ok(None);
         }
-        let Some(program) = variant::build(self.subject, &variant::TRACED)? else {
+        let Some(program) = build()? else {
             return Ok(Some(Hindrance::VariantNotBuilt));
         };
-        let variant = Variant::new(&program, self.subject);
+        let variant = Variant::new(program, self.subject);
         match survey::pointers(self.subject, variant, self.sources, &causes)? {
             Ok(more) => found.into_iter().zip(more).for_each(|(found, more)| found.extend(more)),
             Err(hindrance) => return Ok(Some(hindrance)),

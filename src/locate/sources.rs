@@ -86,6 +86,26 @@ impl Sources {
         self.text(line.file).lines().nth(line.number.wrapping_sub(1)).unwrap_or_default()
     }
 
+    pub fn has_word(&self, line: Line, words: &[&str]) -> bool {
+        self.code(line).split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
+    }
+
+    /// The head of the innermost loop that a line is in, going by the indentation.
+    pub fn loop_around(&self, inside: Line) -> Option<Line> {
+        let above = self.text(inside.file).lines().take(inside.number).collect_vec();
+        let mut least = usize::MAX;
+        let enclosing = above.iter().enumerate().rev().filter(|(_, code)| {
+            let indent = code.len() - code.trim_start().len();
+            let is_code =
+                !code.trim().is_empty() && !code.trim_start().starts_with(['{', '/', '*']);
+            let encloses = is_code && indent < least;
+            least = if encloses { indent } else { least };
+            encloses
+        });
+        let mut enclosing = enclosing.map(|(at, _)| Line { number: at + 1, ..inside });
+        enclosing.find(|line| self.has_word(*line, &["while", "for", "do"]))
+    }
+
     pub fn suspect(&self, line: Line, clue: Clue) -> Suspect {
         let (path, text) = &self.0[line.file];
         let near = (1..).zip(text.lines());

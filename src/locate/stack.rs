@@ -1,4 +1,4 @@
-//! Where a run crashed, by the stack in the report of a sanitizer, of Java or of Python.
+//! Where a run crashed or hung, by the stack in the report of a sanitizer, of Java or of Python.
 
 use itertools::Itertools;
 
@@ -63,10 +63,20 @@ pub fn of_exception(log: &str, class: &str, sources: &Sources) -> Vec<Pointer> {
         }
         frames.reverse();
     } else if let Some((_, report)) = log.split_once("Exception in thread ") {
-        // The frames of Java's own library name their module, as in `java.base/`.
-        let calls = report.lines().filter_map(|line| line.strip_prefix("\tat "));
-        let own = calls.filter(|call| !call.contains('/'));
-        frames.extend(own.filter_map(|call| sources.place(call.split(['(', ')']).nth(1)?)));
+        frames = java_frames(report, sources);
     }
     in_stack(frames, clue)
+}
+
+/// `log` has the calls that a Java program never left.
+pub fn of_hang(log: &str, sources: &Sources) -> Vec<Pointer> {
+    let head = java_frames(log, sources).into_iter().find_map(|line| sources.loop_around(line));
+    head.into_iter().zip([Clue::Loop]).collect()
+}
+
+fn java_frames(report: &str, sources: &Sources) -> Vec<Line> {
+    let calls = report.lines().filter_map(|line| line.strip_prefix("\tat "));
+    // The frames of Java's own library name their module, as in `java.base/`.
+    let own = calls.map(|call| call.trim_start_matches("app//")).filter(|call| !call.contains('/'));
+    own.filter_map(|call| sources.place(call.split(['(', ')']).nth(1)?)).collect()
 }

@@ -111,14 +111,16 @@ impl<'a> Survey<'a> {
 
     fn run_pool(&mut self, variant: &mut Variant, needs_invalid: bool) -> Result<(), Error> {
         let Subject { cases, oracle, .. } = self.subject;
+        // An interpreter takes fifty times as long to start.
+        let share = if self.subject.build.is_native { 1 } else { 3 };
         let usable = cases
             .iter()
             .filter(|case| !case.specimen.is_hidden && case.outcome.verdict.ended_normally());
         let usable = usable.map(|case| case.specimen.clone()).sorted_by_key(|case| case.key);
-        let mut programs: Vec<Arc<Specimen>> = usable.take(SUITE_PROGRAMS).collect();
+        let mut programs: Vec<Arc<Specimen>> = usable.take(SUITE_PROGRAMS / share).collect();
         let (supply, mut consultation) =
             (Supply::new(oracle, 0, GENERATED_PROGRAMS), oracle.consult());
-        for number in 0..GENERATED_PROGRAMS {
+        for number in 0..GENERATED_PROGRAMS / share {
             programs.extend(supply.get(number, &mut consultation)?);
         }
         programs.retain(|program| program.test.valid || needs_invalid);
@@ -126,7 +128,7 @@ impl<'a> Survey<'a> {
         for program in programs.iter().filter(|program| program.text.len() <= MAX_PROGRAM_BYTES) {
             match self.run(variant, &program.test)? {
                 true => self.pool.push(program.clone()),
-                false if hangs == MAX_HANGS => break,
+                false if hangs == MAX_HANGS / share => break,
                 false => hangs += 1,
             }
         }

@@ -1,4 +1,4 @@
-//! What one run of the traced variant did, read from what runtime.c wrote.
+//! What one run of the traced variant did, read from what its runtime wrote.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use super::grammar::{Derivation, Rule};
 use super::scanner::{self, Match};
 use crate::record::Key;
 
-/// A place in the machine code.
+/// A place in the machine code, or a line of Python.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Point {
     /// Tells apart the executables of a hand-in that has several.
@@ -20,6 +20,11 @@ impl Point {
 
     pub fn address(self) -> u32 {
         self.code % Self::CALL
+    }
+
+    /// The number of a script, and the line in it.
+    pub fn in_script(self) -> (u32, usize) {
+        (self.address() >> 16, self.address() as usize % (1 << 16))
     }
 
     pub fn is_comparison(self) -> bool {
@@ -49,6 +54,7 @@ pub enum Feature {
 #[derive(Default)]
 pub struct Trace {
     pub executables: Vec<(u32, String)>,
+    pub scripts: Vec<(u32, String)>,
     /// In the order in which they first happened, the grammar's before the code's.
     pub features: Vec<Feature>,
     set: HashSet<Feature>,
@@ -93,6 +99,10 @@ impl Trace {
             let (event, rest) = line.split_once(' ').unwrap_or((line, ""));
             if event == "path" {
                 self.path = rest.into();
+                continue;
+            } else if event == "script" {
+                let (number, path) = rest.split_once(' ')?;
+                self.scripts.push((numbers(number).next()?, path.into()));
                 continue;
             }
             values.clear();

@@ -1,6 +1,7 @@
-//! The two extra builds of a hand-in, and running them. No grade comes from either.
+//! Versions of a hand-in that tell what they do, and running them. No grade comes from any.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 
@@ -13,29 +14,68 @@ use crate::bench::{Bench, Pace, Session};
 use crate::process::Error;
 use crate::record::{Outcome, StatedLimits, Test};
 
-const RUNTIME: &str = include_str!("runtime.c");
+/// The extra builds of a hand-in in C or C++.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
+#[strum(serialize_all = "lowercase")]
+pub enum Extra {
+    Traced,
+    Sanitized,
+}
 
-pub const TRACED: Instruments = Instruments {
-    runtime: RUNTIME,
-    flags: "-fsanitize-coverage=trace-pc,trace-cmp -DYYDEBUG=1 -fno-builtin-fprintf \
-            -Wl,--wrap=fprintf",
-    runtime_flags: "",
-    flex_flag: Some("-d"),
-};
+/// Those that have been made.
+pub type Extras = BTreeMap<Extra, Program>;
 
-pub const SANITIZED: Instruments = Instruments {
-    runtime: RUNTIME,
-    flags: "-fsanitize=address,bounds -fsanitize-recover=address",
-    runtime_flags: "-DSANITIZED",
-    flex_flag: None,
-};
+impl Extra {
+    fn instruments(self) -> Instruments {
+        let runtime = include_str!("runtime/runtime.c");
+        match self {
+            Self::Traced => Instruments {
+                runtime,
+                flags: "-fsanitize-coverage=trace-pc,trace-cmp -DYYDEBUG=1 -fno-builtin-fprintf \
+                        -Wl,--wrap=fprintf",
+                runtime_flags: "",
+                flex_flag: Some("-d"),
+            },
+            Self::Sanitized => Instruments {
+                runtime,
+                flags: "-fsanitize=address,bounds -fsanitize-recover=address",
+                runtime_flags: "-DSANITIZED",
+                flex_flag: None,
+            },
+        }
+    }
 
-/// `None` if it does not build.
-pub fn build(subject: &Subject, instruments: &Instruments) -> Result<Option<Program>, Error> {
-    let Subject { hand_in, build, confinement, .. } = subject;
-    let built = build::instrumented(hand_in, build, instruments, confinement)?;
-    let is_whole = built.record.failure.is_none() || build.failure.is_some();
-    Ok(built.program.ok().filter(|_| is_whole))
+    /// `None` if it does not build.
+    pub(super) fn among<'e>(
+        self,
+        extras: &'e mut Extras,
+        Subject { hand_in, build, confinement, .. }: &Subject,
+    ) -> Result<Option<&'e Program>, Error> {
+        let place = match extras.entry(self) {
+            Entry::Occupied(made) => return Ok(Some(made.into_mut())),
+            Entry::Vacant(place) => place,
+        };
+        let built = build::instrumented(hand_in, build, &self.instruments(), confinement)?;
+        let is_whole = built.record.failure.is_none() || build.failure.is_some();
+        Ok(built.program.ok().filter(|_| is_whole).map(|program| &*place.insert(program)))
+    }
+}
+
+/// Python loads the runtime by its name.
+pub fn traced_python(plain: &Program) -> Program {
+    let script = r#"mkdir "$TMPDIR/site"; printf %s "$1" > "$TMPDIR/site/sitecustomize.py"
+        export PYTHONPATH=$TMPDIR/site${PYTHONPATH:+:$PYTHONPATH}"#;
+    plain.traced(script, include_str!("runtime/sitecustomize.py"))
+}
+
+/// Only hangs are run in it, so the agent is compiled for each run. Compiled code could be
+/// stopped at only a few places.
+pub fn sampled_java(plain: &Program) -> Program {
+    let script = r#"(mkdir "$TMPDIR/agent" && cd "$TMPDIR/agent" && printf %s "$1" > Sampler.java &&
+            echo 'Premain-Class: Sampler' > manifest &&
+            javac -J-XX:TieredStopAtLevel=1 Sampler.java && jar cfm a.jar manifest Sampler.class)
+        export JAVA_TOOL_OPTIONS="-Xint -javaagent:$TMPDIR/agent/a.jar=$TMPDIR/cminus-trace""#;
+    plain.traced(script, include_str!("runtime/Sampler.java"))
 }
 
 pub struct Variant<'a> {
@@ -47,7 +87,7 @@ impl<'a> Variant<'a> {
     pub fn new(program: &'a Program, subject: &'a Subject) -> Self {
         let plain = subject.oracle.limits;
         let limits = StatedLimits {
-            cpu_seconds: plain.cpu_seconds + 2.0,
+            cpu_seconds: plain.cpu_seconds + if subject.build.is_native { 2.0 } else { 6.0 },
             memory_mib: plain.memory_mib + 512,
             output_mib: plain.output_mib + 4,
         };
@@ -79,6 +119,16 @@ impl<'a> Variant<'a> {
         }
         let Some(runner) = self.session.runner() else { return Ok(None) };
         let mut lines = HashMap::new();
+        let scripts = traces.iter().flat_map(|trace| &trace.scripts).unique();
+        let scripts = scripts.map(|(number, path)| (*number, path)).into_group_map();
+        if !scripts.is_empty() {
+            let line = |point: Point| {
+                let (script, number) = point.in_script();
+                let path = scripts.get(&script)?.iter().exactly_one().ok()?;
+                Some((point, sources.find(path, number)?))
+            };
+            return Ok(Some(Atlas::new(points.into_iter().filter_map(line).collect(), sources)));
+        }
         for (executable, path) in traces.iter().flat_map(|trace| &trace.executables).unique() {
             let own = points.iter().filter(|point| point.executable == *executable).collect_vec();
             let addresses = own.iter().map(|point| format!("{:x}\n", point.address())).join("");
@@ -133,10 +183,7 @@ impl<'s> Atlas<'s> {
     /// The line of the condition that decides where a run goes from this point. Comparisons of
     /// pointers are not traced, and are known only where their block starts on the same line.
     pub fn condition(&self, point: Point) -> Option<Line> {
-        let decides = |line: &Line| {
-            let mut words = self.sources.code(*line).split(|c: char| !c.is_alphanumeric());
-            words.any(|word| ["if", "while", "for"].contains(&word))
-        };
+        let decides = |line: &Line| self.sources.has_word(*line, &["if", "elif", "while", "for"]);
         self.line(point).filter(|line| point.is_comparison() || decides(line))
     }
 

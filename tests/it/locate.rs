@@ -160,6 +160,48 @@ fn an_exception_points_to_the_innermost_own_frame() {
     }
 }
 
+#[test]
+#[ignore = "needs Java"]
+fn a_hang_in_java_points_to_its_loop() {
+    let dir = Dir::new();
+    dir.write("suite/a.in", "int a;").write("suite/b.in", "int a; /* b");
+    dir.sh(&format!("cp -r '{}' ada", repo("tests/fixtures/toolchains/java").display()));
+    let head = "        while (source.contains(\"/*\") && !source.contains(\"*/\"))";
+    let first = "        for (Matcher m";
+    let source = dir.read("ada/Parser.java");
+    let source = source.replace(first, &format!("{head}\n            node(source);\n{first}"));
+    let line = 1 + source.lines().position(|line| line == head).unwrap();
+    let results = dir.write("ada/Parser.java", source).grade("suite --submission ada --locate");
+    assert!(points_into(&results, "ada", "Parser.java", &(line..=line)), "{}", results.of("ada"));
+}
+
+/// The rules are those for C, and were not tuned on these.
+#[test]
+#[ignore = "needs Python, and takes minutes"]
+fn most_bugs_in_python_are_found() {
+    let dir = Dir::new();
+    let class = planted::class(&dir, "class", Base::Python, |_, _| true);
+    write_suite(&dir, &class);
+    assert_most_are_found(&dir.grade("suite --class class --locate --time-limit 1"), &class);
+}
+
+#[test]
+fn a_new_cause_is_located_on_the_kept_builds() {
+    let (dir, class) = class_of(Base::HandWritten, &["else-leaves-a-node"]);
+    let name = &class[0].name;
+    let source = dir.read(&format!("class/{name}/p.c")).replace("\"return-stmt\"", "\"return\"");
+    dir.write(&format!("class/{name}/p.c"), source);
+    dir.sh("grep -lrZ --include '*.in' return suite | xargs -0 -I @ sh -c 'rm ${0%.in}.*' @");
+    dir.grade("suite --class class --locate");
+    let kept = || dir.sh("find reports -path '*/traced/*' -type f -printf '%i %C@'").text;
+    let before = kept();
+    dir.write("suite/new.in", "void main(void) { return; }");
+    let results = dir.grade("regrade");
+    let causes = results.of(name)["causes"].as_array().unwrap();
+    assert!(causes.len() == 2 && causes.iter().all(|cause| cause["suspects"].is_array()));
+    assert!(!before.is_empty() && kept() == before);
+}
+
 /// The rules were tuned on the even-numbered bugs. `EVERY_ODD_BUG=1` takes all the others.
 #[test]
 #[ignore = "needs flex and bison"]
@@ -179,15 +221,18 @@ fn most_bugs_that_were_not_tuned_on_are_found_and_few_pointers_are_wrong() {
         }
     }
     write_suite(&dir, &class);
-    let results = dir.grade("suite --class class --locate --time-limit 0.1");
+    assert_most_are_found(&dir.grade("suite --class class --locate --time-limit 0.1"), &class);
+}
+
+fn assert_most_are_found(results: &Results, class: &[Planted]) {
     let (mut shown, mut found, mut first_edits) = (0, 0, 0);
-    for planted in &class {
-        let (lines, is_right) = (suspects(&results, &planted.name), is_found(&results, planted));
+    for planted in class {
+        let (lines, is_right) = (suspects(results, &planted.name), is_found(results, planted));
         println!("{}: {} shown, found: {is_right}", planted.name, lines.len());
         shown += usize::from(!lines.is_empty());
         found += usize::from(is_right);
         let bug = &planted.bugs[0];
-        first_edits += usize::from(points_into(&results, &planted.name, &bug.file, &bug.lines));
+        first_edits += usize::from(points_into(results, &planted.name, &bug.file, &bug.lines));
     }
     println!("{} bugs, lines for {shown}, an edited line for {found}", class.len());
     println!("a line of the first edit for {first_edits}");

@@ -1,8 +1,9 @@
-//! Classes of parsers with planted bugs, from tests/fixtures/bugs.toml and bison-bugs.toml.
+//! Classes of parsers with planted bugs, from the tables in tests/fixtures.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
@@ -15,6 +16,8 @@ pub enum Base {
     HandWritten,
     /// It needs flex, bison and make.
     Bison,
+    /// Recursive descent in Python.
+    Python,
 }
 
 /// A hand-in. One with a single bug has that bug's name.
@@ -62,24 +65,26 @@ impl Base {
         let path = match self {
             Self::HandWritten => "tests/fixtures/bugs.toml",
             Self::Bison => "tests/fixtures/bison-bugs.toml",
+            Self::Python => "tests/fixtures/python-bugs.toml",
         };
         toml::from_str(&fs::read_to_string(repo(path)).unwrap()).unwrap()
     }
 
     fn files(self) -> BTreeMap<String, String> {
+        let folder = |path| {
+            let paths = fs::read_dir(repo(path)).unwrap().map(|entry| entry.unwrap().path());
+            let read =
+                |path: PathBuf| (cminus_grade::files::name_of(&path), fs::read_to_string(&path));
+            paths.map(read).filter_map(|(name, text)| Some((name, text.ok()?))).collect()
+        };
         match self {
             Self::HandWritten => BTreeMap::from([
                 ("p.c".into(), example_parser()),
                 ("compile.sh".into(), "cc -w -o p p.c\n".into()),
                 ("run.sh".into(), "./p $1 $2\n".into()),
             ]),
-            Self::Bison => fs::read_dir(repo("tests/fixtures/bison"))
-                .unwrap()
-                .map(|entry| entry.unwrap().path())
-                .map(|path| {
-                    (cminus_grade::files::name_of(&path), fs::read_to_string(path).unwrap())
-                })
-                .collect(),
+            Self::Bison => folder("tests/fixtures/bison"),
+            Self::Python => folder("tests/fixtures/python"),
         }
     }
 }

@@ -44,7 +44,7 @@ fn peculiar(deed: Deed, passing: usize) -> String {
 pub fn hindrance(hindrance: Hindrance) -> String {
     let reason = match hindrance {
         Hindrance::VariantNotBuilt => "it does not build with the flags that trace it",
-        Hindrance::NoTrace => "built with the flags that trace it, it leaves no trace",
+        Hindrance::NoTrace => "a run that should be traced leaves no trace",
         Hindrance::NoAddr2line => "`addr2line`, from binutils, is missing or cannot read it",
     };
     format!("Some causes point to no line of the source: {reason}. The score is not affected.")
