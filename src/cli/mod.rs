@@ -28,7 +28,7 @@ use crate::{process, text};
 #[derive(Parser)]
 #[command(
     version,
-    about = "Grades students' parsers for C-. With no submission, it checks the bundled parser against the suite.",
+    about = "Grades students' scanners, parsers, checkers and code generators for C-. With no submission, it checks the bundled parser against the suite.",
     args_conflicts_with_subcommands = true,
     subcommand_negates_reqs = true,
     arg_required_else_help = true,

@@ -23,6 +23,7 @@ fn proof(flaw: Flaw, witness: Trial, origin: &Tried, cases: &[&Tried]) -> Proof 
         witness,
         trigger: None,
         twin: None,
+        works_elsewhere: false,
         origin: (origin.specimen.key, origin.specimen.is_hidden),
         members: cases.iter().map(|case| (case.specimen.key, CHAINS)).collect(),
     }

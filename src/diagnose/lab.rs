@@ -93,6 +93,8 @@ pub struct Lab<'a> {
     /// The input for experiments that do not bring their own.
     pub stdin: Arc<str>,
     memo: HashMap<Key, Option<Tried>>,
+    /// For tests that have ended in two ways, a run of each.
+    unsteady: HashMap<Key, [Tried; 2]>,
     /// Every case and experiment so far.
     seen: Vec<Tried>,
     /// Each with how many of `seen` it has taken in.
@@ -111,6 +113,7 @@ impl<'a> Lab<'a> {
             reserve: 0,
             stdin: "".into(),
             memo,
+            unsteady: HashMap::new(),
             seen,
             cleared,
         }
@@ -148,8 +151,13 @@ impl<'a> Lab<'a> {
     pub fn again(&mut self, specimen: &Arc<Specimen>, pace: Pace) -> Made<Tried> {
         let reply = self.session.ask(&specimen.test, pace)?;
         let outcome = self.oracle.contract.judge(&specimen.test, &reply);
-        let cost = if outcome.was_stopped() { COST_OF_HANG } else { 1 };
-        let cost = cost + reply.run.output().len() / BYTES_PER_RUN;
+        let by_size = 1 + reply.run.output().len() / BYTES_PER_RUN;
+        let cost = match outcome.verdict {
+            _ if outcome.was_stopped() => COST_OF_HANG,
+            // An endless recursion prints megabytes before it crashes, and they are not compared.
+            verdict if !verdict.ended_normally() => by_size.min(COST_OF_HANG),
+            _ => by_size,
+        };
         self.runs_left = self.runs_left.saturating_sub(cost);
         Ok(Tried { specimen: specimen.clone(), outcome: outcome.into() })
     }
@@ -165,10 +173,15 @@ impl<'a> Lab<'a> {
 
     /// A rerun with another verdict, if one of so many has it.
     pub fn differs_on_rerun(&mut self, tried: &Tried, times: usize) -> Made<Option<Tried>> {
+        let differs = |other: &&Tried| other.outcome.verdict != tried.outcome.verdict;
+        if let Some(known) = self.unsteady.get(&tried.specimen.key) {
+            return Ok(known.iter().find(differs).cloned());
+        }
         // Telling a run that is near a limit from one that is past it would take the whole limit.
         for _ in (0..times).filter(|_| !tried.outcome.was_stopped()) {
             let again = self.again(&tried.specimen, Pace::Full)?;
-            if again.outcome.verdict != tried.outcome.verdict {
+            if differs(&&again) {
+                self.unsteady.insert(tried.specimen.key, [tried.clone(), again.clone()]);
                 return Ok(Some(again));
             }
         }

@@ -210,11 +210,29 @@ impl Inquiry<'_, '_> {
     }
 
     fn prove(&mut self, case: &Tried, symptom: &Symptom) -> Made<Proof> {
+        let proof = self.experiment(case, symptom)?;
+        if proof.trigger != Some(Trigger::Chance) {
+            return Ok(proof);
+        }
+        match sizes::behind_chance(&mut self.lab, case, symptom) {
+            Ok(Some((witness, (trigger, twin)))) => Ok(Proof {
+                witness: witness.trial(),
+                trigger: Some(trigger),
+                twin: Some(twin.trial()),
+                ..proof
+            }),
+            Ok(None) | Err(Halt::Spent) => Ok(proof),
+            Err(failed) => Err(failed),
+        }
+    }
+
+    fn experiment(&mut self, case: &Tried, symptom: &Symptom) -> Made<Proof> {
         let proof = |witness: &Tried, trigger, twin: Option<&Tried>| Proof {
             symptom: symptom.clone(),
             witness: witness.trial(),
             trigger,
             twin: twin.map(Tried::trial),
+            works_elsewhere: false,
             origin: (case.specimen.key, false),
             members: BTreeSet::new(),
         };
@@ -224,11 +242,7 @@ impl Inquiry<'_, '_> {
             proof(witness, Some(Trigger::Chance), Some(twin))
         };
         if let Some(again) = self.lab.differs_on_rerun(case, 1)? {
-            // An overflow does harm by chance when it is small, and always when it is large.
-            return Ok(match sizes::find(&mut self.lab, case, symptom)? {
-                Some((witness, (trigger, twin))) => proof(&witness, Some(trigger), Some(&twin)),
-                None => by_chance(case, &again),
-            });
+            return Ok(by_chance(case, &again));
         }
         let known = self
             .proofs

@@ -1,6 +1,7 @@
 //! Failures that come from a size, and the threshold at which they start.
 
 use super::lab::{Lab, Made, Tried};
+use super::rewrite;
 use super::witness::Contrast;
 use crate::cminus::profile::Measure;
 use crate::generate::sized;
@@ -31,10 +32,30 @@ fn program(measure: Measure, size: u64) -> String {
 /// Tries the plainest program of each size in which the case exceeds all that went well. That
 /// takes a few runs, where cutting the case down piece by piece would take hundreds.
 pub fn find(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<Option<(Tried, Contrast)>> {
+    search(lab, case, symptom, 1)
+}
+
+/// An overflow does harm by chance when it is small, and always when it is large.
+pub fn behind_chance(
+    lab: &mut Lab,
+    case: &Tried,
+    symptom: &Symptom,
+) -> Made<Option<(Tried, Contrast)>> {
+    let found = search(lab, case, symptom, 2)?;
+    Ok(found.filter(|(_, (trigger, _))| rewrite::is_in(trigger, &case.specimen)))
+}
+
+fn search(
+    lab: &mut Lab,
+    case: &Tried,
+    symptom: &Symptom,
+    growth: u64,
+) -> Made<Option<(Tried, Contrast)>> {
     let sizes = &case.specimen.profile().sizes;
     let others = Measure::ALL.iter().copied().filter(|measure| !OF_TEXT.contains(measure));
     for measure in OF_TEXT.into_iter().chain(others) {
-        let (size, known_good) = (sizes.get(measure), lab.cleared(symptom).sizes.get(measure));
+        let size = sizes.get(measure).saturating_mul(growth);
+        let known_good = lab.cleared(symptom).sizes.get(measure);
         let least = match measure {
             Measure::Bytes | Measure::LineLength | Measure::Tokens => 64,
             Measure::NumberValue | Measure::ArraySize => 100,
@@ -102,7 +123,7 @@ pub fn bisect(
     }
     // Just past the end of a buffer, the harm may depend on addresses, which change in each run.
     let mut step = 1;
-    while lab.differs_on_rerun(&witness, 2 * lab.reruns())?.is_some() {
+    while lab.differs_on_rerun(&witness, 4 * lab.reruns())?.is_some() {
         (bad, step) = (bad + step, 2 * step);
         lab.check_budget()?;
         match lab.failing(&make(bad), symptom)? {

@@ -336,13 +336,21 @@ impl Search<'_, '_> {
     }
 }
 
-/// A construct is blamed only for as long as no program that has it goes well.
+/// A trigger is blamed as such only for as long as no program that has it goes well.
 pub fn withdraw_disproved(lab: &mut Lab, proofs: &mut [Proof]) {
-    for Proof { symptom, witness, trigger, twin, .. } in proofs {
-        if let (Some(Trigger::Construct(blamed)), Some(twin)) = (&trigger, twin)
-            && lab.cleared(symptom).traits.contains(blamed)
-        {
-            *trigger = Some(difference(&witness.test.source, &twin.test.source, Some(*blamed)));
+    for Proof { symptom, witness, trigger, twin, works_elsewhere, .. } in proofs {
+        let cleared = &lab.cleared(symptom).traits;
+        let is_cleared = |spelling| cleared.contains(&Trait::Spelling(spelling));
+        match (&trigger, twin) {
+            (Some(Trigger::Construct(blamed)), Some(twin)) if cleared.contains(blamed) => {
+                *trigger = Some(difference(&witness.test.source, &twin.test.source, Some(*blamed)));
+            }
+            (Some(Trigger::AnyComment), _) => *works_elsewhere |= is_cleared(Spelling::Comment),
+            (Some(Trigger::Gap(Gap::Tab)), _) => *works_elsewhere |= is_cleared(Spelling::Tab),
+            (Some(Trigger::Gap(Gap::BlankLine | Gap::LineBreak)), _) => {
+                *works_elsewhere |= is_cleared(Spelling::BlankLine);
+            }
+            _ => {}
         }
     }
 }

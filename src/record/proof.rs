@@ -26,6 +26,8 @@ pub struct Proof {
     pub trigger: Option<Trigger>,
     /// The witness without the trigger. It is free of the symptom, but may show another bug.
     pub twin: Option<Trial>,
+    /// Whether some other program has the trigger too, and is free of the symptom.
+    pub works_elsewhere: bool,
     /// The test that the witness was shrunk from, and whether it was hidden then.
     pub origin: (Key, bool),
     /// Tests that were shown to fail for this reason.

@@ -186,11 +186,16 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
             (CauseId::Unknown, message, "Start with the smallest of them.".into())
         }
     };
+    let works_elsewhere = fact.proof.is_some_and(|proof| proof.works_elsewhere);
+    let message = match works_elsewhere {
+        true => format!("{} in this place, though not in all.", message.trim_end_matches('.')),
+        false => message,
+    };
     let near = fact.proof.and_then(|proof| proof.twin.as_ref()).filter(|_| id != CauseId::Unstable);
     let twin = near.filter(|twin| twin.outcome.passed());
     let mut evidence = evidence(outcome, finding, Start::KEPT_BYTES, oracle);
     evidence.span = evidence.span.or_else(|| fact.trigger_span(contract));
-    let message = match near {
+    let mut message = match near {
         Some(_) if twin.is_none() && !matches!(symptom, Symptom::Flaw(_)) => {
             format!(
                 "{message} Without that it gets further, but no twin passes, for another reason."
@@ -200,7 +205,9 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
     };
     // Advice about the standard grammar would point the wrong way in another dialect.
     let mut hint = if contract.is_standard(test) { hint } else { flaws::COMPARE.into() };
-    if !fact.related.is_empty() {
+    let has_kin = !fact.related.is_empty();
+    if has_kin {
+        message += " Some of these cases fail on something similar instead.";
         let related = fact.related.iter().map(|trigger| triggers::what(trigger, contract));
         hint += &format!(" Some of its cases were traced to: {}.", related.take(6).join("; "));
     }
@@ -212,12 +219,12 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
     let program = match (symptom, trigger) {
         (Symptom::Flaw(_), None) => None,
         (_, None | Some(Trigger::Text { .. })) => Some(&test.source),
-        _ => None,
+        _ => works_elsewhere.then_some(&test.source),
     };
     Cause {
         id,
         hint,
-        fact: Some(Key::of(&(symptom, trigger, distinct_items, program)).to_string()),
+        fact: Some(Key::of(&(symptom, trigger, distinct_items, program, has_kin)).to_string()),
         message,
         cases,
         example: Example {

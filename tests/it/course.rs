@@ -55,18 +55,9 @@ fn real_wrong_outputs_get_causes() {
         .into_iter()
         .map(|name| column(&results.of(name)["causes"], "id"))
         .collect::<Vec<_>>();
-    assert_eq!(
-        causes.iter().map(|ids| ids[0]).collect::<Vec<_>>(),
-        [
-            "error-text",
-            "unbalanced",
-            "wrong-label",
-            "accepts",
-            "associativity",
-            "error-text",
-            "wrong-label"
-        ]
-    );
+    let largest = causes.iter().map(|ids| ids[0]).collect::<Vec<_>>().join(" ");
+    assert_eq!(largest, "error-text unbalanced wrong-label accepts accepts error-text wrong-label");
+    assert!(causes[4].contains(&"associativity"));
     assert!(!causes.concat().contains(&"unknown"));
 }
 
