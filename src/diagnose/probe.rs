@@ -17,7 +17,7 @@ use crate::record::{Diagnosis, Verdict};
 const NATIVE_RUN: f64 = 0.001;
 const INTERPRETED_RUN: f64 = 0.04;
 const HANG: f64 = 0.04;
-const SPIM_RUN: f64 = 0.003;
+const SPIM_RUN: f64 = 0.007;
 /// Failures beyond these mostly repeat them.
 const MAX_FAILURES_OF_A_SYMPTOM: usize = 150;
 
