@@ -262,11 +262,15 @@ impl Inquiry<'_, '_> {
             witness = self.lab.again(&witness.specimen, Pace::Full)?;
             if !witness.outcome.shows(symptom) {
                 let case = self.lab.again(&case.specimen, Pace::Full)?;
-                // Probe's own runs are hasty too.
-                return if case.outcome.shows(symptom) {
-                    Ok(proof(&case, None, None))
-                } else {
-                    Err(Halt::Spent)
+                if case.outcome.shows(symptom) {
+                    return Ok(proof(&case, None, None));
+                }
+                // Probe's own runs are hasty too, so a slow failure first looks like a hang.
+                let slow = if witness.outcome.passed() { case } else { witness };
+                let actual = slow.outcome.symptoms().into_iter().next().ok_or(Halt::Spent)?;
+                return match self.lab.check_budget() {
+                    Ok(()) => self.experiment(&slow, &actual),
+                    Err(_) => Ok(Proof { symptom: actual, ..proof(&slow, None, None) }),
                 };
             }
         }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Tried;
-use crate::bench::{Bench, Pace, side_by_side};
+use crate::bench::{Bench, Pace, Session, side_by_side};
 use crate::exam::{Consultation, Defect, Error, Oracle, Specimen};
 use crate::generate::Size;
 use crate::phase::Draft;
@@ -18,6 +18,8 @@ const NATIVE_RUN: f64 = 0.001;
 const INTERPRETED_RUN: f64 = 0.04;
 const HANG: f64 = 0.04;
 const SPIM_RUN: f64 = 0.007;
+/// A run that is stopped in haste gets more time, until so many have used that up too.
+const HANGS_DOUBTED: usize = 3;
 /// Failures beyond these mostly repeat them.
 const MAX_FAILURES_OF_A_SYMPTOM: usize = 150;
 
@@ -105,6 +107,11 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
     let give_up = backstop(exploring_share);
     let (mut hunt, mut spent, mut next, mut has_failed) = (Hunt::default(), 0.0, 0, false);
     let idle = Mutex::new(Vec::new());
+    let (mut second_opinion, mut hangs) = (bench.session(), 0);
+    let ask = |session: &mut Session, specimen: Arc<Specimen>, pace| {
+        let outcome = oracle.contract.judge(&specimen.test, &session.ask(&specimen.test, pace)?);
+        Ok::<_, Error>(Tried { specimen, outcome: outcome.into() })
+    };
     while next < supply.specimens.len() && spent < exploring_share * seconds {
         if (has_failed || !budget.passes_are_free) && Instant::now() > give_up {
             break;
@@ -121,18 +128,19 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
                 let (mut session, mut consultation) =
                     spare.unwrap_or_else(|| (bench.session(), oracle.consult()));
                 if let Some(specimen) = supply.get(next + number, &mut consultation)? {
-                    let outcome = oracle
-                        .contract
-                        .judge(&specimen.test, &session.ask(&specimen.test, Pace::Hasty)?)
-                        .into();
-                    batch[number].get_or_init(|| Tried { specimen, outcome });
+                    let tried = ask(&mut session, specimen, Pace::Hasty)?;
+                    batch[number].get_or_init(|| tried);
                 }
                 idle.lock().unwrap_or_else(PoisonError::into_inner).push((session, consultation));
                 Ok::<_, Error>(())
             },
         )?;
         next += batch.len();
-        for tried in batch.into_iter().filter_map(OnceLock::into_inner) {
+        for mut tried in batch.into_iter().filter_map(OnceLock::into_inner) {
+            if tried.outcome.verdict == Verdict::Timeout && hangs < HANGS_DOUBTED {
+                tried = ask(&mut second_opinion, tried.specimen, Pace::Short)?;
+                hangs += usize::from(tried.outcome.verdict == Verdict::Timeout);
+            }
             spent += match tried.outcome.verdict {
                 Verdict::Pass if budget.passes_are_free => 0.0,
                 _ if tried.outcome.was_stopped() => HANG.max(5.0 * run),
@@ -142,7 +150,7 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
             hunt.tried.push(tried);
         }
     }
-    drop(idle);
+    drop((idle, second_opinion));
     (hunt.programs, hunt.dropped) = (hunt.tried.len(), next - hunt.tried.len());
     keep_telling_failures(&mut hunt.tried);
     let mut bench = bench.clone();

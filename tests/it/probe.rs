@@ -25,6 +25,9 @@ fn assert_all_found(dir: &Dir, seed: u64) {
     }
     dir.run("reports/findings --phase check --out check").exits(0);
     tokens.sort();
+    let has_one = |own: &&serde_json::Value| own["bugs"].as_array().unwrap().len() == 1;
+    let with_one = probed["submissions"].as_array().unwrap().iter().filter(has_one).count();
+    println!("{with_one} have one finding; median {} tokens", tokens[tokens.len() / 2]);
     assert!(tokens[tokens.len() / 2] <= 25, "{tokens:?}");
 }
 
@@ -50,6 +53,31 @@ fn probe_blames_nothing_on_a_correct_parser_and_changes_no_grade() {
         .says("--seed ")
         .says("no bug (6000 programs");
     assert!(dir.read("reports/results.json") == before && !dir.path("reports/findings").exists());
+}
+
+#[test]
+fn a_crash_that_takes_longer_than_a_hasty_run_is_found() {
+    let dir = Dir::new();
+    for milliseconds in [40, 250] {
+        let crash = format!(
+            "Node *late(void) {{ while (clock() < {milliseconds} * CLOCKS_PER_SEC / 1000); abort(); }}"
+        );
+        let parser = example_parser().replace("node(\"iteration-stmt\")", "late()");
+        let head = "#include <time.h>\n#include <stdlib.h>\n";
+        let source = format!(
+            "{head}{}",
+            parser.replacen("static Node *", &format!("{crash}\nstatic Node *"), 1)
+        );
+        dir.c_hand_in(&format!("class/{milliseconds}"), &source);
+    }
+    dir.run("probe --class class --seed 1 --runs 30 --budget 2").exits(1);
+    for submission in dir.json("reports/probe.json")["submissions"].as_array().unwrap() {
+        let verdicts = column(&submission["bugs"], "verdict");
+        assert!(
+            !verdicts.is_empty() && verdicts.iter().all(|own| *own == "crash"),
+            "{submission:#}"
+        );
+    }
 }
 
 #[test]
