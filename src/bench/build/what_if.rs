@@ -211,7 +211,7 @@ impl Lab<'_> {
         let names: Vec<_> = names.iter().filter(|name| !is_input(name)).collect();
         let files = names.iter().map(|name| quote(name)).join(" ");
         let script = format!(
-            "(\n{}) > .stdout\ncat \"$2\" > .all\n\
+            "(\n{}) > .stdout\n[ -p \"$2\" ] && rm \"$2\"\ncat \"$2\" > .all\n\
              for file in {files} .stdout; do printf '\\0'; cat -- \"$file\"; done >> .all\n\
              cat .all > \"$2\"\n",
             self.original.repaired(input.cloned().as_slice())
