@@ -78,8 +78,7 @@ pub fn keep_others(
     for old in earlier.submissions.iter().filter(|old| !regraded.contains(&old.name)) {
         let now = current.get(&*old.name);
         let is_stale = match now {
-            // A stored entry without traces has a fingerprint of another kind.
-            Some(now) => old.traces.is_some() && now.fingerprint != old.fingerprint,
+            Some(now) => old.is_outdated_by(&now.fingerprint),
             None => is_whole || earlier.stale.contains(&old.name),
         };
         fresh.stale.extend(is_stale.then(|| old.name.clone()));

@@ -1,33 +1,11 @@
 //! Applying lateness and the instructor's adjustments to results.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use super::{Error, Plan};
 use crate::marks::{Adjustment, Steps};
 use crate::record::Status;
-use crate::report::folder;
 use crate::results::{Results, Submission};
-
-/// Refuses results that are no longer what the instructor has asked for. Returns their plan.
-pub fn check_current(report: &Path, results: &Results) -> Result<Option<Plan>, Error> {
-    if folder::is_unfinished(report) {
-        return Err(Error::Unfinished(report.to_owned()));
-    }
-    let Some(plan) = Plan::load(report)? else { return Ok(None) };
-    // The report may have been copied without its inputs.
-    if let Some(path) = plan.adjust.as_ref().filter(|path| path.exists() && results.complete) {
-        let mut now = results.clone();
-        mark_again(&mut now, &plan)?;
-        let differs = |(old, new): (&Submission, &Submission)| {
-            old.steps != new.steps || old.comment != new.comment
-        };
-        if results.submissions.iter().zip(&now.submissions).any(differs) {
-            return Err(Error::Unapplied { adjustments: path.clone(), report: report.to_owned() });
-        }
-    }
-    Ok(Some(plan))
-}
 
 pub fn mark_again(results: &mut Results, plan: &Plan) -> Result<(), Error> {
     let roster = results.submissions.iter().map(|done| (&*done.name, done.student.as_ref()));

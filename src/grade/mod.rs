@@ -5,6 +5,7 @@ pub mod alone;
 mod cache;
 mod carry;
 pub mod combine;
+mod current;
 mod entrants;
 mod marking;
 mod plan;
@@ -16,11 +17,11 @@ pub mod similar;
 pub mod sitting;
 mod succession;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use carry::Forgotten;
+pub use current::check_current;
 pub use entrants::Entrants;
-pub use marking::check_current;
 pub use plan::Plan;
 pub use queue::Reuse;
 
@@ -29,8 +30,7 @@ use crate::progress::Progress;
 use crate::report::folder::{self, Folder};
 use crate::results::Results;
 use crate::submission::class;
-use crate::suite::{self, Settings, Suite};
-use crate::{exam, process};
+use crate::{exam, process, suite};
 use run::Run;
 use succession::{take_over, would_replace_class};
 
@@ -51,10 +51,10 @@ pub enum Error {
     )]
     Unfinished(PathBuf),
     #[error(
-        "{} has changed since it was applied; run `cminus-grade regrade {}`",
-        adjustments.display(), report.display()
+        "{changed} has changed since the last run; run `cminus-grade regrade {}`",
+        report.display()
     )]
-    Unapplied { adjustments: PathBuf, report: PathBuf },
+    Outdated { changed: current::Change, report: PathBuf },
     #[error(
         "{} names {}, which is not there; put it back, or correct the file, whose paths start from \
          its own folder",
@@ -113,8 +113,7 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
     if plan.entrants.is_empty() && (needs_entrants || !only.is_empty()) {
         return Err(Error::NoEntrants);
     }
-    let mut settings = plan.overrides.apply(Settings::load(&plan.suite)?)?;
-    settings.locate |= plan.locate;
+    let settings = plan.settings()?;
     let mut folder = Folder::lock(out)?;
     let mut earlier = folder.earlier_results()?;
     let mut last_plan = Plan::load(out)?;
@@ -133,7 +132,7 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
 
     let was_unfinished = folder::is_unfinished(folder.path());
     folder.mark_running()?;
-    let graded = load_suite(&request, settings).and_then(|suite| {
+    let graded = request.plan.load_suite(settings, &request.out).and_then(|suite| {
         let run = Run { request: &request, suite: &suite, folder: &folder, progress };
         match request.plan.entrants.is_empty() {
             true => Ok((run.bundled()?, None)),
@@ -155,14 +154,4 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
     }
     let (folder, fault) = (folder.path().to_owned(), fault.map(|error| resumable(error.into())));
     Ok(Published { results, earlier, folder, backup, is_trial, forgotten, fault })
-}
-
-fn load_suite(Request { plan, out, .. }: &Request, settings: Settings) -> Result<Suite, Error> {
-    let others = plan.starter.iter().chain([out]).map(PathBuf::as_path);
-    let not_cases: Vec<&Path> = plan.entrants.paths().chain(others).collect();
-    let mut suite = Suite::load(&plan.suite, settings, &not_cases)?;
-    if let Some(glob) = &plan.filter {
-        suite.keep_matching(glob)?;
-    }
-    Ok(suite)
 }

@@ -14,7 +14,7 @@ use crate::marks::Adjustment;
 use crate::report::folder::PLAN;
 use crate::sheet::Sheet;
 use crate::submission::class::name_of;
-use crate::suite::Overrides;
+use crate::suite::{Overrides, Settings, Suite};
 use crate::text;
 
 const HEADING: &str = "# What `cminus-grade regrade` repeats. You may edit it.\n\
@@ -44,6 +44,31 @@ impl Plan {
         let Entrants { class, submission, fixes, toolchain, .. } = entrants;
         let single = [adjust, teams, starter, class, fixes, &mut overrides.reference];
         single.into_iter().flatten().chain(submission).chain(toolchain).chain([suite])
+    }
+
+    pub(super) fn settings(&self) -> Result<Settings, Error> {
+        let settings = self.overrides.apply(Settings::load(&self.suite)?)?;
+        Ok(Settings { locate: settings.locate || self.locate, ..settings })
+    }
+
+    pub(super) fn load_suite(&self, settings: Settings, out: &Path) -> Result<Suite, Error> {
+        let others = self.starter.as_deref().into_iter().chain([out]);
+        let not_cases: Vec<&Path> = self.entrants.paths().chain(others).collect();
+        let mut suite = Suite::load(&self.suite, settings, &not_cases)?;
+        if let Some(glob) = &self.filter {
+            suite.keep_matching(glob)?;
+        }
+        Ok(suite)
+    }
+
+    /// Its own files, with wherever the suite leads and the report.
+    pub(super) fn kept_from_students<'a>(
+        &'a self,
+        suite: &'a Suite,
+        out: &'a Path,
+    ) -> Vec<&'a Path> {
+        let of_suite = suite.locations.iter().chain(&suite.settings.reference);
+        of_suite.map(PathBuf::as_path).chain([out]).chain(self.own_files()).collect()
     }
 
     /// The instructor's files, which are no hand-ins wherever they lie.

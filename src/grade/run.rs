@@ -1,6 +1,5 @@
 //! From a suite and a class to their results.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
@@ -9,7 +8,7 @@ use super::cache::Cache;
 use super::marking::mark;
 use super::queue::{self, Entrant};
 use super::sitting::Sitting;
-use super::{Error, Plan, Request, Reuse, combine, reference, similar};
+use super::{Error, Plan, Request, Reuse, combine, current, reference, similar};
 use crate::exam::Exam;
 use crate::files::{Doing, FileError};
 use crate::progress::Progress;
@@ -46,8 +45,7 @@ impl Run<'_> {
         last_plan: Option<&Plan>,
     ) -> Result<(Results, Option<FileError>), Error> {
         let (Request { plan, only, out, reuse }, settings) = (self.request, &self.suite.settings);
-        let own = self.suite.locations.iter().chain(&settings.reference).chain([out]);
-        let own: Vec<&Path> = own.map(PathBuf::as_path).chain(plan.own_files()).collect();
+        let own = plan.kept_from_students(self.suite, out);
         if let Some(path) = &plan.starter {
             std::fs::metadata(path).doing("find", path)?;
         }
@@ -78,6 +76,7 @@ impl Run<'_> {
         exam.oracle.require_tools(&confinement)?;
         exam.require_scorable()?;
         let mut results = report::run::blank(self.suite, &exam);
+        results.suite_files = Some(current::suite_key(self.suite));
         results.sandbox = Some(SandboxUsed::of(&confinement));
         results.notes.extend(class.notes.iter().map(words::class::note));
         results.shard =

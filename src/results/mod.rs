@@ -31,6 +31,9 @@ pub struct Results {
     pub suite: String,
     /// Equal for two runs with the same cases, answers and settings.
     pub fingerprint: String,
+    /// Like `fingerprint`, but made from the suite's files alone, without asking the reference.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suite_files: Option<String>,
     pub complete: bool,
     /// The `--filter` that left cases out.
     pub filter: Option<String>,
@@ -160,6 +163,12 @@ pub struct Submission {
 }
 
 impl Submission {
+    /// Whether its hand-in, which now has this fingerprint, has changed since it was graded.
+    pub fn is_outdated_by(&self, fingerprint: &str) -> bool {
+        // A stored entry without traces has a fingerprint of another kind.
+        self.traces.is_some() && self.fingerprint != fingerprint
+    }
+
     pub fn unscored(name: &str, status: Status) -> Self {
         Self {
             name: name.to_owned(),

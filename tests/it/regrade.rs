@@ -231,6 +231,31 @@ fn only_keeps_the_class_and_export_refuses_what_changed_outside_it() {
 }
 
 #[test]
+fn export_refuses_until_an_edited_suite_fix_or_class_is_regraded() {
+    let dir = with_class();
+    dir.write("suite/spare.in", "int a;").write("fixes/ada/notes.txt", "");
+    dir.grade("suite --class class --fixes fixes");
+    for (edit, changed) in [
+        ("rm suite/spare.in", "suite"),
+        (
+            "printf '[late]\\ndue = 2027-03-01T23:59:00Z\\nper-day = 10' > suite/cminus-grade.toml",
+            "suite",
+        ),
+        ("printf '[weights]\\nvalid = 2' > suite/cminus-grade.toml", "suite"),
+        ("cp -r class/ben fixes/cleo", "fix of cleo"),
+        ("echo >> class/ben/p.sh", "fix of ben"),
+        ("cp -r class/ben class/dev", "fix of dev"),
+    ] {
+        dir.run(EXPORT).exits(0);
+        dir.sh(edit);
+        dir.run(EXPORT).exits(2).says(&format!("{changed} has changed")).says("regrade");
+        dir.grade("regrade");
+    }
+    dir.sh("rm -r suite class fixes");
+    dir.run(EXPORT).exits(0);
+}
+
+#[test]
 fn export_refuses_after_a_killed_regrade_of_one_student() {
     let (dir, word) = (with_class(), format!("30.4{}", std::process::id()));
     dir.grade("suite --class class --time-limit 60");
