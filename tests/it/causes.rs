@@ -128,6 +128,14 @@ fn rejecting(dir: &Dir, pattern: &str) {
 }
 
 #[test]
+fn a_witness_keeps_its_lines_where_the_terminal_counts_them() {
+    let dir = Dir::new();
+    dir.write("suite/two.in", "int a;\nint b;\n");
+    dir.write("ada/run.sh", r#"grep -o '[a-z]*\|;' $1 | sed 's/int/(1,KEY,"&")/;t;s/;/(1,SYM,"&")/;t;s/.*/(1,ID,"&")/' > $2"#);
+    dir.run("suite --phase lex --submission ada").says("Line numbers are wrong").says("witness:\n");
+}
+
+#[test]
 fn one_case_is_enough_and_is_shown_whole() {
     let dir = Dir::with_suite();
     dir.write("suite/loop.in", "int abcdef;\nvoid main(void) { while (abcdef) abcdef = 0; }\n");

@@ -43,9 +43,16 @@ pub fn one_case(case: &Case, result: &CaseResult) -> String {
     out
 }
 
-fn program(title: &str, source: &str, stdin: Option<&str>, span: Option<Span>) -> String {
+fn program(
+    title: &str,
+    source: &str,
+    stdin: Option<&str>,
+    span: Option<Span>,
+    keeps_lines: bool,
+) -> String {
     let is_short = Lexer::new(source).count() <= 40 && source.len() < 400;
-    let mut out = match is_short {
+    let has_lines = source.trim_end().contains('\n');
+    let mut out = match is_short && !(keeps_lines && has_lines) {
         true => block(title, &on_one_line(source), 1),
         false => block(title, source, 12),
     };
@@ -86,16 +93,20 @@ pub fn cause(cause: &Cause, has_cases: bool) -> String {
         String::new()
     };
     say!(out, "{BAD}{}{BAD:#}{count}: {BOLD}{}{BOLD:#}", cause.id.id(), brief(&cause.message, 400));
+    // The note on an accepted error gives its line, and so does each token of a scanner's answer.
+    let keeps_lines = cause.witness.as_ref().is_some_and(|witness| {
+        witness.verdict == Verdict::AcceptedInvalid || witness.answer.starts_with('(')
+    });
     if let Some(witness) = &cause.witness {
-        out +=
-            &program("witness", &witness.source, witness.stdin.as_deref(), witness.evidence.span);
+        let stdin = witness.stdin.as_deref();
+        out += &program("witness", &witness.source, stdin, witness.evidence.span, keeps_lines);
         if !witness.evidence.detail.is_empty() {
             out += &block("note", &witness.evidence.detail, 3);
         }
         out += &outputs(&witness.answer, &witness.evidence);
     }
     if let Some(twin) = &cause.twin {
-        out += &program("passes", &twin.source, twin.stdin.as_deref(), None);
+        out += &program("passes", &twin.source, twin.stdin.as_deref(), None, keeps_lines);
     }
     if has_cases {
         out += &block("smallest", &cause.example.case, 1);

@@ -270,7 +270,7 @@ pub fn detail(detail: &Detail) -> String {
                 [expected, actual].map(|text| text.as_deref().map_or("the end".into(), quote));
             format!("Expected {expected}, found {actual}.")
         }
-        Detail::Lost(node) => format!("{} is not in your tree.", quote(node)),
+        Detail::Lost(node) => format!("{} is missing there.", quote(node)),
         Detail::Spare(node) => format!("{} does not belong there.", quote(node)),
         Detail::Reversed(true) => "They are reversed.".into(),
         Detail::Reversed(false) => "They are all there, in another order.".into(),

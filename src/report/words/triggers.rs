@@ -94,7 +94,9 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
         }
         Trigger::Run(contrast) => super::contrast_run::contrast(*contrast).0,
         Trigger::NegativeIndex => "a negative index, which must halt the program".into(),
-        Trigger::NegativeInput => "a program that reads a negative number".into(),
+        Trigger::NegativeInput => {
+            "this program, but not once its input has no negative number".into()
+        }
         Trigger::NotPredefined { name, .. } => {
             format!("a call of {}", quote(&contract.respell(name)))
         }
