@@ -3,29 +3,10 @@
 use crate::regrade::scores;
 use crate::support::*;
 
-/// Each catches one student's bug. The last one's answer is wrong.
-const CASES: [(&str, &str); 10] = [
-    ("plain", "int a;"),
-    ("array", "int a[10];"),
-    ("main", MAIN),
-    ("chain", "int f(void) { return 1 - 2 - 3; }"),
-    ("ranks", "int f(void) { return 1 + 2 * 3; }"),
-    ("return", "void f(void) { return; }"),
-    ("call", "void f(void) { g(1, 2); }"),
-    ("no-name", "int;"),
-    ("stray", "int @;"),
-    ("broken", "int b;"),
-];
-
 #[test]
 fn a_whole_assignment_gives_every_grade() {
     let dir = Dir::new();
-    dir.sh(&format!("cp -r '{}'/{{class,gradebook.csv}} .", repo("examples").display()));
-    for (name, source) in CASES {
-        dir.write(&format!("suite/{name}.in"), source);
-    }
-    dir.write("suite/broken.out", "[program [var-declaration [int] [c]]]");
-    dir.write("suite/cminus-grade.toml", "[late]\ndue = 2027-03-01T23:59:00-05:00\nper-day = 10");
+    dir.sh(&format!("cp -r '{}'/{{class,suite,gradebook.csv}} .", repo("examples").display()));
     let expect = |expected: &[f64]| assert_eq!(scores(&dir.results()), expected);
 
     // The first run. The order is ada, ben, cleo, dev, elif, finn, gus, hana, ivan, june.
