@@ -137,9 +137,11 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
         )?;
         next += batch.len();
         for mut tried in batch.into_iter().filter_map(OnceLock::into_inner) {
-            if tried.outcome.verdict == Verdict::Timeout && hangs < HANGS_DOUBTED {
+            // SPIM's time is fitted to the program already.
+            let is_hang = tried.outcome.verdict == Verdict::Timeout;
+            if is_hang && tried.outcome.assembly().is_none() && hangs < HANGS_DOUBTED {
                 tried = ask(&mut second_opinion, tried.specimen, Pace::Short)?;
-                hangs += usize::from(tried.outcome.verdict == Verdict::Timeout);
+                hangs += usize::from(tried.outcome.was_stopped());
             }
             spent += match tried.outcome.verdict {
                 Verdict::Pass if budget.passes_are_free => 0.0,
