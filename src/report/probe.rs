@@ -167,7 +167,7 @@ impl Findings {
             }
             for Bug { cause, source, .. } in &probed.bugs {
                 if self.submissions.len() == 1 {
-                    out += &format!("\n{}", terminal::cause(cause, false));
+                    out += &format!("\n{}", terminal::cause(cause, self.phase, false));
                 } else {
                     say!(out, "  {}: {}", cause.id.id(), brief(&cause.message, 200));
                     say!(out, "    {DIM}{}{DIM:#}", terminal::on_one_line(source));

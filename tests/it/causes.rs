@@ -133,6 +133,10 @@ fn a_witness_keeps_its_lines_where_the_terminal_counts_them() {
     dir.write("suite/two.in", "int a;\nint b;\n");
     dir.write("ada/run.sh", r#"grep -o '[a-z]*\|;' $1 | sed 's/int/(1,KEY,"&")/;t;s/;/(1,SYM,"&")/;t;s/.*/(1,ID,"&")/' > $2"#);
     dir.run("suite --phase lex --submission ada").says("Line numbers are wrong").says("witness:\n");
+
+    let lax = example_parser().replace("expect(\";\")", "accept(\";\")");
+    dir.c_hand_in("ben", &lax).write("suite/bad.in", "void main(void) {\n    1\n}\n");
+    dir.run("suite --submission ben").says("must be rejected at line").says("witness:\n");
 }
 
 #[test]

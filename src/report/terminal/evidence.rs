@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::{BAD, BOLD, DIM, GOOD, WIDTH, say};
 use crate::cminus::lexer::{Lexer, comments};
+use crate::phase::Phase;
 use crate::record::{Case, Verdict};
 use crate::results::{CaseResult, Cause, Evidence};
 use crate::text::{self, Span, brief};
@@ -85,7 +86,7 @@ fn outputs(answer: &str, evidence: &Evidence) -> String {
 }
 
 /// `has_cases` is false for a bug that no case of a suite shows.
-pub fn cause(cause: &Cause, has_cases: bool) -> String {
+pub fn cause(cause: &Cause, phase: Phase, has_cases: bool) -> String {
     let mut out = String::new();
     let count = if has_cases {
         format!(", {}", text::count(cause.cases.len(), "case"))
@@ -94,9 +95,10 @@ pub fn cause(cause: &Cause, has_cases: bool) -> String {
     };
     say!(out, "{BAD}{}{BAD:#}{count}: {BOLD}{}{BOLD:#}", cause.id.id(), brief(&cause.message, 400));
     // The note on an accepted error gives its line, and so does each token of a scanner's answer.
-    let keeps_lines = cause.witness.as_ref().is_some_and(|witness| {
-        witness.verdict == Verdict::AcceptedInvalid || witness.answer.starts_with('(')
-    });
+    let keeps_lines = cause
+        .witness
+        .as_ref()
+        .is_some_and(|witness| witness.verdict == Verdict::AcceptedInvalid || phase == Phase::Lex);
     if let Some(witness) = &cause.witness {
         let stdin = witness.stdin.as_deref();
         out += &program("witness", &witness.source, stdin, witness.evidence.span, keeps_lines);

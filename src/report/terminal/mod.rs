@@ -205,7 +205,7 @@ fn one_submission(results: &Results, submission: &Submission, out: &mut String) 
         *out += &one_case(case, result);
     }
     for cause in submission.causes.iter().take(MAX_CAUSES) {
-        *out += &format!("\n{}", self::cause(cause, true));
+        *out += &format!("\n{}", self::cause(cause, results.phase, true));
     }
     if submission.causes.len() > MAX_CAUSES {
         say!(out, "\n{} more causes are in index.html", submission.causes.len() - MAX_CAUSES);
