@@ -25,7 +25,7 @@ pub enum Unusable {
 
 impl Trusted {
     /// `path` is a binary, or a folder laid out like a hand-in.
-    pub fn build(path: &Path, is_built: bool) -> Result<Result<Self, Unusable>, Error> {
+    pub fn build(path: &Path) -> Result<Result<Self, Unusable>, Error> {
         let real = std::fs::canonicalize(path).doing("find the reference", path)?;
         let (folder, command) = match real.is_dir() {
             true => (real, vec!["bash".into(), "run.sh".into()]),
@@ -35,7 +35,7 @@ impl Trusted {
             return Ok(Err(Unusable::NoRunScript));
         }
         let program = Self { folder, command, host: Confinement::none()? };
-        if !is_built && path.join("compile.sh").is_file() {
+        if path.join("compile.sh").is_file() {
             let limits = Limits { cpu_seconds: 3600.0, file_mib: UNLIMITED, ..Limits::BUILD };
             let run =
                 program.start(limits)?.run(&Job::bare(&["bash".into(), "compile.sh".into()]))?;

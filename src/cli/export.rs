@@ -136,7 +136,9 @@ fn read_results(reports: &Path) -> Result<(Results, Option<Plan>), Error> {
     let folder =
         path.parent().filter(|_| path.ends_with(RESULTS)).map(|folder| Path::new(".").join(folder));
     let folder = if reports.is_dir() { Some(reports.to_owned()) } else { folder };
-    let plan = folder.map(|folder| grade::check_current(&folder, &results)).transpose()?;
+    let plan = folder
+        .map(|folder| grade::check_current(&folder, &results, &progress::bar()))
+        .transpose()?;
     Ok((results, plan.flatten()))
 }
 

@@ -78,6 +78,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
         plan,
         out,
         only,
+        keep_fix: Vec::new(),
         reuse: if resume { Reuse::Graded } else { Reuse::Nothing },
     })
 }

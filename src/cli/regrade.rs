@@ -25,6 +25,9 @@ pub struct Args {
     /// Lay the files in DIR/NAME/ over the copy of NAME's hand-in; NAME may be `ada,ben` or `_all`
     #[arg(long, value_name = "DIR")]
     fixes: Option<PathBuf>,
+    /// Lay NAME's fix over the new hand-in too, although it was made for an earlier one (repeatable)
+    #[arg(long, value_name = "NAME")]
+    keep_fix: Vec<String>,
     /// Add a hand-in, or replace the one of the same name (repeatable)
     #[arg(long, value_name = "PATH")]
     submission: Vec<PathBuf>,
@@ -55,6 +58,6 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     plan.overrides.jobs = args.jobs.or(plan.overrides.jobs);
     plan.locate |= args.locate;
     plan.add_submissions(&args.submission);
-    let (out, only) = (args.reports.clone(), args.only.clone());
-    super::grade::carry_out(Request { plan, out, only, reuse: Reuse::All })
+    let (out, only, keep_fix) = (args.reports.clone(), args.only.clone(), args.keep_fix.clone());
+    super::grade::carry_out(Request { plan, out, only, keep_fix, reuse: Reuse::All })
 }

@@ -2,7 +2,6 @@
 
 mod oracle;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-pub use oracle::{Consultation, Oracle};
+pub use oracle::{Consultation, Oracle, Said};
 
 use crate::bench::spim;
 use crate::cminus::fault::Fault;
@@ -117,9 +116,6 @@ pub struct Disagreement {
     pub fits: Option<(Phase, usize)>,
 }
 
-/// What the reference has answered, by the question.
-pub type Heard = BTreeMap<Key, Test>;
-
 /// A suite with its answers settled.
 pub struct Exam {
     pub oracle: Oracle,
@@ -137,19 +133,10 @@ pub struct Exam {
 
 impl Exam {
     pub fn set(suite: &Suite, progress: &dyn Progress) -> Result<Self, Error> {
-        Self::recalling(suite, &mut Heard::new(), progress)
-    }
-
-    /// If anything has been `heard`, the reference is built already, and is asked only the rest.
-    pub fn recalling(
-        suite: &Suite,
-        heard: &mut Heard,
-        progress: &dyn Progress,
-    ) -> Result<Self, Error> {
-        let oracle = Oracle::starting(&suite.settings, !heard.is_empty())?;
+        let oracle = Oracle::of(&suite.settings)?;
         let own_answer = |input: &Input| oracle.contract.test(&input.source, &input.stdin);
         let bundled: Vec<_> = suite.inputs.par_iter().map(own_answer).collect();
-        let replies = ask_reference(&oracle, suite, &bundled, heard, progress)?;
+        let replies = ask_reference(&oracle, suite, &bundled, progress)?;
         let answers =
             AnswerCounts { confirmed: oracle.reference().and(Some(0)), ..Default::default() };
         let mut exam = Self {
@@ -290,7 +277,6 @@ fn ask_reference(
     oracle: &Oracle,
     suite: &Suite,
     bundled: &[Result<Test, Beyond>],
-    heard: &mut Heard,
     progress: &dyn Progress,
 ) -> Result<Vec<Option<Result<Test, Death>>>, Error> {
     let replies: Vec<OnceLock<_>> = suite.inputs.iter().map(|_| OnceLock::new()).collect();
@@ -300,25 +286,11 @@ fn ask_reference(
             ..oracle.contract.with_answer(own.as_ref(), &input.question(), "")
         };
         let tests: Vec<Test> = suite.inputs.iter().zip(bundled).map(question).collect();
-        let mut open = Vec::new();
-        for (test, reply) in tests.iter().zip(&replies) {
-            match heard.get(&Key::of(test)) {
-                Some(known) => drop(reply.set(Ok(Ok(known.clone())))),
-                None => open.push((test, reply)),
-            }
-        }
-        progress.start(Step::AskingReference, open.len());
-        let questions = Vec::from_iter(open.iter().map(|(test, _)| *test));
-        bench.ask_all(&questions, false, &|position, reply| {
+        progress.start(Step::AskingReference, tests.len());
+        bench.ask_all(&Vec::from_iter(&tests), false, &|position, reply| {
             progress.advance(1);
-            open[position].1.get_or_init(|| oracle.read(questions[position], reply));
+            replies[position].get_or_init(|| oracle.read(&tests[position], reply));
         })?;
-        heard.clear();
-        for (test, reply) in tests.iter().zip(&replies) {
-            if let Some(Ok(Ok(answered))) = reply.get() {
-                heard.insert(Key::of(test), answered.clone());
-            }
-        }
     }
     replies.into_iter().map(|reply| reply.into_inner().transpose()).collect()
 }

@@ -1,37 +1,38 @@
 //! Who says what the answer is: the bundled front end, and the instructor's reference if there is one.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Defect, Error, Specimen};
-use crate::bench::{Bench, Pace, Session, Trusted, Unusable, spim};
+use crate::bench::{Bench, Pace, Session, Trusted, Unusable, side_by_side, spim};
 use crate::phase::Contract;
 use crate::process::Confinement;
-use crate::record::{Death, Reply, StatedLimits, Symptom, Test};
+use crate::record::{Death, Key, Reply, StatedLimits, Symptom, Test};
 use crate::suite::Settings;
 use crate::text;
 
 /// For the interpreter, on a made-up program.
 const EXPERIMENT_STEPS: u32 = 2_000_000;
 
+/// Made-up programs with their input, and a hash of the reference's reply to each.
+pub type Said = BTreeSet<(Arc<str>, Arc<str>, Key)>;
+
 pub struct Oracle {
     pub contract: Contract,
     pub limits: StatedLimits,
     reference: Option<(PathBuf, Trusted)>,
+    said: Mutex<Said>,
 }
 
 impl Oracle {
     /// Builds the reference, if the settings name one.
     pub fn of(settings: &Settings) -> Result<Self, Error> {
-        Self::starting(settings, false)
-    }
-
-    pub(super) fn starting(settings: &Settings, is_built: bool) -> Result<Self, Error> {
-        let mut oracle =
-            Self { contract: settings.contract(), limits: settings.limits(), reference: None };
+        let (contract, limits) = (settings.contract(), settings.limits());
+        let mut oracle = Self { contract, limits, reference: None, said: Mutex::default() };
         if let Some(path) = settings.reference.clone() {
             oracle.require_tools(&Confinement::none()?)?;
-            let defect = match Trusted::build(&path, is_built)? {
+            let defect = match Trusted::build(&path)? {
                 Ok(program) => {
                     oracle.reference = Some((path, program));
                     return Ok(oracle);
@@ -102,6 +103,26 @@ impl Oracle {
             && (!needs_answers || self.contract.same_answer(&own, &specimen.test))
     }
 
+    /// All that the reference has said of made-up programs; `None` without a reference.
+    pub fn said(&self) -> Option<Said> {
+        self.reference.as_ref()?;
+        Some(self.said.lock().unwrap_or_else(PoisonError::into_inner).clone())
+    }
+
+    /// Whether the reference says the same when it is asked again.
+    pub fn repeats(&self, said: &Said) -> Result<bool, Error> {
+        let questions = Vec::from_iter(said);
+        side_by_side(
+            questions.len(),
+            || self.consult(),
+            |consultation, position| {
+                let (text, stdin, _) = questions[position];
+                consultation.answers(text, stdin).map(drop)
+            },
+        )?;
+        Ok(self.said().is_some_and(|now| now.is_superset(said)))
+    }
+
     pub fn consult(&self) -> Consultation<'_> {
         Consultation { oracle: self, reference: self.reference().map(|bench| bench.session()) }
     }
@@ -122,7 +143,12 @@ impl Consultation<'_> {
             return Ok(None);
         };
         let theirs = match &mut self.reference {
-            Some(reference) => self.oracle.read(&own, reference.ask(&own, Pace::Full)?)?.ok(),
+            Some(reference) => {
+                let theirs = self.oracle.read(&own, reference.ask(&own, Pace::Full)?)?.ok();
+                let mut said = self.oracle.said.lock().unwrap_or_else(PoisonError::into_inner);
+                said.insert((text.into(), stdin.into(), Key::of(&theirs)));
+                theirs
+            }
             None => Some(own.clone()),
         };
         Ok(theirs.filter(|theirs| theirs.valid == own.valid).map(|theirs| (own, theirs)))

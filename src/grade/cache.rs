@@ -23,7 +23,7 @@ use crate::locate::{Extra, Extras};
 use crate::process::{Confinement, Tier, folders};
 use crate::record::{Key, Record};
 
-/// The file with the reference's answers.
+/// The file with the reference's replies to experiments.
 pub const REFERENCE: &str = "reference";
 const PLAIN: &str = "build";
 /// For a class's builds of one kind. Each has an equal share.
@@ -49,7 +49,7 @@ pub struct Cache {
 }
 
 /// Changes when anything is installed, removed or edited there.
-fn state_of(places: impl Iterator<Item = (PathBuf, usize)>) -> Key {
+pub fn state_of(places: impl Iterator<Item = (PathBuf, usize)>) -> Key {
     let places: HashSet<_> =
         places.filter_map(|(path, depth)| Some((fs::canonicalize(path).ok()?, depth))).collect();
     let entries =

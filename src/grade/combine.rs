@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::queue::Entrant;
-use super::{Plan, Published, cache, similar};
+use super::{Plan, Published, cache, reference, similar};
 use crate::record::NoteId;
 use crate::report::folder::{self, Folder, PLAN, RESULTS};
 use crate::results::{Results, SandboxUsed, Submission};
@@ -112,6 +112,10 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Published, super::Error> 
     let mut results = whole(parts)?;
     let mut folder = Folder::lock(out)?;
     let earlier = folder.earlier_results()?;
+    // The shards may be new folders, which do not know what a fix was made for.
+    for (name, files) in earlier.iter().flat_map(|earlier| earlier.fixes.clone()) {
+        results.fixes.entry(name).or_default().extend(files);
+    }
     let mut forgotten = Vec::new();
     if let Some(plan) = &mut plan {
         if let Some(last) = Plan::load(out)? {
@@ -130,6 +134,7 @@ pub fn merge(shards: &[PathBuf], out: &Path) -> Result<Published, super::Error> 
             cache::copy(&folder::cache_in(shard), &folder.cache(), names.iter().map(|it| &**it));
         }
     }
+    reference::merge(shards.iter().map(|shard| folder::cache_in(shard)), &folder.cache());
     folder.mark_finished();
     let folder = out.to_owned();
     Ok(Published { results, earlier, folder, backup, is_trial: false, forgotten, fault: None })
@@ -164,6 +169,11 @@ fn whole(parts: Vec<(PathBuf, Results)>) -> Result<Results, Error> {
             None => whole = Some(part),
             Some(whole) => {
                 whole.sandbox = weaker(whole.sandbox.take(), part.sandbox);
+                whole.inputs.take_if(|inputs| Some(&*inputs) != part.inputs.as_ref());
+                for (name, files) in part.fixes {
+                    let is_its_own = part.submissions.iter().any(|done| done.name == name);
+                    whole.fixes.extend(is_its_own.then_some((name, files)));
+                }
                 whole.submissions.extend(part.submissions);
                 whole.stale.extend(part.stale);
                 whole.untimed.extend(part.untimed);

@@ -6,75 +6,138 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::marking::mark_again;
-use super::{Error, Plan};
+use super::{Error, Plan, cache, fixes};
+use crate::exam::Exam;
+use crate::files;
+use crate::progress::Progress;
 use crate::record::Key;
-use crate::report::folder;
-use crate::results::{Results, Submission};
+use crate::report::folder::{self, PLAN};
+use crate::results::{BUNDLED, Inputs, Results, Submission};
 use crate::submission::HandIn;
 use crate::suite::Suite;
-
-/// Refuses results that are no longer what the instructor has asked for. Returns their plan.
-pub fn check_current(report: &Path, results: &Results) -> Result<Option<Plan>, Error> {
-    if folder::is_unfinished(report) {
-        return Err(Error::Unfinished(report.to_owned()));
-    }
-    let Some(plan) = Plan::load(report)? else { return Ok(None) };
-    if results.complete
-        && let Some(changed) = first_change(&plan, report, results)?
-    {
-        return Err(Error::Outdated { changed, report: report.to_owned() });
-    }
-    Ok(Some(plan))
-}
-
-/// All that the suite's own files say about a grade.
-pub fn suite_key(suite: &Suite) -> String {
-    let cases = suite.inputs.iter().map(|input| {
-        let answer = input.stored.as_ref().map(|stored| &stored.answer);
-        (&input.name, &input.source, &input.stdin, answer, input.hidden, input.weight)
-    });
-    let settings = &suite.settings;
-    let rules = (settings.contract(), settings.scoring, settings.limits(), &settings.late);
-    Key::of(&(rules, cases.collect::<Vec<_>>())).to_string()
-}
 
 /// An input that differs from the one that was graded.
 #[derive(Debug, thiserror::Error)]
 pub enum Change {
-    #[error("{}", .0.display())]
+    #[error("{} has changed", .0.display())]
     File(PathBuf),
-    #[error("the hand-in or fix of {0}")]
+    #[error("the answers of the reference {} have changed", .0.display())]
+    Reference(PathBuf),
+    #[error("the source of the answers has changed")]
+    Answers,
+    #[error("a flag in {}, or a toolchain, has changed", .0.display())]
+    Flags(PathBuf),
+    #[error("the table of teams has changed")]
+    Teams,
+    #[error("the hand-in or fix of {0} has changed")]
     HandIn(String),
+    #[error("the hand-in of {0} has been removed")]
+    Removed(String),
+    #[error("the time or the owner of {0}'s hand-in has changed")]
+    Student(String),
+    #[error("the lateness or adjustment of {0} has changed")]
+    Marks(String),
 }
 
-/// The report may have been copied without its inputs, so those that are gone count as unchanged.
-fn first_change(plan: &Plan, report: &Path, results: &Results) -> Result<Option<Change>, Error> {
-    if plan.suite.exists() {
-        let suite = plan.load_suite(plan.settings()?, report)?;
-        if results.suite_files.as_ref().is_some_and(|key| *key != suite_key(&suite)) {
-            return Ok(Some(Change::File(plan.suite.clone())));
-        }
-        if plan.entrants.paths().all(Path::exists) {
-            let admitted = plan.entrants.admit(&plan.kept_from_students(&suite, report), false)?;
-            if let Some(hand_in) = first_ungraded(&admitted.class.hand_ins, results) {
-                return Ok(Some(Change::HandIn(hand_in.name.clone())));
-            }
-        }
+/// The fingerprint of all that the grades have in common. `exam` is that of `suite`.
+pub fn inputs(plan: &Plan, suite: &Suite, exam: &Exam) -> Result<Inputs, Error> {
+    let cases = suite.inputs.iter().map(|input| {
+        let answer = input.stored.as_ref().map(|stored| &stored.answer);
+        (&input.name, &input.source, &input.stdin, answer, input.hidden, input.weight)
+    });
+    let (settings, entrants, flags) = (&suite.settings, &plan.entrants, &plan.overrides);
+    let rules = (settings.contract(), settings.scoring, settings.limits(), &settings.late);
+    let answers = exam.cases.iter().zip(&exam.specimens).map(|(case, test)| (&case.name, test.key));
+    // No path is part of it, so that the reports can be moved with their inputs.
+    let tools = entrants.toolchain.iter().map(|path| [(path.clone(), usize::MAX)].into_iter());
+    let tools: Vec<Key> = tools.map(cache::state_of).collect();
+    let sandbox = (entrants.sandbox, entrants.no_sandbox);
+    let teams = plan.teams.as_deref().map(files::read).transpose()?;
+    let limits = (flags.phase, flags.time_limit, flags.memory_limit);
+    Ok(Inputs {
+        flags: Key::of(&(tools, sandbox, limits, &plan.filter)).to_string(),
+        suite: Key::of(&(rules, cases.collect::<Vec<_>>())).to_string(),
+        answers: Key::of(&(settings.reference.is_some(), answers.collect::<Vec<_>>())).to_string(),
+        teams: Key::of(&teams).to_string(),
+    })
+}
+
+/// Refuses results that are not known to be what the instructor has asked for. Returns their plan.
+pub fn check_current(
+    report: &Path,
+    results: &Results,
+    progress: &dyn Progress,
+) -> Result<Option<Plan>, Error> {
+    if folder::is_unfinished(report) {
+        return Err(Error::Unfinished(report.to_owned()));
     }
-    let Some(path) = plan.adjust.as_ref().filter(|path| path.exists()) else { return Ok(None) };
+    let plan = Plan::load(report)?;
+    // Every export refuses these, and says what they lack.
+    if !results.complete {
+        return Ok(plan);
+    }
+    let unchecked = |cause: Error| Error::Unchecked(cause.into());
+    let plan = plan.ok_or_else(|| unchecked(Error::NoPlan(report.to_owned())))?;
+    let graded = results.inputs.as_ref();
+    let graded = graded.ok_or_else(|| unchecked(Error::NoInputs(report.to_owned())))?;
+    match first_change(&plan, report, results, graded, progress).map_err(unchecked)? {
+        Some(changed) => Err(Error::Outdated { changed, report: report.to_owned() }),
+        None => Ok(Some(plan)),
+    }
+}
+
+/// Takes every step of a regrade but the students' runs.
+fn first_change(
+    plan: &Plan,
+    report: &Path,
+    results: &Results,
+    graded: &Inputs,
+    progress: &dyn Progress,
+) -> Result<Option<Change>, Error> {
+    plan.require_inputs(plan, report)?;
+    let suite = plan.load_suite(plan.settings()?, report)?;
+    let Inputs { flags, suite: files, answers, teams } =
+        inputs(plan, &suite, &Exam::set(&suite, progress)?)?;
+    let reference = suite.settings.reference.clone();
+    let shared = [
+        (flags != graded.flags, Change::Flags(report.join(PLAN))),
+        (files != graded.suite, Change::File(plan.suite.clone())),
+        (answers != graded.answers, reference.map_or(Change::Answers, Change::Reference)),
+        (teams != graded.teams, Change::Teams),
+    ];
+    if let Some((_, change)) = shared.into_iter().find(|(differs, _)| *differs) {
+        return Ok(Some(change));
+    }
+
+    let mut admitted = plan.entrants.admit(&plan.kept_from_students(&suite, report), false)?;
+    let hand_ins = &mut admitted.class.hand_ins;
+    fixes::set_aside_old(hand_ins, &mut results.fixes.clone(), &[]);
+    if let Some(change) = change_in_class(hand_ins, results) {
+        return Ok(Some(change));
+    }
+
     let mut now = results.clone();
     mark_again(&mut now, plan)?;
-    let differs = |(old, new): (&Submission, &Submission)| {
-        old.steps != new.steps || old.comment != new.comment
-    };
-    let is_changed = results.submissions.iter().zip(&now.submissions).any(differs);
-    Ok(is_changed.then(|| Change::File(path.clone())))
+    let mut pairs = results.submissions.iter().zip(&now.submissions);
+    let changed = pairs.find(|(old, new)| old.steps != new.steps || old.comment != new.comment);
+    Ok(changed.map(|(old, _)| {
+        plan.adjust.clone().map_or_else(|| Change::Marks(old.name.clone()), Change::File)
+    }))
 }
 
-fn first_ungraded<'a>(hand_ins: &'a [HandIn], results: &Results) -> Option<&'a HandIn> {
+fn change_in_class(hand_ins: &[HandIn], results: &Results) -> Option<Change> {
+    let is_own_check = |done: &&Submission| done.name == BUNDLED && results.sandbox.is_none();
+    let submissions = results.submissions.iter().filter(|done| !is_own_check(done));
     let graded: HashMap<&str, &Submission> =
-        results.submissions.iter().map(|done| (&*done.name, done)).collect();
-    hand_ins.par_iter().find_first(|hand_in| {
-        graded.get(&*hand_in.name).is_none_or(|done| done.is_outdated_by(&hand_in.fingerprint()))
-    })
+        submissions.clone().map(|done| (&*done.name, done)).collect();
+    let changed = hand_ins.par_iter().find_map_first(|hand_in| {
+        let name = hand_in.name.clone();
+        match graded.get(&*name).filter(|done| !done.is_outdated_by(&hand_in.fingerprint())) {
+            Some(done) => (done.student != hand_in.student).then_some(Change::Student(name)),
+            None => Some(Change::HandIn(name)),
+        }
+    });
+    let mut names = submissions.map(|done| &done.name);
+    let removed = names.find(|name| hand_ins.iter().all(|hand_in| hand_in.name != **name));
+    removed.cloned().map(Change::Removed).or(changed)
 }

@@ -7,6 +7,7 @@ mod carry;
 pub mod combine;
 mod current;
 mod entrants;
+mod fixes;
 mod marking;
 mod plan;
 pub mod probe;
@@ -51,10 +52,20 @@ pub enum Error {
     )]
     Unfinished(PathBuf),
     #[error(
-        "{changed} has changed since the last run; run `cminus-grade regrade {}`",
+        "{changed} since the last run; run `cminus-grade regrade {}`",
         report.display()
     )]
     Outdated { changed: current::Change, report: PathBuf },
+    #[error(
+        "{report} does not say which inputs were graded; run `cminus-grade regrade {report}`",
+        report = .0.display()
+    )]
+    NoInputs(PathBuf),
+    #[error(
+        "cannot check that the results are current: {0}. To export them unchecked, name a copy of \
+         results.json under another name"
+    )]
+    Unchecked(Box<Error>),
     #[error(
         "{} names {}, which is not there; put it back, or correct the file, whose paths start from \
          its own folder",
@@ -91,6 +102,8 @@ pub struct Request {
     pub reuse: Reuse,
     /// If any are named, everyone else keeps their earlier result.
     pub only: Vec<String>,
+    /// Submissions whose fixes are used although they were made for an earlier hand-in.
+    pub keep_fix: Vec<String>,
 }
 
 pub struct Published {

@@ -7,15 +7,16 @@ use itertools::Itertools;
 use super::cache::Cache;
 use super::marking::mark;
 use super::queue::{self, Entrant};
+use super::reference::Minutes;
 use super::sitting::Sitting;
-use super::{Error, Plan, Request, Reuse, combine, current, reference, similar};
+use super::{Error, Plan, Request, Reuse, combine, current, fixes, similar};
 use crate::exam::Exam;
 use crate::files::{Doing, FileError};
 use crate::progress::Progress;
 use crate::record::Record;
 use crate::report::folder::Folder;
 use crate::report::{self, words};
-use crate::results::{BUNDLED, Results, SandboxUsed, Shard, Submission};
+use crate::results::{BUNDLED, Inputs, Note, Results, SandboxUsed, Shard, Submission};
 use crate::suite::Suite;
 
 pub struct Run<'a> {
@@ -36,7 +37,8 @@ impl Run<'_> {
         let submissions =
             vec![report::entry::submission(BUNDLED, &record, &exam, &self.suite.settings)];
         self.request.plan.save(self.folder.path())?;
-        Ok(Results { submissions, ..report::run::blank(self.suite, &exam) })
+        let inputs = Some(current::inputs(&self.request.plan, self.suite, &exam)?);
+        Ok(Results { submissions, inputs, ..report::run::blank(self.suite, &exam) })
     }
 
     pub fn class(
@@ -44,17 +46,22 @@ impl Run<'_> {
         earlier: Option<&Results>,
         last_plan: Option<&Plan>,
     ) -> Result<(Results, Option<FileError>), Error> {
-        let (Request { plan, only, out, reuse }, settings) = (self.request, &self.suite.settings);
+        let Request { plan, only, keep_fix, out, reuse } = self.request;
+        let settings = &self.suite.settings;
         let own = plan.kept_from_students(self.suite, out);
         if let Some(path) = &plan.starter {
             std::fs::metadata(path).doing("find", path)?;
         }
-        let admitted = plan.entrants.admit(&own, !only.is_empty())?;
-        let class = &admitted.class;
-        let named = |name: &String| {
-            Ok(class.hand_ins[class.find(name, format!("--only {name}"))?].name.clone())
+        let mut admitted = plan.entrants.admit(&own, !only.is_empty())?;
+        let named = |flag: &str, names: &[String]| -> Result<Vec<String>, Error> {
+            let class = &admitted.class;
+            let find = |name| class.find(name, format!("{flag} {name}"));
+            names.iter().map(|name| Ok(class.hand_ins[find(name)?].name.clone())).collect()
         };
-        let only = only.iter().map(named).collect::<Result<Vec<String>, Error>>()?;
+        let (only, keep_fix) = (named("--only", only)?, named("--keep-fix", keep_fix)?);
+        let mut fixed = earlier.map(|earlier| earlier.fixes.clone()).unwrap_or_default();
+        fixes::set_aside_old(&mut admitted.class.hand_ins, &mut fixed, &keep_fix);
+        let class = &admitted.class;
         let kept = earlier.filter(|_| !only.is_empty());
 
         let hand_ins =
@@ -70,27 +77,43 @@ impl Run<'_> {
         let adjustments = plan.adjustments(&roster)?;
 
         let confinement = plan.entrants.confine(&admitted, &own)?;
-        let may_recall = *reuse != Reuse::Nothing;
-        let exam =
-            reference::set_exam(self.suite, &self.folder.cache(), may_recall, self.progress)?;
+        let exam = Exam::set(self.suite, self.progress)?;
         exam.oracle.require_tools(&confinement)?;
         exam.require_scorable()?;
         let mut results = report::run::blank(self.suite, &exam);
-        results.suite_files = Some(current::suite_key(self.suite));
+        results.fixes = fixed;
+        // They come first, as the summary shows only so many.
+        for fact in class.hand_ins.iter().filter_map(|hand_in| fixes::note(hand_in, None)).rev() {
+            let words::notes::Worded { message, cure } = words::notes::note(&fact);
+            let both = format!("{message} {}", cure.unwrap_or_default());
+            results.notes.insert(0, Note::new(fact.id(), both));
+        }
         results.sandbox = Some(SandboxUsed::of(&confinement));
         results.notes.extend(class.notes.iter().map(words::class::note));
         results.shard =
             plan.shard.map(|(index, total)| Shard { index, total, class: class.fingerprint() });
         kept.map(|kept| combine::check_comparable(&results, kept)).transpose()?;
 
-        match last_plan.filter(|_| !only.is_empty()) {
-            Some(last) => plan.within(last).save(self.folder.path())?,
+        let whole = last_plan.filter(|_| !only.is_empty()).map(|last| plan.within(last));
+        let inputs = current::inputs(whole.as_ref().unwrap_or(plan), self.suite, &exam)?;
+        results.inputs = match kept {
+            // The others' runs were made under the earlier flags.
+            Some(kept) => {
+                kept.inputs.clone().map(|Inputs { flags, .. }| Inputs { flags, ..inputs })
+            }
+            None => Some(inputs),
+        };
+        let cache_folder = self.folder.cache();
+        let is_reused = *reuse != Reuse::Nothing || !only.is_empty();
+        let minutes = Minutes::open(&exam.oracle, &cache_folder, is_reused)?;
+        match whole {
+            Some(whole) => whole.save(self.folder.path())?,
             // A plan for these few would make the next regrade forget the others.
             None if kept.is_some() && plan.entrants.class.is_none() => {}
             None => plan.save(self.folder.path())?,
         }
         let cache = Cache::open(
-            self.folder.cache(),
+            cache_folder.clone(),
             class.hand_ins.len(),
             &exam.oracle,
             &confinement,
@@ -126,8 +149,9 @@ impl Run<'_> {
                 student: hand_in.student.clone(),
                 fingerprint: fingerprint.clone(),
                 traces: Some(similar::traces(record, &exam)),
-                ..entry
+                ..fixes::await_decision(hand_in, entry)
             };
+            minutes.write();
             finished.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
         });
         results.submissions = finished.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -121,6 +121,12 @@ pub enum Note {
         paths: Vec<String>,
     },
     TypedText,
+    /// These folders of fixes were not used. The score is the one without them.
+    OldFix {
+        name: String,
+        folders: Vec<String>,
+        score: Option<Percent>,
+    },
     SeveralExecutables {
         paths: Vec<String>,
     },
@@ -252,6 +258,7 @@ pub enum NoteId {
     TiedScripts,
     MisnamedScript,
     TypedText,
+    OldFix,
     SeveralExecutables,
     MissingTool,
     PrebuiltOnly,
@@ -290,6 +297,7 @@ impl Note {
             Self::TiedScripts { .. } => NoteId::TiedScripts,
             Self::MisnamedScript { .. } => NoteId::MisnamedScript,
             Self::TypedText => NoteId::TypedText,
+            Self::OldFix { .. } => NoteId::OldFix,
             Self::SeveralExecutables { .. } => NoteId::SeveralExecutables,
             Self::MissingTool { .. } => NoteId::MissingTool,
             Self::PrebuiltOnly { .. } => NoteId::PrebuiltOnly,

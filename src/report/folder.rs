@@ -21,6 +21,7 @@ const CACHE: &str = ".cminus-grade/cache";
 const RUNNING: &str = ".cminus-grade/running";
 /// The files that this program has written, and so may replace.
 const MANIFEST: &str = ".cminus-grade/written";
+const MAX_BACKUPS: usize = 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -126,11 +127,16 @@ impl Folder {
         let overview = html::Index::of(results).doing("write", &self.path)?;
         let names = [&REPORTS.map(String::from)[..], &pages, &overview.details].concat();
         self.claim(&names, |name| name.starts_with("students/") || name.starts_with("details/"))?;
-        let backup = self.back_up()?;
         let [json, index, grades, xml] = REPORTS.map(|name| self.path.join(name));
-        files::replace(&json, |out| {
-            Ok(serde_json::to_writer(&mut *out, results)?).and_then(|()| writeln!(out))
-        })?;
+        let (mut text, mut sheet) =
+            (serde_json::to_vec(results).doing("write", &json)?, Vec::new());
+        text.push(b'\n');
+        csv::write(results, &mut sheet).doing("write", &grades)?;
+        // The instructor may have typed into the sheet.
+        let is_same = holds(&json, &text) && (holds(&grades, &sheet) || !grades.exists());
+        let backup =
+            (json.exists() && !is_same).then(|| self.back_up(&json, &grades)).transpose()?;
+        files::replace(&json, |out| out.write_all(&text))?;
         let write_page = |(submission, page)| {
             files::replace(&self.path.join(page), |out| {
                 html::write_student(results, submission, out)
@@ -138,7 +144,7 @@ impl Folder {
         };
         let (for_instructor, for_students) = rayon::join(
             || {
-                files::replace(&grades, |out| csv::write(results, out))?;
+                files::replace(&grades, |out| out.write_all(&sheet))?;
                 files::replace(&xml, |out| junit::write(results, out))?;
                 overview.details.par_iter().enumerate().try_for_each(|(number, path)| {
                     files::replace(&self.path.join(path), |out| overview.write_detail(number, out))
@@ -150,38 +156,39 @@ impl Folder {
         Ok(for_instructor.and(for_students).and(Ok(backup))?)
     }
 
-    fn back_up(&self) -> Result<Option<PathBuf>, FileError> {
-        let (current, folder) = (self.path.join(RESULTS), self.path.join("backups"));
-        if !current.exists() {
-            return Ok(None);
-        }
+    /// The copy gets the highest number. It replaces an equal one, and the oldest make room.
+    fn back_up(&self, json: &Path, sheet: &Path) -> Result<PathBuf, FileError> {
+        let folder = self.path.join("backups");
         let number_of = |entry: fs::DirEntry| {
-            entry
-                .file_name()
-                .to_str()?
-                .strip_prefix("results-")?
-                .strip_suffix(".json")?
-                .parse::<u32>()
-                .ok()
+            let name = entry.file_name();
+            name.to_str()?.strip_prefix("results-")?.strip_suffix(".json")?.parse::<u32>().ok()
         };
+        let paths =
+            |number: u64| ["json", "csv"].map(|it| folder.join(format!("results-{number}.{it}")));
         fs::create_dir_all(&folder).doing("create", &folder)?;
-        let latest = fs::read_dir(&folder)
-            .doing("read", &folder)?
-            .flatten()
-            .filter_map(number_of)
-            .max()
-            .unwrap_or(0);
-        let backup = folder.join(format!("results-{}.json", u64::from(latest) + 1));
-        fs::copy(&current, &backup)
-            .inspect_err(|_| drop(fs::remove_file(&backup)))
-            .doing("write", &backup)?;
-        // The instructor may have typed into it.
-        let (sheet, copy) = (self.path.join("grades.csv"), backup.with_extension("csv"));
-        if sheet.exists() && !copy.exists() {
-            fs::copy(sheet, &copy).doing("write", &copy)?;
+        let found = fs::read_dir(&folder).doing("read", &folder)?.flatten();
+        let numbers: BTreeSet<u64> = found.filter_map(number_of).map(u64::from).collect();
+        let (text, rows) = (fs::read(json).doing("read", json)?, fs::read(sheet).ok());
+        let [backup, copy] = paths(numbers.last().map_or(1, |latest| latest + 1));
+        files::replace(&backup, |out| out.write_all(&text))?;
+        if let Some(rows) = rows.as_ref().filter(|_| !copy.exists()) {
+            files::replace(&copy, |out| out.write_all(rows))?;
         }
-        Ok(Some(backup))
+        let (equal, others): (Vec<_>, Vec<_>) = numbers
+            .into_iter()
+            .map(paths)
+            .partition(|[old, old_sheet]| holds(old, &text) && fs::read(old_sheet).ok() == rows);
+        for path in others.iter().rev().skip(MAX_BACKUPS - 1).chain(&equal).flatten() {
+            // One that stays does no harm.
+            let _ = fs::remove_file(path);
+        }
+        Ok(backup)
     }
+}
+
+fn holds(path: &Path, content: &[u8]) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.len() == content.len() as u64)
+        && fs::read(path).is_ok_and(|bytes| bytes == content)
 }
 
 /// Whether a run has begun there since the results were written, and is under way or was killed.

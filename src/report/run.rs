@@ -48,7 +48,8 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         suite: suite.name.clone(),
         fingerprint: Key::of(&(settings.contract(), settings.scoring, settings.limits(), cases))
             .to_string(),
-        suite_files: None,
+        inputs: None,
+        fixes: Default::default(),
         complete: false,
         filter: suite.filter.clone(),
         pending: Vec::new(),

@@ -3,7 +3,7 @@
 
 mod cause;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -31,9 +31,11 @@ pub struct Results {
     pub suite: String,
     /// Equal for two runs with the same cases, answers and settings.
     pub fingerprint: String,
-    /// Like `fingerprint`, but made from the suite's files alone, without asking the reference.
+    /// `None` if the grades are not known to come from one set of inputs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub suite_files: Option<String>,
+    pub inputs: Option<Inputs>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fixes: FixedHandIns,
     pub complete: bool,
     /// The `--filter` that left cases out.
     pub filter: Option<String>,
@@ -63,6 +65,22 @@ pub struct Results {
     pub cases: Vec<Case>,
     pub submissions: Vec<Submission>,
 }
+
+/// The fingerprint of what all the grades depend on, in parts so that a change can be named. Each
+/// submission adds its own `fingerprint`, `student` and steps.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inputs {
+    /// Those in regrade.toml, with the toolchains' files.
+    pub flags: String,
+    /// Its cases and settings.
+    pub suite: String,
+    /// As they are once the reference has been asked.
+    pub answers: String,
+    pub teams: String,
+}
+
+/// By submission, the hash of each file of a fix with that of the hand-in that it was made for.
+pub type FixedHandIns = BTreeMap<String, BTreeMap<String, String>>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
@@ -165,8 +183,9 @@ pub struct Submission {
 impl Submission {
     /// Whether its hand-in, which now has this fingerprint, has changed since it was graded.
     pub fn is_outdated_by(&self, fingerprint: &str) -> bool {
+        let is_unchecked = fingerprint.is_empty() && self.measured.is_some();
         // A stored entry without traces has a fingerprint of another kind.
-        self.traces.is_some() && self.fingerprint != fingerprint
+        is_unchecked || (self.traces.is_some() && self.fingerprint != fingerprint)
     }
 
     pub fn unscored(name: &str, status: Status) -> Self {

@@ -27,6 +27,8 @@ pub struct HandIn {
     pub in_class: bool,
     /// Folders of the instructor's replacement files, laid over it in this order.
     pub fixes: Vec<PathBuf>,
+    /// Those that are not laid over it, since they were made for an earlier hand-in.
+    pub old_fixes: Vec<PathBuf>,
     /// The only folder of it that is graded.
     pub subdir: Option<PathBuf>,
     /// The suite or the reports, where they lie inside the hand-in's folder.
@@ -81,11 +83,12 @@ impl HandIn {
         }
     }
 
-    fn source_fingerprint(&self) -> Option<blake3::Hash> {
+    /// Of what the student handed in, without fixes.
+    pub fn source_fingerprint(&self) -> Option<blake3::Hash> {
         self.contents().and_then(|contents| contents.hash()).ok()
     }
 
-    /// Changes when anything does that the build could notice. Empty if a file cannot be read.
+    /// Changes when anything does that the grade rests on. Empty if a file cannot be read.
     pub fn fingerprint(&self) -> String {
         let hash = || -> Result<blake3::Hash, UnpackError> {
             let contents = self.contents()?;
@@ -94,7 +97,8 @@ impl HandIn {
                 parts.push(Contents::at(folder, contents::HAND_IN)?.hash()?);
             }
             let facts = (self.in_class, &self.subdir, parts, contents.ages());
-            Ok(blake3::hash(format!("{facts:?}").as_bytes()))
+            let awaits_decision = if self.old_fixes.is_empty() { "" } else { "old fix" };
+            Ok(blake3::hash(format!("{facts:?}{awaits_decision}").as_bytes()))
         };
         hash().map(|hash| hash.to_hex()[..32].to_owned()).unwrap_or_default()
     }

@@ -262,9 +262,8 @@ fn a_moodle_teams_name_matches_exactly() {
 fn a_blind_german_worksheet_keeps_its_locks_and_drafts_and_gets_comments() {
     let folders = [1, 2, 3].map(|id| format!("Teilnehmer_{id}_assignsubmission_file/run.sh"));
     let dir = graded(&folders.each_ref().map(|name| (name.as_str(), RIGHT)));
-    let mut results = dir.json("reports/results.json");
-    results["submissions"][0]["comment"] = "=1 < 2, \"see\" <b>".into();
-    dir.write("reports/results.json", results.to_string());
+    dir.write("a.csv", "student,comment\n1,\"=1 < 2, \"\"see\"\" <b>\"");
+    dir.grade("regrade --adjust a.csv");
     let sheet = |grade: &str, comment: &str, draft: &str| {
         format!(
             "ID,Status,Bewertung,Bestwertung,Bewertung kann geändert werden,Feedback als Kommentar

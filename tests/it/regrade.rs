@@ -128,22 +128,90 @@ fn the_folder_moves_with_its_inputs_and_keeps_the_instructors_edits() {
 }
 
 #[test]
-fn a_reference_is_asked_again_only_if_it_may_have_changed() {
+fn whatever_a_reference_reads_is_noticed_by_export_and_by_regrade() {
     let dir = with_class();
-    // It counts its runs beside the folder, by a path that its script does not show.
-    let run = format!("echo >> $(dirname $PWD)/runs\n{RIGHT}");
-    dir.write("mine/run.sh", &run).write("mine/compile.sh", "echo >> $(dirname $PWD)/runs");
+    // No script names the file outside its folder.
+    dir.write("mine/compile.sh", "cc -E -P -w -x c p.in > p.sh").write("mine/run.sh", ". ./p.sh");
+    dir.write("mine/p.in", "#include \"../lib/p.h\"").write("lib/p.h", RIGHT);
     dir.sh("rm -r class/cleo suite/*.out");
-    dir.grade("suite --class class --reference mine");
-    let runs = || dir.read("runs").len();
-    assert_eq!(runs(), 3);
-    dir.write("suite/more.in", "@").grade("regrade");
-    assert_eq!(runs(), 4);
-    let other = RIGHT.replace("[main]", "[other]");
-    assert_eq!(scores(&dir.write("mine/run.sh", &other).grade("regrade")), [0.0; 2]);
+    let first = dir.grade("suite --class class --reference mine");
+    dir.run(EXPORT).exits(0);
+    dir.write("lib/p.h", RIGHT.replace("[main]", "[other]"));
+    dir.run(EXPORT).exits(2).says("answers of the reference mine have changed").says("regrade");
+    assert_eq!(scores(&dir.grade("regrade")), [0.0; 2]);
+    dir.run(EXPORT).exits(0);
+    let last = dir.write("lib/p.h", RIGHT).grade("regrade");
+    assert_eq!((scores(&first), scores(&last)), (vec![100.0; 2], vec![100.0; 2]));
+    assert_eq!(builds(&dir.grade("regrade")), builds(&last));
+    dir.write("mine/compile.sh", "false").run(EXPORT).exits(2).says("does not build");
+}
 
-    dir.write("mine/run.sh", ". ../outside.sh").write("outside.sh", &other).grade("regrade");
-    assert_eq!(scores(&dir.write("outside.sh", RIGHT).grade("regrade")), [100.0; 2]);
+#[test]
+fn a_cause_is_found_again_when_the_reference_answers_its_witness_differently() {
+    let dir = Dir::new();
+    dir.write("suite/a.in", "int a; int b[2]; void main(void) { a = 1; }");
+    dir.c_hand_in("class/ada", &example_parser()).c_hand_in("mine", &example_parser());
+    dir.write("class/ada/run.sh", "./p $1 $2; sed -i s/var-declaration/variable/ $2");
+    let witness = |results: Results| results.of("ada")["causes"][0]["witness"].clone();
+    dir.run("suite --class class --reference mine --shard 1/1 --out part");
+    let first = witness(dir.grade("merge part"));
+    assert!(first["answer"].as_str().unwrap().contains("[int]"), "{first}");
+    dir.write("mine/run.sh", "./p $1 $2; grep -q = $1 || sed -i s/int/integer/ $2");
+    let now = witness(dir.grade("regrade"));
+    assert_ne!(now, first);
+    assert_eq!(now, witness(dir.grade("suite --class class --reference mine")));
+}
+
+#[test]
+fn a_fix_is_not_laid_over_a_later_hand_in_unasked() {
+    let dir = with_class();
+    dir.write("fixes/cleo/p.sh", RIGHT).write("fixes/_all/notes", "");
+    dir.grade("suite --class class --fixes fixes").expect_full_marks("cleo", "");
+    let half = RIGHT.replace("grep -q main $1 &&", "");
+    dir.write("class/cleo/p.sh", &half).write("class/ada/more", "");
+    for command in ["regrade", "regrade --only cleo", "suite --class class --fixes fixes"] {
+        dir.run(command).says("made for an earlier hand-in").says("regrade --keep-fix cleo");
+        dir.results().expect("cleo", "needs-review", None, "it scores 50.00");
+        dir.results().expect_full_marks("ada", "instructor-fix");
+    }
+    // A new file beside the old one does not vouch for it.
+    dir.write("fixes/cleo/notes", "").grade("regrade").expect("cleo", "needs-review", None, "");
+    dir.run(EXPORT).exits(0);
+    dir.sh("mv fixes/cleo aside");
+    dir.run(EXPORT).exits(2).says("fix of cleo has changed");
+    dir.grade("regrade").expect("cleo", "graded", Some(50.0), "");
+    dir.sh("mv aside fixes/cleo");
+    dir.grade("regrade").expect("cleo", "needs-review", None, "");
+    for command in ["regrade --keep-fix cleo", "regrade"] {
+        dir.grade(command).expect_full_marks("cleo", "p.sh");
+        dir.run(EXPORT).exits(0);
+    }
+
+    // A fix that is written for the new hand-in needs no flag.
+    dir.write("class/cleo/p.sh", "").sh("rm fixes/cleo/notes");
+    dir.write("fixes/cleo/p.sh", &half).grade("regrade").expect("cleo", "graded", Some(50.0), "");
+    // No fix can better a hand-in that passes.
+    dir.write("class/cleo/p.sh", RIGHT).run("regrade").says("made for an earlier hand-in");
+    dir.results().expect_full_marks("cleo", "");
+}
+
+#[test]
+fn new_shards_do_not_export_an_old_fix() {
+    let dir = with_class();
+    dir.write("fixes/ben/p.sh", RIGHT);
+    let in_shards = || {
+        dir.sh("rm -rf s1 s2");
+        for shard in 1..=2 {
+            dir.run(&format!("suite --class class --fixes fixes --shard {shard}/2 --out s{shard}"));
+        }
+        dir.grade("merge s1 s2");
+    };
+    in_shards();
+    dir.run(EXPORT).exits(0);
+    dir.write("class/ben/p.sh", "");
+    in_shards();
+    dir.run(EXPORT).exits(2).says("fix of ben has changed");
+    dir.grade("regrade").expect("ben", "needs-review", None, "--keep-fix ben");
 }
 
 #[test]
@@ -251,7 +319,54 @@ fn export_refuses_until_an_edited_suite_fix_or_class_is_regraded() {
         dir.run(EXPORT).exits(2).says(&format!("{changed} has changed")).says("regrade");
         dir.grade("regrade");
     }
-    dir.sh("rm -r suite class fixes");
+}
+
+#[test]
+fn export_refuses_what_was_taken_away_and_what_it_cannot_check() {
+    let dir = with_class();
+    dir.write("late/dev/run.sh", RIGHT).write("fixes/cleo/p.sh", RIGHT).write("tools/a", "");
+    dir.write("a.csv", "student,add\nben,-1").write("teams.csv", "ada,ada");
+    dir.grade(
+        "suite --class class --submission late/dev --fixes fixes --adjust a.csv \
+         --teams teams.csv --toolchain tools --time-limit 3",
+    );
+    let plan = dir.read("reports/regrade.toml");
+    for (key, words) in [
+        ("class", "names no submission"),
+        ("submission", "hand-in of dev has been removed"),
+        ("fixes", "fix of cleo has changed"),
+        ("adjust", "adjustment of ben has changed"),
+        ("teams", "teams has changed"),
+        ("toolchain", "a flag in reports/regrade.toml"),
+        ("time-limit", "a flag in reports/regrade.toml"),
+    ] {
+        dir.sh(&format!("sed -i '/^{key} =/d' reports/regrade.toml"));
+        dir.run(EXPORT).exits(2).says(words);
+        dir.write("reports/regrade.toml", &plan);
+    }
+    for (path, words) in [
+        ("suite", "names suite, which is not there"),
+        ("class", "names class, which is not there"),
+        ("late", "names late/dev, which is not there"),
+        ("fixes", "names fixes, which is not there"),
+        ("a.csv", "names a.csv, which is not there"),
+        ("reports/regrade.toml", "has no regrade.toml"),
+        ("class/ada", "hand-in of ada has been removed"),
+        ("tools/a", "or a toolchain, has changed"),
+    ] {
+        dir.run(EXPORT).exits(0);
+        dir.sh(&format!("touch -r tools then; mv {path} aside"));
+        dir.run(EXPORT).exits(2).says(words);
+        dir.sh(&format!("mv aside {path}; touch -r then tools"));
+    }
+
+    let mut stored = dir.results().0;
+    stored.as_object_mut().unwrap().retain(|key, _| !["inputs", "fixes"].contains(&&**key));
+    dir.write("reports/results.json", stored.to_string()).grade("regrade --only ada");
+    dir.run(EXPORT).exits(2).says("run `cminus-grade regrade reports`").says("name a copy");
+    dir.sh("cp reports/results.json old.json");
+    dir.run(&EXPORT.replace("reports", "old.json")).exits(0);
+    dir.grade("regrade");
     dir.run(EXPORT).exits(0);
 }
 
@@ -349,6 +464,8 @@ fn lateness_comes_from_the_download_and_those_without_a_time_are_listed() {
     assert_eq!(scores(&dir.grade("suite --class class")), [100.0; 3]);
     dir.write("suite/cminus-grade.toml", "[late]\ndue = 2027-03-01T23:59:00-05:00\nper-day = 10");
     assert_eq!(scores(&dir.grade("regrade")), [100.0, 90.0, 80.0]);
+    dir.sh("sed -i 's/03 05:30/03 05:40/' class/submission_metadata.yml");
+    dir.run(EXPORT).exits(2).says("time or the owner of cleo's hand-in has changed");
 
     dir.write("late/ben/run.sh", RIGHT).write("late/dev/run.sh", RIGHT);
     dir.run("regrade --submission late/ben --submission late/dev").says("hand-ins: ben and dev.");

@@ -162,6 +162,26 @@ fn a_rerun_lists_changes_keeps_a_backup_and_touches_only_its_own_files() {
 }
 
 #[test]
+fn equal_backups_are_kept_once_and_only_the_latest_twenty() {
+    let dir = Dir::with_suite();
+    dir.write("class/ada/run.sh", RIGHT).write("a.csv", "student");
+    let count = || dir.path("reports/backups").read_dir().map_or(0, Iterator::count);
+    let give = |score| dir.write("a.csv", format!("student,score\nada,{score}")).grade("regrade");
+    dir.grade("suite --class class --adjust a.csv");
+    dir.grade("regrade");
+    assert_eq!(count(), 0);
+    // The sheet may have been typed into.
+    dir.write("reports/grades.csv", "mine").grade("regrade");
+    assert_eq!(dir.read("reports/backups/results-1.csv"), "mine");
+    [1, 2, 1, 2, 1].into_iter().for_each(|score| drop(give(score)));
+    assert_eq!(count(), 2 * 4);
+    dir.write("reports/backups/notes.txt", "");
+    (3..25).for_each(|score| drop(give(score)));
+    assert_eq!(count(), 2 * 20 + 1);
+    assert_eq!(dir.json("reports/backups/results-28.json")["submissions"][0]["score"], 23.0);
+}
+
+#[test]
 fn stored_results_of_format_1_open_and_newer_ones_are_left_alone() {
     let dir = with_class();
     let stored = std::fs::read_to_string(repo("tests/fixtures/format-1.json")).unwrap();

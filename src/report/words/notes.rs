@@ -61,6 +61,7 @@ pub fn title(id: NoteId) -> &'static str {
         NoteId::TiedScripts => "several projects",
         NoteId::MisnamedScript => "misnamed run.sh",
         NoteId::TypedText => "link or text only",
+        NoteId::OldFix => "fix for an earlier hand-in",
         NoteId::SeveralExecutables => "several executables",
         NoteId::MissingTool => "needs a missing tool",
         NoteId::PrebuiltOnly => "prebuilt program only",
@@ -152,6 +153,9 @@ fn message(note: &Note) -> String {
             format!("There is no run.sh, but there is {}.", codes(paths))
         }
         Note::TypedText => "A link or a text was handed in instead of files.".into(),
+        Note::OldFix { name, .. } => {
+            format!("The fix for {} was made for an earlier hand-in, and was not used.", code(name))
+        }
         Note::SeveralExecutables { paths } => {
             format!("There is no run.sh to choose between {}.", codes(paths))
         }
@@ -213,6 +217,17 @@ fn cure(note: &Note) -> Option<String> {
             "Lay it over the hand-in under the right name, with --fixes."
         }
         Note::TypedText => "Read it in the download, and put any code in a folder for --fixes.",
+        Note::OldFix { name, folders, score } => {
+            let without =
+                score.map(|score| format!("Without it, it scores {:.2}. ", score.value()));
+            return Some(format!(
+                "{}To grade it as it is, drop its fix in {} and regrade. To use the fix, run \
+                 `regrade --keep-fix {}`.",
+                without.unwrap_or_default(),
+                codes(folders),
+                crate::bench::build::quote(name)
+            ));
+        }
         Note::SeveralExecutables { .. } => "Lay a run.sh over the hand-in with --fixes.",
         Note::MissingTool { need } => return Some(format!("{}, then grade again.", supply(need))),
         Note::PrebuiltOnly { .. } => {

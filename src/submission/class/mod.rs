@@ -23,7 +23,7 @@ use crate::files::{self, Doing, FileError};
 use crate::record::{ClassNote, Lms, Student};
 use crate::text;
 
-pub(super) const FOR_ALL: &str = "_all";
+pub const FOR_ALL: &str = "_all";
 
 #[derive(Default)]
 pub struct Class {
@@ -123,6 +123,7 @@ impl Class {
                 source,
                 in_class: true,
                 fixes: Vec::new(),
+                old_fixes: Vec::new(),
                 subdir: None,
                 left_out: Vec::new(),
             });
@@ -265,6 +266,7 @@ impl HandIn {
             source,
             in_class,
             fixes: Vec::new(),
+            old_fixes: Vec::new(),
             subdir: None,
             left_out: Vec::new(),
         }

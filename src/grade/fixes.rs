@@ -1,0 +1,63 @@
+//! A fix belongs to the hand-in that it was first laid over. Over a later one it could hide the
+//! student's new work.
+
+use std::path::Path;
+
+use crate::record::{Key, Note, Percent, Status};
+use crate::results::{FixedHandIns, Submission};
+use crate::submission::HandIn;
+use crate::submission::class::FOR_ALL;
+use crate::submission::contents::{Contents, HAND_IN};
+
+/// Sets aside each folder of fixes that has a file which was made for another hand-in. New files
+/// are entered in `known`, and so are all those for the submissions in `asked`.
+pub fn set_aside_old(hand_ins: &mut [HandIn], known: &mut FixedHandIns, asked: &[String]) {
+    let is_own = |folder: &Path| !folder.ends_with(FOR_ALL);
+    for hand_in in hand_ins.iter_mut().filter(|it| it.fixes.iter().any(|folder| is_own(folder))) {
+        let Some(now) = hand_in.source_fingerprint() else { continue };
+        let now = Key::of(now.as_bytes()).to_string();
+        let made_for = known.entry(hand_in.name.clone()).or_default();
+        if asked.contains(&hand_in.name) {
+            made_for.clear();
+        }
+        let mut is_old = |folder: &Path| {
+            let files = files_in(folder);
+            for file in &files {
+                made_for.entry(file.clone()).or_insert_with(|| now.clone());
+            }
+            files.iter().any(|file| made_for[file] != now)
+        };
+        let old = hand_in.fixes.extract_if(.., |folder| is_own(folder) && is_old(folder));
+        hand_in.old_fixes = old.collect();
+    }
+}
+
+/// A hash of each file's path and content. One that cannot be read stops the build later.
+fn files_in(folder: &Path) -> Vec<String> {
+    let mut contents = Contents::at(folder, HAND_IN).unwrap_or_default();
+    contents.entries.retain(|path, _| !folder.join(path).is_dir());
+    let hashes = contents
+        .entries
+        .into_iter()
+        .flat_map(|entry| Contents { entries: [entry].into(), ..Contents::default() }.hash());
+    hashes.map(|hash| Key::of(hash.as_bytes()).to_string()).collect()
+}
+
+/// What there is to say if a fix was set aside. `score` is the one without it.
+pub fn note(hand_in: &HandIn, score: Option<f64>) -> Option<Note> {
+    let folders: Vec<_> = hand_in.old_fixes.iter().map(|path| path.display().to_string()).collect();
+    let (name, score) = (hand_in.name.clone(), score.map(Percent::new));
+    (!folders.is_empty()).then_some(Note::OldFix { name, folders, score })
+}
+
+/// The new hand-in may need the old fix as much as the last one did. So unless it passes every
+/// case without it, only the instructor can say which score counts.
+pub fn await_decision(hand_in: &HandIn, entry: Submission) -> Submission {
+    let Some(note) = note(hand_in, entry.measured) else { return entry };
+    if entry.passed_all() {
+        return entry;
+    }
+    let Submission { name, build_log, commands, .. } = entry;
+    let notes = vec![(&note).into()];
+    Submission { notes, build_log, commands, ..Submission::unscored(&name, Status::NeedsReview) }
+}
