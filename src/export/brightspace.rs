@@ -50,7 +50,8 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
         column,
         title: title.into(),
         comment_column: None,
-        uploaded_columns: Some([ids, names, vec![column], columns(&[LINE_END])].concat()),
+        // The import knows no column for a name or an address.
+        uploaded_columns: Some([columns(&IDS[..3]), vec![column], columns(&[LINE_END])].concat()),
         numeric_columns: heading.texts().positions(|text| item(text).is_some()).collect(),
         students,
     })

@@ -42,6 +42,7 @@ pub struct StudentRow {
     pub points: Option<f64>,
     pub locked: bool,
     pub draft: bool,
+    pub late: bool,
 }
 
 impl fmt::Display for StudentRow {
@@ -106,7 +107,9 @@ impl Gradebook {
             })
         });
 
-        let mut pen = Pen { book: self, sheet, options, cells: HashMap::new(), remarks };
+        let has_late_policy = results.late.is_some();
+        let mut pen =
+            Pen { book: self, sheet, options, has_late_policy, cells: HashMap::new(), remarks };
         let mut graded = Vec::new();
         for &row in &wanted {
             let student = &self.students[row];
@@ -171,6 +174,7 @@ struct Pen<'a> {
     book: &'a Gradebook,
     sheet: &'a Sheet,
     options: &'a Options<'a>,
+    has_late_policy: bool,
     cells: HashMap<(usize, usize), String>,
     remarks: Remarks,
 }
@@ -183,6 +187,12 @@ impl Pen<'_> {
             self.remarks.add(Remark::NeedsReview, student.to_string());
             return Ok(false);
         };
+        let is_late = student.late || submission.student.as_ref().is_some_and(|it| it.late);
+        let lacks_days = is_late && submission.steps.late_days.is_none();
+        if lacks_days && self.has_late_policy && submission.steps.overridden.is_none() {
+            self.remarks.add(Remark::NeedsLateDays, student.to_string());
+            return Ok(false);
+        }
         let present = sheet.rows[student.row].get(book.column);
         if sheet::number(present).is_some_and(|present| (present - grade).abs() < 0.005) {
             return Ok(true);
@@ -206,13 +216,11 @@ impl Pen<'_> {
         if !present.is_empty() {
             self.remarks.add(Remark::Replaced, format!("{student}: {present} by {grade}"));
         }
-        if submission.student.as_ref().is_some_and(|student| student.late) {
-            if submission.steps.late_days.is_none() {
-                self.remarks.add(Remark::Late, student.to_string());
-            }
-            if book.lms == Lms::Canvas {
-                self.remarks.add(Remark::CanvasLatePolicy, student.to_string());
-            }
+        if lacks_days {
+            self.remarks.add(Remark::Late, student.to_string());
+        }
+        if is_late && book.lms == Lms::Canvas {
+            self.remarks.add(Remark::CanvasLatePolicy, student.to_string());
         }
         self.cells.insert((student.row, book.column), grade);
         Ok(true)

@@ -9,7 +9,7 @@ use crate::report::{self, terminal};
 use crate::results::{CaseResult, Results, Submission};
 use crate::text;
 
-/// Gradescope states no size limit; this keeps the file to about 200 KB.
+/// Gradescope states no size limit; this keeps the file to a few hundred KB.
 const MAX_FAILURES: usize = 30;
 const MAX_TEXT_BYTES: usize = 2500;
 
@@ -25,11 +25,26 @@ fn test(name: &str, passed: bool, output: &str) -> Value {
 
 fn failure(case: &Case, result: &CaseResult) -> Value {
     let mut output = format!("{}\n", text::cut(case.source.as_bytes(), MAX_TEXT_BYTES));
-    if let Some(evidence) = &result.evidence {
+    let evidence = result.evidence.as_deref();
+    let mut show = |title: &str, lines: &str| {
+        let lines = text::cut(lines.trim_end().as_bytes(), MAX_TEXT_BYTES);
+        output += &format!("{title}:\n{}\n", if lines.is_empty() { "(nothing)" } else { &lines });
+    };
+    if !case.stdin.is_empty() {
+        show("stdin", &case.stdin);
+    }
+    let difference = evidence.and_then(|evidence| evidence.difference.as_ref());
+    if difference.is_none() {
+        if case.valid {
+            show("expected", &case.answer);
+        }
+        if let Some(evidence) = evidence {
+            show("actual", &evidence.output);
+        }
+    }
+    if let Some(evidence) = evidence {
         output += &format!("{}\n", evidence.detail);
-        output += &evidence.difference.as_ref().map_or(evidence.output.clone(), |found| {
-            terminal::difference(found, ["expected", "actual"])
-        });
+        output.extend(difference.map(|found| terminal::difference(found, ["expected", "actual"])));
         output += &format!("\n{}", evidence.stderr);
     }
     test(&format!("{}: {}", result.name, result.verdict.id()), false, output.trim_end())
@@ -53,7 +68,7 @@ pub fn render(results: &Results, submission: &Submission, points: f64) -> Value 
     let mut hidden = Tally::default();
     cases().filter(|(case, _)| case.hidden).for_each(|(_, result)| hidden.add(result.verdict));
     let tallies = [
-        ("Valid programs parsed", submission.totals.valid),
+        ("Valid programs passed", submission.totals.valid),
         ("Invalid programs rejected", submission.totals.invalid),
         ("Hidden cases passed", hidden),
     ];

@@ -38,6 +38,16 @@ fn is_draft(status: &str) -> bool {
     status.split(" - ").next().is_some_and(|status| status.ends_with([')', '）']))
 }
 
+/// As in `Submitted for grading - 3 days 2 hours late`. In any language, the only other number
+/// after a status is the date of an extension, which has a year.
+fn is_late(status: &str) -> bool {
+    status.split(" - ").skip(1).any(|remark| {
+        let numbers = remark.split(|character: char| !character.is_numeric());
+        let longest = numbers.map(|number| number.chars().count()).max();
+        matches!(longest, Some(1..4)) && remark.contains(char::is_alphabetic)
+    })
+}
+
 pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
     let expected = "a Moodle worksheet, whose rows start like `Participant 12`; use Download \
                     grading worksheet";
@@ -107,6 +117,7 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
             points: sheet::number(cells.get(maximum)),
             locked: changeable.clone().any(is_no),
             draft: is_draft(optional(status)),
+            late: status.map_or(id + 1..column, |at| at..at + 1).any(|at| is_late(cells.get(at))),
         }
     };
     let is_comment = |title: &str| COMMENT_STEMS.iter().any(|it| title.to_lowercase().contains(it));

@@ -27,6 +27,8 @@ pub enum Remark {
     SeveralScores,
     #[strum(to_string = "Untouched, needs review")]
     NeedsReview,
+    #[strum(to_string = "Untouched, late (give its late_days in the --adjust file, and regrade)")]
+    NeedsLateDays,
     #[strum(to_string = "Untouched, excused")]
     Excused,
     #[strum(to_string = "Untouched, the grade is locked")]

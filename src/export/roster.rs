@@ -180,6 +180,10 @@ impl Gradebook {
 
     /// The download's id need not be in the sheet, so it only tells namesakes apart.
     fn in_brightspace(&self, student: &Student, class: &[&Student], who: &str) -> Placement {
+        let login = student.login.as_deref();
+        if let Some(row) = login.and_then(|login| self.only_row(|row| row.is_known_as(login))) {
+            return Placement::at([row]);
+        }
         let rows = self.rows_where(|row| same_person(&student.name, &row.name));
         let with_id = rows.iter().filter(|&&row| same_id(&self.students[row].id, &student.id));
         if let Ok(&row) = with_id.exactly_one() {

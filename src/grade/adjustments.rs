@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
+use super::amounts;
 use crate::files::FileError;
 use crate::marks::Adjustment;
 use crate::record::Student;
-use crate::sheet::{self, Row, Sheet};
+use crate::sheet::{Row, Sheet};
 use crate::text;
 
 const COLUMNS: [&str; 5] = ["student", "score", "add", "late_days", "comment"];
@@ -32,6 +33,13 @@ pub enum Problem {
         columns = COLUMNS.join(", ")
     )]
     Column(String),
+    #[error(
+        "`{cell}` may mean points, but `{column}` changes no score; put the number under score, \
+         add or late_days, or start the title of a column of your own with #"
+    )]
+    Uncounted { cell: String, column: String },
+    #[error("`score` is the final score, so `{0}` would not count; give only one of the two")]
+    BesideScore(&'static str),
     #[error("`{0}` is in no column; put quotes around a cell that has a comma")]
     SpareCell(String),
     #[error("`{0}` is not the name, id, login or address of anyone who handed in")]
@@ -68,12 +76,8 @@ pub fn read(
     let titles =
         heading.texts().map(|title| title.to_lowercase().replace([' ', '-'], "_")).collect_vec();
     let named = || titles.iter().filter(|title| COLUMNS.contains(&title.as_str()));
-    let rows = rows.collect_vec();
-    let unknown = titles.iter().enumerate().find(|(column, title)| {
-        let cells = rows.iter().map(|row| row.get(*column));
-        !title.is_empty() && !COLUMNS.contains(&title.as_str()) && !is_aside(title, cells)
-    });
-    if let Some(title) = unknown.map(|(_, title)| title).or(named().duplicates().next()) {
+    let unknown = titles.iter().find(|title| is_misspelled(title));
+    if let Some(title) = unknown.or(named().duplicates().next()) {
         return Err(at(heading.line, Problem::Column(text::brief(title, 60))));
     }
     let teams = table.map(teams).unwrap_or_default();
@@ -89,13 +93,9 @@ pub fn read(
     Ok(adjustments)
 }
 
-/// Whether a column is for the instructor's own use. One that has numbers, or nearly one of our
-/// titles, may be meant to count.
-fn is_aside<'a>(title: &str, mut cells: impl Iterator<Item = &'a str>) -> bool {
-    let meant = ["scor", "grade", "point", "add", "late", "exten", "comm", "feedback"];
-    let is_number = |cell: &str| sheet::number(&cell.replace(['−', '–', '%'], "")).is_some();
-    title.starts_with('#')
-        || !(meant.iter().any(|start| title.starts_with(start)) || cells.any(is_number))
+fn is_misspelled(title: &str) -> bool {
+    let starts = ["scor", "grade", "point", "add", "late", "exten", "comm", "feedback"];
+    !COLUMNS.contains(&title) && starts.iter().any(|start| title.starts_with(start))
 }
 
 fn read_row<'a>(
@@ -134,6 +134,23 @@ fn read_row<'a>(
         .map(|days| days as u32),
         comment: Some(cell("comment").replace("\r\n", "\n")).filter(|comment| !comment.is_empty()),
     };
+    let Adjustment { score, add, late_days, .. } = adjustment;
+    if score.is_some() && add.is_some_and(|points| points != 0.0) {
+        return Err(Problem::BesideScore("add"));
+    }
+    if score.is_some() && late_days.is_some_and(|days| days > 0) {
+        return Err(Problem::BesideScore("late_days"));
+    }
+    let has_number = score.or(add).is_some() || late_days.is_some();
+    let is_uncounted = |(title, cell): &(&String, &str)| match title.as_str() {
+        "student" | "score" | "add" | "late_days" => false,
+        "comment" => !has_number && amounts::is_amount(cell),
+        own => !own.starts_with('#') && amounts::may_mean_points(own, cell, has_number),
+    };
+    if let Some((title, cell)) = titles.iter().zip(row.texts()).find(is_uncounted) {
+        let [column, cell] = [title, cell].map(|text| text::brief(text, 60));
+        return Err(Problem::Uncounted { cell, column });
+    }
     Ok((find(cell("student"), roster, teams)?, adjustment))
 }
 
@@ -173,6 +190,7 @@ pub fn find<'a>(who: &str, roster: &Roster<'a>, teams: &[Team]) -> Result<&'a st
         |student: &Student| is(&student.id) || student.members.iter().any(|member| is(&member.id));
     let by_name = |student: &Student| {
         is(&student.name)
+            || student.login.as_deref().is_some_and(is)
             || student.members.iter().any(|member| is(&member.name) || has_login(&member.email))
     };
     let own_teams = teams.iter().filter(|(_, members)| members.iter().copied().any(has_login));

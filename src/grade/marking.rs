@@ -1,11 +1,27 @@
-//! Applying lateness and the instructor's adjustments to results.
+//! Applying the download's facts, lateness and the instructor's adjustments to results.
 
 use std::collections::BTreeMap;
 
 use super::{Error, Plan};
 use crate::marks::{Adjustment, Steps};
+use crate::process::folders::Scratch;
 use crate::record::Status;
+use crate::report::words;
 use crate::results::{Results, Submission};
+use crate::submission::HandIn;
+
+/// Adds what the download says of a hand-in.
+pub fn with_student(mut entry: Submission, hand_in: &HandIn) -> Submission {
+    if entry.status == Status::NotBuilt
+        && Scratch::private().is_ok_and(|spool| hand_in.may_be_a_correction(spool.path()))
+    {
+        let notes = [words::class::maybe_a_correction()].into_iter().chain(entry.notes).collect();
+        let review = Submission::unscored(&entry.name, Status::NeedsReview);
+        entry = Submission { notes, build_log: entry.build_log, ..review };
+    }
+    entry.notes.extend(hand_in.student.as_ref().and_then(words::class::completed));
+    Submission { student: hand_in.student.clone(), ..entry }
+}
 
 pub fn mark_again(results: &mut Results, plan: &Plan) -> Result<(), Error> {
     let roster = results.submissions.iter().map(|done| (&*done.name, done.student.as_ref()));

@@ -2,6 +2,7 @@
 
 mod adjustments;
 pub mod alone;
+mod amounts;
 mod cache;
 mod carry;
 pub mod combine;

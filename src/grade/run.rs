@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use itertools::Itertools;
 
 use super::cache::Cache;
-use super::marking::mark;
+use super::marking::{mark, with_student};
 use super::queue::{self, Entrant};
 use super::reference::Minutes;
 use super::sitting::Sitting;
@@ -146,10 +146,9 @@ impl Run<'_> {
             let Entrant { hand_in, fingerprint, .. } = entrant;
             let entry = report::entry::submission(&hand_in.name, record, &exam, settings);
             let entry = Submission {
-                student: hand_in.student.clone(),
                 fingerprint: fingerprint.clone(),
                 traces: Some(similar::traces(record, &exam)),
-                ..fixes::await_decision(hand_in, entry)
+                ..with_student(fixes::await_decision(hand_in, entry), hand_in)
             };
             minutes.write();
             finished.lock().unwrap_or_else(PoisonError::into_inner).push(entry);

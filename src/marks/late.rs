@@ -21,6 +21,8 @@ pub struct Late {
 pub struct Due {
     clock: DateTime,
     offset: Option<Offset>,
+    /// A named zone also says when the course's clock is changed.
+    zone: Option<TimeZone>,
 }
 
 impl TryFrom<toml::Value> for Due {
@@ -28,6 +30,8 @@ impl TryFrom<toml::Value> for Due {
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
         const CURE: &str = "give a date and a time, such as 2027-03-01T23:59:00-05:00";
+        const UNKNOWN_ZONE: &str = "this machine knows no such time zone; name one such as \
+                                    [America/New_York], or install tzdata";
         let text = match value {
             toml::Value::Datetime(time) => time.to_string(),
             toml::Value::String(text) => text,
@@ -35,16 +39,24 @@ impl TryFrom<toml::Value> for Due {
         };
         let pieces = Pieces::parse(text.trim()).map_err(|_| CURE)?;
         let clock = pieces.date().to_datetime(pieces.time().ok_or(CURE)?);
-        let named = pieces.to_time_zone().map_err(|_| CURE)?;
-        let in_named = named.and_then(|zone| Some(zone.to_offset(zone.to_timestamp(clock).ok()?)));
-        Ok(Self { clock, offset: pieces.to_numeric_offset().or(in_named) })
+        let named = pieces.to_time_zone().map_err(|_| UNKNOWN_ZONE)?;
+        let offset_in = |zone: &TimeZone| Some(zone.to_offset(zone.to_timestamp(clock).ok()?));
+        let offset = pieces.to_numeric_offset().or_else(|| offset_in(named.as_ref()?));
+        // An offset that contradicts the zone is taken at its word.
+        let moment = offset.and_then(|offset| offset.to_timestamp(clock).ok());
+        let zone = named.filter(|zone| moment.map(|moment| zone.to_offset(moment)) == offset);
+        Ok(Self { clock, offset, zone })
     }
 }
 
 impl From<Due> for String {
     fn from(due: Due) -> Self {
         let clock = Pieces::from(due.clock);
-        due.offset.map_or(clock.clone(), |offset| clock.with_offset(offset)).to_string()
+        let time = due.offset.map_or(clock.clone(), |offset| clock.with_offset(offset));
+        match due.zone.as_ref().and_then(TimeZone::iana_name) {
+            Some(name) => format!("{time}[{name}]"),
+            None => time.to_string(),
+        }
     }
 }
 
@@ -59,10 +71,10 @@ impl Late {
     /// Days begun since the deadline. A time with no zone is on the course's clock.
     pub fn days(&self, submitted: &Submitted) -> u32 {
         const DAY: u64 = 24 * 60 * 60;
-        let clock = match (submitted, self.due.offset) {
-            (Submitted::Local(clock), _) => *clock,
-            (Submitted::Exact(moment), Some(offset)) => offset.to_datetime(*moment),
-            (Submitted::Exact(moment), None) => TimeZone::system().to_datetime(*moment),
+        let zone = self.due.zone.clone().or(self.due.offset.map(TimeZone::fixed));
+        let clock = match submitted {
+            Submitted::Local(clock) => *clock,
+            Submitted::Exact(moment) => zone.unwrap_or_else(TimeZone::system).to_datetime(*moment),
         };
         // A deadline of 23:59 lasts until that minute is over, as it does in an LMS.
         let grace =
@@ -78,6 +90,8 @@ mod tests {
 
     fn days(due: &str, submitted: &str) -> u32 {
         let late: Late = toml::from_str(&format!("due = {due}\nper-day = 10")).unwrap();
+        let stored: Late = serde_json::from_value(serde_json::to_value(&late).unwrap()).unwrap();
+        assert_eq!(stored, late);
         let exact = submitted.parse().map(Submitted::Exact);
         late.days(&exact.unwrap_or_else(|_| Submitted::Local(submitted.parse().unwrap())))
     }
@@ -92,6 +106,11 @@ mod tests {
             ("2027-03-01T23:59:00-05:00", "2027-03-02T04:30:00Z", 0),
             ("2027-03-01T23:59:00-05:00", "2027-03-02T05:30:00Z", 1),
             ("2027-03-01T23:59:00-05:00", "2027-03-02T01:00:00", 1),
+            // The clocks go back an hour on 7 November, and forward on 14 March.
+            ("'2027-11-06T20:00[America/New_York]'", "2027-11-07T19:30:00-05:00", 1),
+            ("'2027-11-06T20:00[America/New_York]'", "2027-11-07T19:30:00", 1),
+            ("'2027-03-13T20:00-05:00[America/New_York]'", "2027-03-15T00:30:00Z", 2),
+            ("'2027-03-13T20:00-05:00[America/New_York]'", "2027-03-14T20:30:00", 2),
         ] {
             assert_eq!(days(due, submitted), expected, "{due} {submitted}");
         }

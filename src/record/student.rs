@@ -20,12 +20,18 @@ pub struct Student {
     pub lms: Lms,
     pub id: String,
     pub name: String,
+    /// Some Brightspace sites put it in the download.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub login: Option<String>,
     pub late: bool,
     /// Everyone in the team, where the download names them.
     pub members: Vec<Member>,
     /// When the attempt that counts was handed in. Canvas's and Moodle's downloads do not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submitted: Option<Submitted>,
+    /// If that attempt is only a part of a hand-in, the time of the one that it was laid over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub completed_from: Option<DateTime>,
     /// The download's own names for that attempt's files or folder. Feedback goes back under them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub uploads: Vec<String>,
@@ -67,5 +73,6 @@ pub enum ClassNote {
         attempts: usize,
         counted: DateTime,
         later_without_code: usize,
+        completed_from: Option<DateTime>,
     },
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use unicode_normalization::UnicodeNormalization;
+use zip::result::ZipError;
 
 use super::UnpackError;
 use super::contents::{Allowance, Contents, DOWNLOAD, Entry, head};
@@ -19,6 +20,7 @@ const ENDINGS: [&str; 16] = [
 ];
 /// A .git folder is never stored, so it has its own allowance, which only bounds the time.
 const LITTER: Allowance = Allowance { mib: 2048, entries: DOWNLOAD.entries };
+const LOCKED: &str = "it is protected by a password";
 const MAX_DECODER_KIB: u32 = 1 << 20;
 /// After this many, a failed archive's bytes stay counted, which bounds the time.
 const MAX_FREE_FAILURES: u32 = 3;
@@ -130,7 +132,11 @@ impl Reading<'_, '_> {
     fn zip(&mut self, file: BufReader<File>) -> Result<(), UnpackError> {
         let mut archive = zip::ZipArchive::new(file).map_err(|error| self.damaged(error))?;
         for index in 0..archive.len() {
-            let mut file = archive.by_index(index).map_err(|error| self.damaged(error))?;
+            let mut file = archive.by_index(index).map_err(|error| match error {
+                ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED)
+                | ZipError::InvalidPassword => self.damaged(LOCKED),
+                error => self.damaged(error),
+            })?;
             // Many tools write UTF-8 names without setting the flag for it.
             let name = match str::from_utf8(file.name_raw()) {
                 Ok(name) => name.replace('\\', "/"),
@@ -159,7 +165,7 @@ impl Reading<'_, '_> {
         let password = sevenz_rust2::Password::empty();
         let most = MAX_DECODER_KIB as usize;
         let mut archive = sevenz_rust2::ArchiveReader::new_with_memory_limit(file, password, most)
-            .map_err(|error| self.damaged(error))?;
+            .map_err(|error| self.unread_seven_zip(error))?;
         archive.set_thread_count(1);
         let mut failure = None;
         let read =
@@ -170,7 +176,25 @@ impl Reading<'_, '_> {
                     Err(io::Error::from(io::ErrorKind::Other).into())
                 }
             });
-        read.map_err(|error| failure.unwrap_or_else(|| self.damaged(error)))
+        read.map_err(|error| failure.unwrap_or_else(|| self.unread_seven_zip(error)))
+    }
+
+    /// The reader's own errors are printed as Rust values.
+    fn unread_seven_zip(&self, error: sevenz_rust2::Error) -> UnpackError {
+        use sevenz_rust2::{EncoderMethod, Error};
+        match error {
+            Error::PasswordRequired => self.damaged(LOCKED),
+            Error::UnsupportedCompressionMethod(method) => {
+                match method == EncoderMethod::AES256_SHA256.name() {
+                    true => self.damaged(LOCKED),
+                    false => {
+                        self.damaged(format!("its method of packing, {method}, is not supported"))
+                    }
+                }
+            }
+            Error::MaxMemLimited { .. } => self.damaged("unpacking it takes too much memory"),
+            _ => self.damaged("it is damaged or cut short"),
+        }
     }
 
     fn seven_zip_entry(

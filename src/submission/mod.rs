@@ -35,6 +35,7 @@ pub struct HandIn {
     left_out: Vec<PathBuf>,
 }
 
+#[derive(Clone)]
 enum Source {
     /// A folder, an archive or an executable.
     Path(PathBuf),

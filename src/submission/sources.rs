@@ -35,7 +35,9 @@ pub fn small_files(contents: &Contents) -> impl Iterator<Item = (&PathBuf, &Path
     })
 }
 
-fn own(contents: &Contents) -> impl Iterator<Item = Result<(PathBuf, Vec<u8>), FileError>> {
+pub(super) fn own(
+    contents: &Contents,
+) -> impl Iterator<Item = Result<(PathBuf, Vec<u8>), FileError>> {
     let is_installed = |path: &Path| {
         let folders = ["CMakeFiles", "site-packages", "node_modules", "ply"];
         path.iter().any(|part| folders.iter().any(|folder| part == *folder))

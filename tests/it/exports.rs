@@ -282,35 +282,111 @@ Teilnehmer3,Entwurf (nicht abgegeben) - 2 Tage zu spät,{draft},10.00,Ja,\n"
 }
 
 #[test]
+fn under_a_policy_a_late_row_waits_for_its_late_days() {
+    let policy = "[late]\ndue = 2027-03-01T23:59:00-05:00\nper-day = 10";
+    let folders = [1, 2, 3].map(|id| format!("Participant_{id}_assignsubmission_file/run.sh"));
+    let dir = graded(&folders.each_ref().map(|name| (name.as_str(), RIGHT)));
+    let sheet = |title: &str, [late, extended, both]: [&str; 3]| {
+        format!(
+            "Identifier,{title},Grade,Maximum Grade
+Participant 1,Submitted for grading - 3 days 2 hours late,{late},100.00
+Participant 2,\"Submitted for grading - Extension granted until: 5 March 2027, 2:00 AM\",{extended},100.00
+Participant 3,\"Abgegeben - 5 Minuten später - Verlängert bis: 5. März 2027, 02:00\",{both},100.00\n"
+        )
+    };
+    dir.write("sheet.csv", sheet("Status", [""; 3]));
+    export(&dir, "moodle", "").says("Late, graded with no penalty:\n  Participant (1)");
+    dir.write("suite/cminus-grade.toml", policy).grade("regrade");
+    for title in ["Holat", "Status"] {
+        export(dir.write("sheet.csv", sheet(title, [""; 3])), "moodle", "").says("late_days");
+        assert_eq!(dir.read("up.csv"), sheet(title, ["", "100.00", ""]));
+        assert_eq!(feedback_names(&dir).len(), 1);
+    }
+    dir.write("a.csv", "student,late_days\n1,4\n3,0").grade("regrade --adjust a.csv");
+    export(&dir, "moodle", "").exits(0);
+    assert_eq!(dir.read("up.csv"), sheet("Status", ["60.00", "100.00", "100.00"]));
+
+    let dir = canvas_class();
+    dir.write("suite/cminus-grade.toml", policy).grade("regrade");
+    dir.write("sheet.csv", canvas_sheet([""; 4]));
+    export(&dir, "canvas", "--column Parser").says("late_days");
+    assert_eq!(dir.read("up.csv"), canvas_upload(["25.00", "", "25.00", ""]));
+}
+
+#[test]
+fn no_cell_of_the_adjustments_that_may_mean_points_is_passed_over() {
+    let dir = graded(&[("ada/run.sh", RIGHT), ("ben/run.sh", RIGHT)]);
+    let adjust = |titles: &str, cells: &str| {
+        dir.write("a.csv", format!("student,{titles}\nada,{cells}\n")).run("regrade --adjust a.csv")
+    };
+    for (titles, cells) in [
+        ("penalty", "10 pts"),
+        ("penalty", "half"),
+        ("Extra credit", "yes"),
+        ("abzug", "10Pts"),
+        ("abzug", "−10 wegen Verspätung"),
+        ("other", "minus 10"),
+        ("other", "ten points"),
+        ("other", "8/10"),
+        ("other", "cut by 10 %"),
+        ("add,days", "-5,2 days"),
+        ("add,note", "-5,80"),
+        ("reason", "take 10 off"),
+        ("add,comment", ",-10"),
+    ] {
+        adjust(titles, cells).exits(2).says("line 2").says("may mean points");
+    }
+    adjust("score,add", "80,-10").exits(2).says("`add` would not count");
+    adjust("score,late_days", "80,2").exits(2).says("`late_days` would not count");
+    for (titles, cells, score) in [
+        ("add,reason", "-10,10 points off for the build", 90.0),
+        ("add,Penalty reason", "-10,no Makefile", 90.0),
+        ("add,team,date,mail", "-5,Team 3,2027-03-01,ada1@x.edu", 95.0),
+        ("reason,comment,penalty", "see the mail of 3 March,2 days late cost 20 points.,", 100.0),
+        ("score,add,late_days,# old", "80,0,0,70 pts", 80.0),
+    ] {
+        adjust(titles, cells).exits(0);
+        assert_eq!(dir.results().of("ada")["score"], score, "{titles}");
+    }
+}
+
+#[test]
 fn brightspace_goes_by_name_and_never_guesses_between_namesakes() {
     let dir = graded(&[
         ("1-5 - Jane Doe - Mar 3, 2026 905 AM/run.sh", RIGHT),
         ("2-5 - Ray Roe - Mar 3, 2026 905 AM - run.sh", HALF),
         ("3-5 - Al Poe - Mar 3, 2026 905 AM/run.sh", RIGHT),
+        ("4-5 - N73 - Jo Moe- 3 March, 2026 905 AM - run.sh", RIGHT),
     ]);
-    let sheet = |other: bool, [jane, ray, al]: [&str; 3]| {
-        let [title, old] = ["Lexer Points Grade <Numeric MaxPoints:5>,", "4,"];
-        let [title, old] = if other { [title, old] } else { [""; 2] };
+    let sheet = |whole: bool, [jane, ray, al, jo]: [&str; 4]| {
+        let more = |cells| if whole { cells } else { "" };
         format!(
-            "OrgDefinedId,Last Name,First Name,{title}Parser Points Grade <Numeric MaxPoints:20 \
-             Weight:5>,End-of-Line Indicator\r\n#2,Doe,Jane,{old}{jane},#\r\n\
-             #70,Roe,Ray,{old}{ray},#\r\n#71,Poe,Al,{old}{al},#\r\n#72,Poe,Al,{old},#\r\n"
+            "OrgDefinedId,{}Parser Points Grade <Numeric MaxPoints:20 Weight:5>,\
+             End-of-Line Indicator\r\n#2,{}{jane},#\r\n#70,{}{ray},#\r\n#71,{}{al},#\r\n\
+             #72,{},#\r\n#N73,{}{jo},#\r\n",
+            more("Last Name,First Name,Email,Lexer Points Grade <Numeric MaxPoints:5>,"),
+            more("Doe,Jane,jd@x.edu,4,"),
+            more("Roe,Ray,,4,"),
+            more("Poe,Al,,4,"),
+            more("Poe,Al,,4,"),
+            more("Moe,Josephine,,4,"),
         )
     };
-    dir.write("sheet.csv", sheet(true, [""; 3]));
+    dir.write("sheet.csv", sheet(true, [""; 4]));
     export(&dir, "brightspace", "").exits(2).says("`Lexer`, `Parser`");
     export(&dir, "brightspace", "--column Parser").says("Al Poe (71) or Al Poe (72)");
-    assert_eq!(dir.read("up.csv"), sheet(false, ["20.00", "10.00", ""]));
+    assert_eq!(dir.read("up.csv"), sheet(false, ["20.00", "10.00", "", "20.00"]));
     assert_eq!(
         feedback_names(&dir),
         [
             "1-5 - Jane Doe - Mar 3, 2026 905 AM/feedback.html",
-            "2-5 - Ray Roe - Mar 3, 2026 905 AM - feedback.html"
+            "2-5 - Ray Roe - Mar 3, 2026 905 AM - feedback.html",
+            "4-5 - N73 - Jo Moe- 3 March, 2026 905 AM - feedback.html"
         ]
     );
     dir.write("teams.csv", "Member,Team\n#71,Al\u{a0}Poe\n");
     export(&dir, "brightspace", "--column Parser --teams teams.csv").exits(0);
-    assert_eq!(dir.read("up.csv"), sheet(false, ["20.00", "10.00", "20.00"]));
+    assert_eq!(dir.read("up.csv"), sheet(false, ["20.00", "10.00", "20.00", "20.00"]));
 }
 
 #[test]

@@ -46,6 +46,25 @@ fn the_bundle_gives_the_local_score_with_causes() {
 }
 
 #[test]
+#[ignore = "needs spim"]
+fn a_code_generator_is_shown_the_input_and_the_expected_lines() {
+    let dir = Dir::new();
+    dir.write("suite/cminus-grade.toml", "phase = 'codegen'").write("suite/a.stdin", "20\n");
+    dir.write(
+        "suite/a.in",
+        "void main(void) { int x; x = input(); output(x + 1); output(x + 2); }",
+    );
+    dir.write(
+        "seven/run.sh",
+        "echo 'main: li $a0, 7; li $v0, 1; syscall; jr $ra' | tr ';' '\\n' > $2",
+    );
+    unpack(&dir, "");
+    let feedback = autograde(&dir, "seven");
+    let case = column(&feedback["tests"], "output").pop().unwrap();
+    assert!(case.contains("stdin:\n20\nexpected:\n21\n22\nactual:\n7"), "{case}");
+}
+
+#[test]
 fn student_code_cannot_read_answers_write_results_or_carry_a_hidden_input() {
     let dir = Dir::with_suite();
     let (root, stash) = (

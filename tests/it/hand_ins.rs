@@ -148,13 +148,19 @@ fn archives_from_the_usual_tools_open_within_the_limits() {
     dir.sh("mkdir class; ln -s go p/run.sh; cp -rL p plain
         tar -cJf class/xz.tar.xz p; tar -cjf class/bzip2.tbz2 p; 7z a -snl class/seven.7z p
         7z a -mm=Deflate64 class/deflate64.zip plain; 7z a -mm=BZip2 class/zip-bzip2.zip plain
+        7z a -m0=PPMd class/ppmd.7z plain; 7z a -m0=Deflate class/deflate.7z plain
+        7z a -psecret -mhe class/hidden.7z plain; 7z a -psecret class/zip-locked.zip plain
+        7z a -psecret -mem=AES256 class/aes.zip plain
         7z a -psecret class/locked.7z plain; head -c 100 class/seven.7z > class/cut.7z
         truncate -s 257M plain/huge; 7z a -mx=1 class/huge.7z plain");
     let results = dir.grade("suite --class class");
-    for name in ["xz", "bzip2", "seven", "deflate64", "zip-bzip2"] {
+    for name in ["xz", "bzip2", "seven", "ppmd", "deflate", "deflate64", "zip-bzip2"] {
         results.expect_full_marks(name, "");
     }
-    for (name, words) in [("locked", "locked.7z"), ("cut", "cut.7z"), ("huge", "256 MiB")] {
+    for name in ["locked", "hidden", "zip-locked", "aes"] {
+        results.expect(name, "needs-review", None, "it is protected by a password");
+    }
+    for (name, words) in [("cut", "cut short"), ("huge", "256 MiB")] {
         results.expect(name, "needs-review", None, words);
     }
 }

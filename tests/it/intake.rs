@@ -64,10 +64,14 @@ fn canvas_keeps_a_numbered_name_that_is_the_students_own() {
             ("both_2_15_part-2.txt", RIGHT[10..].into()),
             ("twice_3_16_run-3.sh", "bash phase-2.sh $1 $2".into()),
             ("twice_3_17_phase-2-1.sh", RIGHT.into()),
+            ("dotted_4_18_run-1.sh", "bash pa2.1.sh $1 $2".into()),
+            ("dotted_4_19_pa2.1-1.sh", RIGHT.into()),
         ],
         "a Canvas download",
     );
-    ["named", "both", "twice"].iter().for_each(|name| results.expect_full_marks(name, ""));
+    ["named", "both", "twice", "dotted"]
+        .iter()
+        .for_each(|name| results.expect_full_marks(name, ""));
 }
 
 #[test]
@@ -94,6 +98,115 @@ fn brightspace_takes_the_latest_attempt_by_the_clock() {
     dir.write("class/1-55 - Jo - 3 mrt 2026 0905/run.sh", RIGHT).grade("suite --class class");
     dir.write("class/1-55 - Jo - 3 mei 2026 0905/run.sh", RIGHT);
     dir.run("suite --class class").exits(2).says("which attempt of Jo");
+}
+
+#[test]
+fn brightspace_names_may_have_a_login_and_the_day_first() {
+    let results = grade(
+        &[
+            ("1-5 - N01 - Jane Doe- 28 February, 2027 905 PM - run.sh", WRONG.into()),
+            ("1-5 - N01 - Jane Doe- 4 March, 2027 905 PM - run.sh", RIGHT.into()),
+            ("2-5 - N02 - May Ash-Lee- Mar 4, 2027 905 PM/run.sh", RIGHT.into()),
+            ("3-5 - Al Poe - 25-02-2027 2105/run.sh", WRONG.into()),
+            ("3-5 - Al Poe - 04-03-2027 2105/run.sh", RIGHT.into()),
+        ],
+        "a Brightspace download",
+    );
+    assert_eq!(results.names(), ["Al Poe", "Jane Doe", "May Ash-Lee"]);
+    for name in results.names() {
+        results.expect_full_marks(name, "");
+        assert_eq!(results.of(name)["student"]["submitted"]["local"], "2027-03-04T21:05:00");
+    }
+    let dir = Dir::with_suite();
+    dir.write("class/3-5 - Al - 04-03-2027 2105/run.sh", RIGHT);
+    dir.write("class/3-5 - Al - 03-04-2027 2105/run.sh", RIGHT);
+    dir.run("suite --class class").exits(2).says("which attempt of Al");
+}
+
+#[test]
+fn a_correction_is_laid_over_the_attempt_before_it() {
+    let c = |header: &str| {
+        format!(
+            "#include <stdlib.h>\n#include \"{header}\"\n\
+             int main(int n, char **v) {{ setenv(\"I\", v[1], 1); setenv(\"O\", v[2], 1);\n\
+             return system(\"set -- $I $O; \" SCRIPT); }}\n"
+        )
+    };
+    let header = |script: &str| format!("#define SCRIPT {script:?}\n");
+    let (source, right, wrong) = (c("p.h"), header(RIGHT), header(WRONG));
+    let whole = [
+        ("p/compile.sh", "cc -o p src/p.c"),
+        ("p/run.sh", "./p $1 $2"),
+        ("p/src/p.c", &source),
+        ("p/src/p.h", &right),
+    ];
+    let but = |at: usize, entry| {
+        let mut files = whole;
+        files[at] = entry;
+        zip(&files)
+    };
+    let broken = || but(2, ("p/src/p.c", "#include <none.h>"));
+    let file = |name, text: &str| (name, text.as_bytes().to_vec());
+    let packed = |bytes| ("p.zip", bytes);
+    let flat = [("compile.sh", "cc -o p p.c -Isrc"), whole[1], ("p.c", &source)];
+    let flat = flat.map(|(name, text)| (name.trim_start_matches("p/"), text));
+    // Each student's attempts, of one upload each.
+    let students = [
+        ("source", vec![packed(broken()), file("p.c", &source)]),
+        ("header", vec![packed(but(3, ("p/src/p.h", &wrong))), file("p.h", &right)]),
+        ("forgot", vec![packed(zip(&whole[..3])), file("p.h", &right)]),
+        ("script", vec![packed(but(1, ("p/run.sh", WRONG))), file("run.sh", whole[1].1)]),
+        ("packed", vec![packed(broken()), packed(zip(&[("src/p.c", &source)]))]),
+        ("lacks", vec![packed(broken()), packed(zip(&whole[..3]))]),
+        ("moved", vec![packed(broken()), packed(zip(&flat))]),
+        (
+            "twice",
+            vec![
+                packed(zip(&whole[..2])),
+                packed(zip(&whole[2..3])),
+                file("p.h", &right),
+                file("report.pdf", "%PDF"),
+            ],
+        ),
+        ("whole", vec![packed(broken()), packed(zip(&[("run.sh", RIGHT), ("p.py", "pass")]))]),
+    ];
+    for is_blackboard in [false, true] {
+        let dir = Dir::with_suite();
+        for (id, (name, attempts)) in students.iter().enumerate() {
+            for (day, (file, content)) in (1..).zip(attempts) {
+                let start = match is_blackboard {
+                    true => format!("Parser_{name}_attempt_2027-03-0{day}-21-05-00_"),
+                    false => format!("{id}-5 - {name} - Mar {day}, 2027 905 PM/"),
+                };
+                dir.write(&format!("class/{start}{file}"), content);
+            }
+        }
+        let results = dir.grade("suite --class class");
+        for (name, _) in &students[..8] {
+            results.expect_full_marks(name, "laid over the attempt of 2027-03-01 21:05");
+        }
+        assert_eq!(results.of("twice")["student"]["submitted"]["local"], "2027-03-03T21:05:00");
+        results.expect_full_marks("whole", "");
+        assert!(!results.of("whole").to_string().contains("laid over"));
+        assert_eq!(dir.grade("regrade").0["submissions"], results.0["submissions"]);
+    }
+}
+
+#[test]
+fn a_part_needs_review_where_the_download_has_only_the_last_attempt() {
+    let dir = Dir::with_suite();
+    dir.write("class/source_1_10_p-1.py", "pass").write("class/script_2_11_run.sh", "./p $1 $2");
+    dir.write("class/typo_3_12_p.c", "#include <stdio.h>\nint main( {");
+    dir.write("class/typo_3_13_Makefile", "p: p.c");
+    let results = dir.grade("suite --class class");
+    for name in ["source", "script"] {
+        results.expect(name, "needs-review", None, "If the LMS has an earlier one");
+    }
+    results.expect("typo", "not-built", Some(0.0), "");
+    dir.write("fixes/source/run.sh", RIGHT).write("a.csv", "student,score\nscript,0");
+    let results = dir.grade("regrade --fixes fixes --adjust a.csv");
+    results.expect_full_marks("source", "");
+    assert_eq!(results.of("script")["score"], 0.0);
 }
 
 #[test]

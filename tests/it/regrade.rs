@@ -434,7 +434,7 @@ fn a_bad_adjustment_names_its_line_and_writes_nothing() {
         dir.write("a.csv", format!("student,add\nben,1\n{rows}\n"));
         dir.run("regrade --adjust a.csv").exits(2).says(words);
     }
-    for heading in ["student,deduct", "student,comments"] {
+    for heading in ["student,added", "student,comments"] {
         dir.write("a.csv", format!("{heading}\nben,5\n"));
         dir.run("regrade --adjust a.csv").exits(2).says("line 1").says("is no column");
     }

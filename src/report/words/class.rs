@@ -1,9 +1,12 @@
 //! What was found in reading a class.
 
-use crate::record::NoteId;
-use crate::record::{ClassNote, Lms};
+use jiff::civil::DateTime;
+
+use crate::record::{ClassNote, Lms, NoteId, Student};
 use crate::results::Note;
 use crate::text;
+
+const TIME: &str = "%Y-%m-%d %H:%M";
 
 pub fn note(fact: &ClassNote) -> Note {
     match fact {
@@ -23,14 +26,33 @@ pub fn note(fact: &ClassNote) -> Note {
             let message = format!("`{earlier}` was passed over for the later `{later}`.");
             Note::new(NoteId::EarlierAttempt, message)
         }
-        ClassNote::Attempts { student, attempts, counted, later_without_code } => {
-            let counted = counted.strftime("%Y-%m-%d %H:%M");
+        ClassNote::Attempts { student, attempts, counted, later_without_code, completed_from } => {
+            let counted = counted.strftime(TIME);
             let why = if *later_without_code > 0 { ", as no later one holds code" } else { "" };
-            let message =
+            let mut message =
                 format!("{student} made {attempts} attempts; the one of {counted} counts{why}.");
+            message.extend(completed_from.map(|whole| format!(" It {}", laid_over(whole))));
             Note::new(NoteId::EarlierAttempt, message)
         }
     }
+}
+
+/// Tells a student which files were graded, if they are from several attempts.
+pub fn completed(student: &Student) -> Option<Note> {
+    let message = format!("The attempt that counts {}", laid_over(student.completed_from?));
+    Some(Note::new(NoteId::EarlierAttempt, message))
+}
+
+pub fn maybe_a_correction() -> Note {
+    let message = "This is only a part of a hand-in, and the download has no earlier attempt.";
+    let cure = "If the LMS has an earlier one, put the files that this lacks in a folder for \
+                --fixes. Otherwise give it a score in the --adjust file.";
+    Note { cure: Some(cure.into()), ..Note::new(NoteId::EarlierAttempt, message) }
+}
+
+fn laid_over(whole: DateTime) -> String {
+    let whole = whole.strftime(TIME);
+    format!("is only a part of a hand-in, so its files were laid over the attempt of {whole}.")
 }
 
 fn layout(lms: Option<Lms>) -> &'static str {

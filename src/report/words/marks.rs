@@ -101,7 +101,7 @@ pub fn late_notices(results: &Results) -> Vec<String> {
     {
         notices.push(
             "`due` has no time zone, so it was read in this machine's. Add one, as in \
-             2027-03-01T23:59:00-05:00."
+             \"2027-03-01T23:59:00[America/New_York]\"."
                 .into(),
         );
     }

@@ -1,11 +1,11 @@
 //! Brightspace: `USER-ASSIGNMENT - Full Name - TIME`, as a folder for each attempt, or followed by
-//! ` - FILE` as the name of each file.
+//! ` - FILE` as the name of each file. Some sites have `USER-ASSIGNMENT - LOGIN - Full Name- TIME`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use itertools::Itertools;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 
 use super::{Claim, Error, Item, attempts, gather, is_number, student};
 use crate::record::{ClassNote, Lms, Student};
@@ -14,26 +14,47 @@ const DASH: &str = " - ";
 
 struct Upload {
     user: String,
+    login: Option<String>,
     name: String,
     time: String,
     /// Empty for a folder.
     file: String,
 }
 
+/// Which comes first in a date that is all digits and ends in its year.
+#[derive(Clone, Copy)]
+enum Order {
+    DayFirst,
+    MonthFirst,
+}
+
+const ORDERS: [Order; 2] = [Order::DayFirst, Order::MonthFirst];
+
 fn parse(entry: &str) -> Option<Upload> {
-    let parts: Vec<&str> = entry.split(DASH).collect();
-    let (user, _) = parts[0].split_once('-').filter(|(a, b)| is_number(a) && is_number(b))?;
-    let is_time = |part: &str| {
-        let numbers = numbers(part);
-        numbers.len() > 2 && numbers.iter().any(|number| number.len() == 4)
-    };
+    let (ids, rest) = entry.split_once(DASH)?;
+    let (user, _) = ids.split_once('-').filter(|(a, b)| is_number(a) && is_number(b))?;
     // A name may hold the dash too.
-    let at = (2..parts.len()).find(|&at| is_time(parts[at]))?;
+    let readings = rest.match_indices("- ").map(|(at, dash)| {
+        let after = &rest[at + dash.len()..];
+        let (written, file) = after.split_once(DASH).unwrap_or((after, ""));
+        (&rest[..at], written, file)
+    });
+    let (who, written, file) = readings
+        .filter(|(_, written, _)| {
+            let numbers = numbers(written);
+            !written.contains("- ") && numbers.len() > 2 && numbers.iter().any(|it| it.len() == 4)
+        })
+        .find_or_first(|(_, written, _)| ORDERS.iter().any(|&it| time(written, it).is_some()))?;
+    let (login, name) = match who.split_once(DASH).filter(|_| !who.ends_with(' ')) {
+        Some((login, name)) => (Some(login.into()), name),
+        None => (None, who.trim_end()),
+    };
     Some(Upload {
         user: user.into(),
-        name: parts[1..at].join(DASH),
-        time: parts[at].into(),
-        file: parts[at + 1..].join(DASH),
+        login,
+        name: name.into(),
+        time: written.into(),
+        file: file.into(),
     })
 }
 
@@ -43,17 +64,24 @@ fn numbers(text: &str) -> Vec<&str> {
 
 /// `Mar 3, 2026 905 AM`. The minutes may have any mark before them, the month may be written out
 /// or follow the day, and the clock may have 24 hours.
-fn time(text: &str) -> Option<DateTime> {
+fn time(text: &str, order: Order) -> Option<DateTime> {
     let letters = text.to_lowercase().replace('.', "");
     let mut words = letters.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     let numbers = numbers(text);
-    let (date, clock) = match &numbers[..] {
-        [year, month, day, clock @ ..] if year.len() == 4 => {
-            (format!("{year}-{month}-{day}").parse().ok()?, clock)
-        }
-        [day, year, clock @ ..] => {
+    let date = |year: &str, month: &str, day: &str| {
+        Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok()
+    };
+    let (date, clock) = match (&numbers[..], order) {
+        ([year, month, day, clock @ ..], _) if year.len() == 4 => (date(year, month, day)?, clock),
+        ([day, year, clock @ ..], _) if year.len() == 4 => {
             let date = format!("{year} {} {day}", words.next()?.get(..3)?);
-            (jiff::civil::Date::strptime("%Y %b %d", date).ok()?, clock)
+            (Date::strptime("%Y %b %d", date).ok()?, clock)
+        }
+        ([day, month, year, clock @ ..], Order::DayFirst)
+        | ([month, day, year, clock @ ..], Order::MonthFirst)
+            if year.len() == 4 =>
+        {
+            (date(year, month, day)?, clock)
         }
         _ => return None,
     };
@@ -94,12 +122,18 @@ pub(super) fn claim(
             times.entry(upload.time.clone()).or_default().push((upload, item));
         }
     }
+    // One date such as 25-03-2027 settles the order for the whole download.
+    let all_times = || users.values().flat_map(BTreeMap::keys);
+    let orders = ORDERS.into_iter().max_set_by_key(|&order| {
+        all_times().filter(|written| time(written, order).is_some()).count()
+    });
     let mut claims = Vec::new();
     for times in users.into_values() {
         let (is_alone, mut dated) = (times.len() == 1, BTreeMap::new());
         for (written, uploads) in times {
             let Some(claim) = attempt(uploads, items) else { continue };
-            match time(&written) {
+            let readings = orders.iter().map(|&order| time(&written, order));
+            match readings.dedup().exactly_one().ok().flatten() {
                 Some(time) if !dated.contains_key(&time) => _ = dated.insert(time, claim),
                 _ if is_alone => claims.push(claim),
                 _ => return Err(Error::Undated { student: claim.student.name, time: written }),
@@ -112,7 +146,10 @@ pub(super) fn claim(
 
 fn attempt(mut uploads: Vec<(Upload, Item)>, unclaimed: &mut Vec<Item>) -> Option<Claim> {
     let (first, _) = uploads.first()?;
-    let owner = student(Lms::Brightspace, &first.user, &first.name);
+    let owner = Student {
+        login: first.login.clone(),
+        ..student(Lms::Brightspace, &first.user, &first.name)
+    };
     if let Some(at) = uploads.iter().position(|(_, item)| item.stored_at.is_none()) {
         let (_, folder) = uploads.remove(at);
         unclaimed.extend(uploads.into_iter().map(|(_, item)| item));
@@ -137,9 +174,11 @@ mod tests {
             ("03 March 2026 1705", Some("2026-03-03T17:05:00")),
             ("2026-03-03 1705", Some("2026-03-03T17:05:00")),
             ("3 mrt 2026 1705", None),
-            ("03-04-2026 1705", None),
+            ("03-04-2026 1705", Some("2026-04-03T17:05:00")),
+            ("03-25-2026 1705", None),
         ] {
-            assert_eq!(super::time(written).map(|time| time.to_string()).as_deref(), expected);
+            let time = super::time(written, super::Order::DayFirst);
+            assert_eq!(time.map(|time| time.to_string()).as_deref(), expected);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::canvas_names::{Download, Reading, readings};
-use super::{Claim, Item, gather, is_number, student};
+use super::{Claim, Item, gather, is_number, mentions, student};
 use crate::record::{ClassNote, Lms, Student};
 use crate::submission::{archive, layout};
 use crate::text;
@@ -19,9 +19,16 @@ pub(super) fn recognises(item: &Item) -> bool {
 }
 
 /// `run-1.sh` as `run.sh`: Canvas numbers a name that the student has used before, in any
-/// assignment, and after seven times uses a UUID.
+/// assignment, and after seven times uses a UUID. That stands before the last ending and any that
+/// lead up to it and start with a letter: `p-1.tar.gz`, but `pa2.1-1.c`.
 fn without_suffix(file: &str) -> Option<String> {
-    let (stem, endings) = file.split_at(file.find('.').unwrap_or(file.len()));
+    let mut stem = file;
+    while let Some((shorter, ending)) = stem.rsplit_once('.')
+        && ending.chars().all(|c| c.is_ascii_alphanumeric())
+        && (stem == file || ending.starts_with(char::is_alphabetic))
+    {
+        stem = shorter;
+    }
     let is_uuid = |suffix: &str| {
         suffix.split('-').map(str::len).eq([8, 4, 4, 4, 12])
             && suffix.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
@@ -29,7 +36,7 @@ fn without_suffix(file: &str) -> Option<String> {
     let (at, _) = stem.match_indices('-').find(|&(at, _)| {
         at > 0 && (is_uuid(&stem[at + 1..]) || (is_number(&stem[at + 1..]) && stem.len() - at <= 3))
     })?;
-    Some(format!("{}{endings}", &stem[..at]))
+    Some(format!("{}{}", &stem[..at], &file[stem.len()..]))
 }
 
 pub(super) fn claim(items: &mut Vec<Item>, notes: &mut Vec<ClassNote>) -> Vec<Claim> {
@@ -98,19 +105,11 @@ fn own_names(uploads: &[(Reading, Item)]) -> Vec<String> {
             return true;
         }
         // A Makefile may name only `phase-2.o`, or take `phase-1.c` and `phase-2.c` with a `*`.
-        let stem = file.split('.').next().unwrap_or(file);
+        let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
         !is_used(&plain(file)) && (mentions(&scripts, stem) || alike().count() > 1)
     };
     let files = uploads.iter().map(|(reading, _)| &reading.file);
     files.map(|file| if is_own(file) { file.clone() } else { plain(file) }).collect()
-}
-
-/// Whether the name is in the text, and not only as a part of a longer one.
-fn mentions(text: &str, name: &str) -> bool {
-    let is_inner = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(name).any(|(at, _)| {
-        !text[..at].ends_with(is_inner) && !text[at + name.len()..].starts_with(is_inner)
-    })
 }
 
 #[cfg(test)]
@@ -118,12 +117,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_suffix_stands_before_all_endings() {
-        assert_eq!(without_suffix("p-1.tar.gz").unwrap(), "p.tar.gz");
-        assert_eq!(
-            without_suffix("my-run-0a1b2c3d-1111-2222-3333-444455556666.sh").unwrap(),
-            "my-run.sh"
-        );
-        assert_eq!(without_suffix("cs-1622.zip"), None);
+    fn the_suffix_stands_before_the_endings() {
+        for (renamed, own) in [
+            ("p-1.tar.gz", Some("p.tar.gz")),
+            ("p.tar-1.gz", Some("p.tar.gz")),
+            ("pa2.1-1.c", Some("pa2.1.c")),
+            ("v1.2-3.tab.h", Some("v1.2.tab.h")),
+            ("my.new_lexer-2.l", Some("my.new_lexer.l")),
+            ("p.c++-1", Some("p.c++")),
+            ("p-1.7z", Some("p.7z")),
+            ("Makefile-1", Some("Makefile")),
+            ("my-run-0a1b2c3d-1111-2222-3333-444455556666.sh", Some("my-run.sh")),
+            ("parser-1.2.c", None),
+            ("cs-1622.zip", None),
+        ] {
+            assert_eq!(without_suffix(renamed).as_deref(), own, "{renamed}");
+        }
     }
 }

@@ -7,6 +7,7 @@ mod canvas;
 pub mod canvas_names;
 mod gradescope;
 mod moodle;
+mod project;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
@@ -153,7 +154,11 @@ impl Class {
         };
         match self.hand_ins.iter_mut().find(|member| member.in_class && member.name == hand_in.name)
         {
-            Some(member) => *member = HandIn { student: member.student.take(), ..hand_in },
+            Some(member) => {
+                let student =
+                    member.student.take().map(|it| Student { completed_from: None, ..it });
+                *member = HandIn { student, ..hand_in }
+            }
             None => self.hand_ins.push(hand_in),
         }
         Ok(())
@@ -405,11 +410,21 @@ fn student(lms: Lms, id: &str, name: &str) -> Student {
         lms,
         id: id.into(),
         name: name.into(),
+        login: None,
         late: false,
         members: Vec::new(),
         submitted: None,
+        completed_from: None,
         uploads: Vec::new(),
     }
+}
+
+/// Whether the name is in the text, and not only as a part of a longer one.
+fn mentions(text: &str, name: &str) -> bool {
+    let is_inner = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(name).any(|(at, _)| {
+        !text[..at].ends_with(is_inner) && !text[at + name.len()..].starts_with(is_inner)
+    })
 }
 
 fn is_number(text: &str) -> bool {
