@@ -8,10 +8,36 @@ use cminus_grade::process::{
     self, Confinement, Ending, Job, Limit, Limits, Patience, Purpose, Sandbox,
 };
 
-const TWO_LOOPS: &str = "#include <ctype.h>\n#include <stdio.h>\nvolatile int n;\n\
-    __attribute__((aligned(1024))) void skip(void) { while (getchar() != '*') n++; }\n\
-    __attribute__((aligned(1024))) void spin(void) { for (;;) n++; }\n\
-    int main(int count, char **words) { if (*words[1] == '1') skip(); else spin(); }";
+/// Its first argument picks a loop. Those from `a` on are endless, and those from `A` on are not.
+const LOOPS: &str = r#"
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+volatile int line;
+volatile unsigned long at, size = 9;
+int peek(void) { return at < size ? "/* unclosed"[at] : EOF; }
+void ring(int signal) { line = 1; }
+int main(int count, char **words) {
+    FILE *in = fopen(words[2], "r");
+    time_t start = time(0);
+    switch (*words[1]) {
+    case 'a': for (;;);
+    case 'b': while (getc(in) != '*') line++, clearerr(in), isatty(fileno(in)); break;
+    case 'c': while (peek() != '@') at++; break;
+    case 'd': while (strcmp(words[0], words[2])) fputs("syntax error\n", stderr); break;
+    case 'e': while (getchar() != '*') clearerr(stdin); break;
+    case 'A': while (++at != 150000000); break;
+    case 'B': for (line = 150000000; line; line--); break;
+    case 'C': while (++at % 60000000); break;
+    case 'D': while (time(0) < start + 2); break;
+    case 'E': signal(SIGALRM, ring); ualarm(150000, 0); while (!line); break;
+    case 'F': while (clock() < CLOCKS_PER_SEC / 8); break;
+    case 'G': for (at = -150000000; at > size; at++); break;
+    case 'H': for (at = __builtin_ia32_rdtsc(); (__builtin_ia32_rdtsc() - at) >> 29 == 0;); break;
+    }
+}"#;
 
 fn words(line: &[&str]) -> Vec<OsString> {
     line.iter().map(OsString::from).collect()
@@ -25,17 +51,37 @@ fn a_filter_reads_its_input_and_prints_its_output(sandbox: &mut Sandbox) {
     assert_eq!(run.ending, Ending::Exceeded(Limit::Output));
 }
 
-fn a_job_stops_at_its_own_limits_and_says_where(sandbox: &mut Sandbox) {
-    let mut stop = |line: &[&str], limit| {
+fn a_job_stops_at_its_own_limits(sandbox: &mut Sandbox) {
+    for (script, limit) in [("./loops a $0", Limit::Cpu), ("sleep 9", Limit::Idle)] {
         let patience = Some(Patience { cpu_seconds: 0.015, idle_seconds: 0.05 });
-        let run = sandbox.run(&Job { patience, ..Job::case(&words(line), "") }).unwrap();
+        let job = Job { patience, ..Job::case(&words(&["sh", "-c", script]), "") };
+        let run = sandbox.run(&job).unwrap();
         assert_eq!(run.ending, Ending::Exceeded(limit));
         assert!(run.cpu_seconds < 1.0, "{}", run.cpu_seconds);
-        run.stopped_at
-    };
-    let places = ["1", "2", "2"].map(|which| stop(&["./loops", which], Limit::Cpu).unwrap());
-    assert!(places[0] != places[1] && places[1] == places[2], "{places:?}");
-    assert_eq!(stop(&["sh", "-c", "sleep 9"], Limit::Idle), None);
+    }
+}
+
+fn only_a_loop_that_cannot_end_in_time_is_cut_short(sandbox: &mut Sandbox) {
+    let mut run =
+        |script: &str| sandbox.run(&Job::case(&words(&["bash", "-c", script]), "open")).unwrap();
+    for program in ["./loops", "./optimised"] {
+        for which in 'a'..='e' {
+            let run = run(&format!("echo | {program} {which} $0 | cat; exit"));
+            assert!(run.is_endless, "{program} {which}");
+            assert_eq!(run.ending, Ending::Exceeded(Limit::Cpu));
+        }
+        for which in 'A'..='H' {
+            let ending = run(&format!("{program} {which} $0")).ending;
+            assert_eq!(ending, Ending::Exited(0), "{program} {which}");
+        }
+    }
+    for ended_from_outside in [
+        "timeout 0.2 ./loops a $0",
+        "./loops a $0 & sleep 0.2; kill $!",
+        "ulimit -t 1; ./loops a $0",
+    ] {
+        assert_eq!(run(&format!("{ended_from_outside}; exit 0")).ending, Ending::Exited(0));
+    }
 }
 
 fn main() -> ExitCode {
@@ -44,13 +90,14 @@ fn main() -> ExitCode {
     }
     let confinement = Confinement::none().unwrap();
     let home = confinement.scratch().unwrap();
-    std::fs::write(home.path().join("loops.c"), TWO_LOOPS).unwrap();
-    let built =
-        Command::new("cc").args(["-o", "loops", "loops.c"]).current_dir(home.path()).status();
+    std::fs::write(home.path().join("loops.c"), LOOPS).unwrap();
+    let script = "cc -w -o loops loops.c && cc -w -O2 -o optimised loops.c";
+    let built = Command::new("sh").args(["-c", script]).current_dir(home.path()).status();
     assert!(built.unwrap().success());
     let limits = Limits::for_cases(5.0, 256, 1);
     let mut sandbox = confinement.start(home.path(), "".as_ref(), Purpose::Cases, limits).unwrap();
     a_filter_reads_its_input_and_prints_its_output(&mut sandbox);
-    a_job_stops_at_its_own_limits_and_says_where(&mut sandbox);
+    a_job_stops_at_its_own_limits(&mut sandbox);
+    only_a_loop_that_cannot_end_in_time_is_cut_short(&mut sandbox);
     ExitCode::SUCCESS
 }

@@ -31,12 +31,10 @@ use crate::text;
 const SPIM_SECONDS_PER_STEP: f64 = 40e-6;
 const SPIM_MAX_SECONDS: f64 = 120.0;
 
-/// How long a run may take. Only `Full` can decide a verdict by itself; see `series`.
+/// How long a run may take. Only `Full` can decide that it took too long.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pace {
     Full,
-    /// For a submission that has hung several times.
-    Short,
     /// For experiments, whose findings are confirmed at the full limit.
     Hasty,
 }
@@ -105,26 +103,12 @@ impl<'a> Bench<'a> {
         self.habits.has_stray_status.fetch_or(is_expected, Relaxed);
     }
 
-    fn slowest(&self) -> Option<f64> {
-        Some(self.habits.slowest.load(Relaxed) as f64 / 1e6).filter(|&seconds| seconds > 0.0)
-    }
-
     /// `None` is the full limit.
     fn patience(&self, pace: Pace) -> Option<Patience> {
-        let (times, least) = match pace {
-            Pace::Full => return None,
-            Pace::Short if self.deadline.is_none() => (20.0, 0.15),
-            Pace::Short => (3.0, 0.1),
-            Pace::Hasty => (5.0, if self.is_native { 0.012 } else { 0.3 }),
-        };
-        let cpu_seconds = (times * self.slowest().unwrap_or(0.0)).max(least);
-        // Sleeping costs nobody a core, so grading waits it out unless the clock forbids.
-        let idle_seconds = match (pace, self.deadline) {
-            (Pace::Short, None) => self.limits.for_process().idle_seconds(),
-            _ => cpu_seconds.max(0.25),
-        };
-        (2.0 * cpu_seconds < self.limits.cpu_seconds)
-            .then_some(Patience { cpu_seconds, idle_seconds })
+        let least = if self.is_native { 0.012 } else { 0.3 };
+        let cpu_seconds = (5.0 * self.habits.slowest.load(Relaxed) as f64 / 1e6).max(least);
+        (pace == Pace::Hasty && 2.0 * cpu_seconds < self.limits.cpu_seconds)
+            .then_some(Patience { cpu_seconds, idle_seconds: cpu_seconds.max(0.25) })
     }
 }
 

@@ -1,15 +1,6 @@
-//! The run loop: many programs on all idle cores, without waiting out every hang.
-//!
-//! After three hangs, programs run under a short limit, and those that pass it are put off. They
-//! then get the full limit, unless all of this holds:
-//! - the submission is machine code, and the run was stopped at the very place in it where a run
-//!   under the full limit has hung;
-//! - the short limit was at least ten times its slowest run that finished;
-//! - no run that was put off has finished under the full limit;
-//! - the program is invalid, or no run at all has finished.
+//! The run loop: many programs on all idle cores. No run's limits depend on another run.
 
-use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
@@ -17,10 +8,6 @@ use itertools::Itertools;
 use super::{Bench, Pace, Session};
 use crate::process::{Error, Limit};
 use crate::record::{Death, Reply, Test};
-
-const HANGS_BEFORE_HASTE: usize = 3;
-/// A loop that is stopped in more places than this is an interpreter's, and they tell nothing.
-const MAX_PLACES: usize = 12;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -50,19 +37,14 @@ pub fn side_by_side<S, E: Send>(
     lock(&failure).take().map_or(Ok(()), Err)
 }
 
-struct PutOff {
-    position: usize,
-    reply: Reply,
-    cpu_seconds: f64,
-}
-
-fn is_hang(reply: &Reply) -> bool {
-    matches!(reply.death, Some(Death::Exceeded(Limit::Cpu | Limit::Idle)))
+/// Whether a run took all the time that it was given.
+fn was_waited_out(reply: &Reply) -> bool {
+    matches!(reply.death, Some(Death::Exceeded(Limit::Cpu | Limit::Idle))) && !reply.run.is_endless
 }
 
 impl Bench<'_> {
     /// Gives each test's position and reply to `take`. Some get none if the deadline passes or,
-    /// with `gives_way`, once there has been a hang.
+    /// with `gives_way`, once a run has had to be waited out.
     pub fn ask_all(
         &self,
         tests: &[&Test],
@@ -71,81 +53,31 @@ impl Bench<'_> {
     ) -> Result<(), Error> {
         let order =
             (0..tests.len()).sorted_by_key(|&position| !tests[position].valid).collect_vec();
-        let (hangs, put_off) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
-        let enough = if self.deadline.is_some() { 1 } else { HANGS_BEFORE_HASTE };
+        let (has_waited, slow) = (AtomicBool::new(false), Mutex::new(Vec::new()));
         let first_try = |session: &mut Session, number: usize| {
-            let (position, hangs_so_far) = (order[number], lock(&hangs).len());
-            if gives_way && hangs_so_far > 0 {
+            let (position, is_costly) = (order[number], has_waited.load(Relaxed));
+            if gives_way && is_costly {
                 return Ok::<_, Error>(());
             }
-            let can_save = self.deadline.is_some() || self.may_cut_short(tests[position]);
+            // Before a deadline, the quick runs go first.
             let patience =
-                self.patience(Pace::Short).filter(|_| can_save && hangs_so_far >= enough);
+                self.patience(Pace::Hasty).filter(|_| is_costly && self.deadline.is_some());
             let reply = session.ask_within(tests[position], patience, false)?;
-            let was_waited_out = self.deadline.is_none()
-                && reply.run.stopped_at.is_none()
-                && reply.death == Some(Death::Exceeded(Limit::Idle));
+            has_waited.fetch_or(was_waited_out(&reply), Relaxed);
             match patience {
-                Some(patience) if is_hang(&reply) && !was_waited_out => lock(&put_off)
-                    .push(PutOff { position, reply, cpu_seconds: patience.cpu_seconds }),
-                _ => {
-                    lock(&hangs).extend(is_hang(&reply).then_some(reply.run.stopped_at));
-                    take(position, reply);
-                }
+                Some(_) if was_waited_out(&reply) => lock(&slow).push(position),
+                _ => take(position, reply),
             }
             Ok(())
         };
         side_by_side(tests.len(), || self.session(), first_try)?;
-        let places = lock(&hangs).iter().flatten().copied().collect();
-        let put_off = std::mem::take(&mut *lock(&put_off));
-        self.settle(tests, put_off, places, take)
-    }
-
-    fn may_cut_short(&self, test: &Test) -> bool {
-        self.is_native && (!test.valid || self.slowest().is_none())
-    }
-
-    fn settle(
-        &self,
-        tests: &[&Test],
-        mut put_off: Vec<PutOff>,
-        mut places: HashSet<u64>,
-        take: &(dyn Fn(usize, Reply) + Sync),
-    ) -> Result<(), Error> {
-        let finished = AtomicUsize::new(0);
-        let wait_out = |runs: &[PutOff]| {
-            side_by_side(
-                runs.len(),
-                || self.session(),
-                |session, number| {
-                    if !self.is_overdue() {
-                        let reply = session.ask(tests[runs[number].position], Pace::Full)?;
-                        finished.fetch_add(usize::from(!is_hang(&reply)), Relaxed);
-                        take(runs[number].position, reply);
-                    }
-                    Ok(())
-                },
-            )
+        let slow = std::mem::take(&mut *lock(&slow));
+        let in_full = |session: &mut Session, number: usize| {
+            if !self.is_overdue() {
+                take(slow[number], session.ask(tests[slow[number]], Pace::Full)?);
+            }
+            Ok(())
         };
-        // The longest program is the likeliest to be only slow, so it always gets its time.
-        put_off
-            .sort_by_key(|run| (std::cmp::Reverse(tests[run.position].source.len()), run.position));
-        let longest = put_off.first().map(|run| run.position);
-        let are_telling =
-            put_off.iter().map(|run| run.reply.run.stopped_at).unique().count() <= MAX_PLACES;
-        let is_generous = |run: &PutOff| {
-            self.may_cut_short(tests[run.position])
-                && run.cpu_seconds >= 10.0 * self.slowest().unwrap_or(0.0)
-        };
-        let (repeats, samples): (Vec<_>, Vec<_>) = put_off.into_iter().partition(|run| {
-            let is_known = run.reply.run.stopped_at.is_some_and(|place| !places.insert(place));
-            is_known && are_telling && is_generous(run) && Some(run.position) != longest
-        });
-        wait_out(&samples)?;
-        if finished.load(Relaxed) > 0 || self.is_overdue() {
-            return wait_out(&repeats);
-        }
-        repeats.into_iter().for_each(|run| take(run.position, run.reply));
-        Ok(())
+        side_by_side(slow.len(), || self.session(), in_full)
     }
 }

@@ -51,7 +51,6 @@ impl Trusted {
         self.host.start(&self.folder, Path::new(""), Purpose::Trusted, limits)
     }
 
-    /// Every hang of it is waited out, since it decides the answers.
     pub fn bench(&self, limits: StatedLimits) -> Bench<'_> {
         let subject = Subject::Trusted(self);
         Bench {

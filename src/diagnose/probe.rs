@@ -140,7 +140,7 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
             // SPIM's time is fitted to the program already.
             let is_hang = tried.outcome.verdict == Verdict::Timeout;
             if is_hang && tried.outcome.assembly().is_none() && hangs < HANGS_DOUBTED {
-                tried = ask(&mut second_opinion, tried.specimen, Pace::Short)?;
+                tried = ask(&mut second_opinion, tried.specimen, Pace::Full)?;
                 hangs += usize::from(tried.outcome.was_stopped());
             }
             spent += match tried.outcome.verdict {

@@ -189,8 +189,8 @@ pub struct Run {
     pub stderr: String,
     /// Of all its processes together.
     pub cpu_seconds: f64,
-    /// For a run that was stopped at its CPU limit, a fingerprint of the code that it was busy in.
-    pub stopped_at: Option<u64>,
+    /// Whether it was stopped early, in a loop that is proven to outlast the sandbox's CPU limit.
+    pub is_endless: bool,
     /// The class of a runtime fault that nothing caught, such as `NullPointerException`.
     pub fault: Option<String>,
     /// If given, a failure of this run may be the machine's doing.
@@ -209,7 +209,7 @@ impl Run {
             stdout: String::new(),
             stderr: String::new(),
             cpu_seconds: 0.0,
-            stopped_at: None,
+            is_endless: false,
             fault: None,
             denied: None,
             trace: Vec::new(),

@@ -93,7 +93,7 @@ fn a_valid_file_is_left_whatever_happens() {
     assert!(dir.read("unzipped/suite/cminus-grade.toml").contains("memory-limit = 512"));
     let review = autograde(dir.write("typed/text.html", "see my mail"), "typed").to_string();
     assert!(review.contains("not a grade") && !review.contains("--fixes"), "{review}");
-    dir.c_hand_in("hangs", "int main() { for (;;); }");
+    dir.c_hand_in("hangs", "#include <unistd.h>\nint main() { sleep(20); }");
     let feedback = autograde(&dir, "hangs");
     assert!(
         feedback["score"] == 0.0 && feedback["output"].as_str().unwrap().contains("time budget"),

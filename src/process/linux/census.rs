@@ -16,9 +16,8 @@ pub struct Census {
     pub resident_bytes: u64,
     /// Includes children that these processes have waited for.
     pub cpu_seconds: f64,
-    /// A thread that is running, or waiting for a core, the disk or the supervisor. Of several
-    /// processes, the one that has run the longest is taken.
-    pub busiest: Option<i32>,
+    /// A thread of each process that is running, or waiting for a core, the disk or the supervisor.
+    pub busy: Vec<i32>,
 }
 
 struct Status {
@@ -76,7 +75,7 @@ fn count(candidates: impl Iterator<Item = Status>) -> Census {
     for status in candidates {
         children.entry(status.parent).or_default().push(status);
     }
-    let (mut census, mut busiest) = (Census::default(), None);
+    let mut census = Census::default();
     let seconds = |ticks: u64| ticks as f64 / rustix::param::clock_ticks_per_second() as f64;
     let mut pending = children.remove(&(std::process::id() as i32)).unwrap_or_default();
     while let Some(process) = pending.pop() {
@@ -93,13 +92,13 @@ fn count(candidates: impl Iterator<Item = Status>) -> Census {
             busy = threads.find(|thread| thread.busy).map(|thread| thread.id);
         }
         census.resident_bytes += pages * rustix::param::page_size() as u64;
-        busiest = busiest.max(busy.map(|thread| ((own * 1e6) as u64, thread)));
+        census.busy.extend(busy);
     }
-    Census { busiest: busiest.map(|(_, id)| id), ..census }
+    census
 }
 
 /// A process's CPU time, more finely than in ticks.
-fn own_seconds(process: i32) -> Option<f64> {
+pub fn own_seconds(process: i32) -> Option<f64> {
     // SAFETY: the structure is plain numbers, and both pointers are to locals of the right types.
     unsafe {
         let (mut clock, mut time) = (0, std::mem::zeroed::<libc::timespec>());

@@ -43,3 +43,14 @@ pub fn mapped_ids(map: &str) -> Vec<Range<u64>> {
     let numbers: Vec<u64> = text.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     numbers.chunks_exact(3).map(|line| line[0]..line[0] + line[2]).collect()
 }
+
+/// Root in a container may look only at processes of the user whose files it acts on.
+pub fn as_user<T>(user: Option<u32>, work: impl FnOnce() -> T) -> T {
+    let Some(user) = user else { return work() };
+    // SAFETY: these calls take no pointer, and change only this thread.
+    let (own_group, own_user) = unsafe { (libc::setfsgid(user), libc::setfsuid(user)) };
+    let outcome = work();
+    // SAFETY: as above.
+    unsafe { (libc::setfsuid(own_user as u32), libc::setfsgid(own_group as u32)) };
+    outcome
+}

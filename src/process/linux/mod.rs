@@ -3,20 +3,23 @@
 mod calls;
 mod census;
 mod chmod;
+#[cfg(target_arch = "x86_64")]
+mod endless;
 mod identity;
 mod landlock;
 pub mod libraries;
 mod log;
+mod maps;
 mod mounts;
 mod namespaces;
 mod own_thread;
 mod private_copy;
+mod randomness;
 mod seccomp;
 mod shared_folders;
 mod spawn;
 mod tracee;
 mod watch;
-mod whereabouts;
 mod witness;
 
 use std::ffi::OsString;
@@ -118,6 +121,9 @@ struct Supervisor {
 /// Sets up the tier's filters and rules. Returns the guarantees that are lacking.
 fn confine(setup: &Setup, places: &Places, launcher: &mut Launcher) -> io::Result<Vec<String>> {
     let mut lacks = Vec::new();
+    if randomness::fix_addresses().is_err() {
+        lacks.push("addresses differ from run to run, as `personality` is denied".into());
+    }
     match setup.tier {
         Tier::Namespaces => seccomp::confine_self()?,
         Tier::Landlock => {
@@ -148,7 +154,9 @@ fn confine(setup: &Setup, places: &Places, launcher: &mut Launcher) -> io::Resul
         if setup.tier == Tier::Landlock {
             lacks.push("no /tmp or /dev/shm: only $TMPDIR is writable".into());
         }
-    } else if seccomp::stop_at_reports().is_err() {
+    } else if seccomp::stop_at_telling_calls().is_ok() {
+        launcher.sees_calls = true;
+    } else {
         lacks.push("an uncaught exception shows only in a script's log".into());
     }
     Ok(lacks)

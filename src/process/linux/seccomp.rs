@@ -15,7 +15,7 @@ use seccompiler::{
 
 use super::calls::Interface;
 use super::shared_folders::{self, SharedFolders};
-use super::{Places, Step, chmod};
+use super::{Places, Step, chmod, randomness};
 use crate::process::uncaught;
 
 /// As a call's sixth argument, this keeps it from stopping: a new job cannot be looked at yet.
@@ -127,11 +127,21 @@ pub fn pin_process_groups() -> io::Result<u64> {
     Ok(password)
 }
 
-/// Stops jobs at the writes that may start the report of an exception. Going by the size spares
-/// a parser that prints a long trace.
-pub fn stop_at_reports() -> io::Result<()> {
-    let rule = |size| ("write", vec![(0, Dword, Eq, 2), (2, Dword, Eq, size as u64)]);
-    apply(&uncaught::OPENING_SIZES.map(rule), STOP)
+/// Stops jobs at the calls that the witness needs to see.
+pub fn stop_at_telling_calls() -> io::Result<()> {
+    // These may start the report of an exception. Going by the size spares a parser that prints
+    // a long trace.
+    let report = |size| ("write", vec![(0, Dword, Eq, 2), (2, Dword, Eq, size as u64)]);
+    let seed = |size| ("getrandom", vec![(1, Dword, Eq, size), (2, Dword, Ne, 0)]);
+    let cpu = libc::RLIMIT_CPU as u64;
+    let timers = [
+        always("setitimer timer_create"),
+        ("alarm", vec![(0, Dword, Ne, 0)]),
+        ("setrlimit", vec![(0, Dword, Eq, cpu)]),
+        ("prlimit64", vec![(1, Dword, Eq, cpu), (2, Qword, Ne, 0)]),
+    ];
+    let reports = uncaught::OPENING_SIZES.map(report);
+    apply(&[&reports[..], &randomness::SEED_SIZES.map(seed), &timers].concat(), STOP)
 }
 
 fn watched((calls, _): (&'static str, &[usize])) -> Rule {

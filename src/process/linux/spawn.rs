@@ -3,6 +3,7 @@
 //! `std::process::Command` falls back to a full `fork` as soon as the child has anything to do
 //! before `exec`. Sharing the memory instead, as `posix_spawn` does, saves a tenth of a run.
 
+use std::collections::BTreeMap;
 use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
@@ -13,7 +14,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions, getrlimit, waitpid};
 
-use super::{Places, census, seccomp, tracee};
+use super::{Places, census, randomness, seccomp, tracee};
 use crate::process::protocol::Setup;
 use crate::process::{OWN_COMMANDS, Purpose, Tier};
 
@@ -23,6 +24,8 @@ pub struct Launcher {
     /// See `seccomp::pin_process_groups`.
     pub session_password: u64,
     pub traces: bool,
+    /// See `seccomp::stop_at_telling_calls`.
+    pub sees_calls: bool,
     /// For jobs whose paths are redirected, once there has been one.
     path_filter: Option<seccompiler::BpfProgram>,
     start_in: CString,
@@ -76,19 +79,19 @@ fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
     Ok(CString::new(text.as_ref().as_bytes())?)
 }
 
-fn environment(setup: &Setup, places: &Places, start_in: &Path) -> Vec<(OsString, OsString)> {
+fn environment(setup: &Setup, places: &Places, start_in: &Path) -> BTreeMap<OsString, OsString> {
     // LeakSanitizer cannot work in a traced process, and a leak changes no tree.
-    const NO_LEAK_CHECK: (&str, &str) = ("LSAN_OPTIONS", "detect_leaks=0");
+    let common = randomness::SEEDS.into_iter().chain([("LSAN_OPTIONS", "detect_leaks=0")]);
+    let common = common.map(|(name, value)| (name.into(), value.into()));
     if setup.purpose == Purpose::Trusted {
-        let own = std::env::vars_os().filter(|(name, _)| name != NO_LEAK_CHECK.0);
-        return own.chain([(NO_LEAK_CHECK.0.into(), NO_LEAK_CHECK.1.into())]).collect();
+        return std::env::vars_os().chain(common).collect();
     }
     let own = start_in.join(OWN_COMMANDS);
     let search_path = match own.is_dir() {
         true => [own.as_os_str(), &setup.search_path].join(":".as_ref()),
         false => setup.search_path.clone(),
     };
-    let variables: [(&str, &OsStr); 8] = [
+    let variables: [(&str, &OsStr); 7] = [
         ("PATH", &search_path),
         ("PWD", start_in.as_ref()),
         ("HOME", places.tmp.as_ref()),
@@ -96,11 +99,10 @@ fn environment(setup: &Setup, places: &Places, start_in: &Path) -> Vec<(OsString
         ("LC_CTYPE", "C.UTF-8".as_ref()),
         // By default AddressSanitizer exits with 1, which would pass for a rejection.
         ("ASAN_OPTIONS", "abort_on_error=1".as_ref()),
-        (NO_LEAK_CHECK.0, NO_LEAK_CHECK.1.as_ref()),
         // Without it, bash looks up the user each time that it starts.
         ("SHELL", "/bin/sh".as_ref()),
     ];
-    variables.map(|(name, value)| (name.into(), value.into())).into()
+    variables.into_iter().map(|(name, value)| (name.into(), value.into())).chain(common).collect()
 }
 
 fn resource_limits(setup: &Setup, user: Option<u32>) -> Vec<(Resource, Rlimit)> {
@@ -137,11 +139,7 @@ impl Launcher {
     pub fn new(setup: &Setup, places: &Places, user: Option<u32>) -> io::Result<Self> {
         let start_in: PathBuf = places.folder.join(&setup.start_in).components().collect();
         let variables = environment(setup, places, &start_in);
-        let search_path = variables
-            .iter()
-            .find(|(name, _)| name == "PATH")
-            .map_or(&setup.search_path, |(_, value)| value)
-            .clone();
+        let search_path = variables.get(OsStr::new("PATH")).unwrap_or(&setup.search_path).clone();
         let environment =
             variables.into_iter().map(|(name, value)| c_string([name, value].join("=".as_ref())));
         Ok(Self {
@@ -149,6 +147,7 @@ impl Launcher {
             ruleset: None,
             session_password: 0,
             traces: false,
+            sees_calls: false,
             path_filter: None,
             start_in: c_string(start_in)?,
             environment: environment.collect::<io::Result<_>>()?,

@@ -19,7 +19,7 @@ pub struct Tracee(pub i32);
 pub struct Position {
     stage: u8,
     interface: u32,
-    pub instruction: u64,
+    instruction: u64,
     pub stack: u64,
     number: u64,
     pub arguments: [u64; 6],
@@ -99,20 +99,25 @@ impl Tracee {
         (size > 0).then_some(position)
     }
 
+    pub fn word_at(self, address: u64) -> Option<u64> {
+        let mut word = 0usize;
+        // SAFETY: the kernel writes one word, to a local of that size.
+        let status = unsafe {
+            libc::syscall(libc::SYS_ptrace, libc::PTRACE_PEEKDATA, self.0, address, &raw mut word)
+        };
+        (status == 0).then_some(word as u64)
+    }
+
+    pub fn put_word(self, address: u64, word: u64) -> io::Result<()> {
+        self.tell(libc::PTRACE_POKEDATA as c_int, address as usize, word as usize)
+    }
+
     /// Its memory from an address on, as far as that can be read.
     pub fn bytes_from(self, address: u64) -> impl Iterator<Item = u8> {
-        let word_at = move |address: usize| {
-            let mut word = [0u8; WORD];
-            // SAFETY: the kernel writes one word, to a buffer of that size.
-            let status = unsafe {
-                let request = libc::PTRACE_PEEKDATA;
-                libc::syscall(libc::SYS_ptrace, request, self.0, address, word.as_mut_ptr())
-            };
-            (status == 0).then_some(word)
-        };
         let skipped = address as usize % WORD;
-        let addresses = (address as usize - skipped..usize::MAX).step_by(WORD);
-        addresses.map_while(word_at).flatten().skip(skipped)
+        let addresses = (address - skipped as u64..u64::MAX).step_by(WORD);
+        let words = addresses.map_while(move |address| self.word_at(address));
+        words.flat_map(|word| (word as usize).to_ne_bytes()).skip(skipped)
     }
 
     /// Writes a C string that ends below `end`, and returns where it starts.
@@ -128,14 +133,46 @@ impl Tracee {
     }
 
     pub fn set_argument(self, interface: Interface, index: usize, value: u64) -> io::Result<()> {
-        if !cfg!(target_arch = "x86_64") {
-            return Err(io::ErrorKind::Unsupported.into());
-        }
-        // The places of the registers in the kernel's `user_regs_struct`.
         let registers = match interface {
             Interface::Native => [14, 13, 12, 7, 9, 8],
             Interface::I386 => [5, 11, 12, 13, 14, 4],
         };
-        self.tell(libc::PTRACE_POKEUSER as c_int, registers[index] * WORD, value as usize)
+        self.set_register(registers[index], value)
+    }
+
+    /// At a filtered call: skips it, and gives it this result.
+    pub fn answer(self, result: u64) -> io::Result<()> {
+        const RESULT: usize = 10;
+        const CALL: usize = 15;
+        self.set_register(CALL, u64::MAX).and_then(|()| self.set_register(RESULT, result))
+    }
+
+    /// `place` is the register's in the kernel's `user_regs_struct`.
+    fn set_register(self, place: usize, value: u64) -> io::Result<()> {
+        if !cfg!(target_arch = "x86_64") {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        self.tell(libc::PTRACE_POKEUSER as c_int, place * WORD, value as usize)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub fn registers(self) -> Option<libc::user_regs_struct> {
+        // SAFETY: the structure is plain numbers, and is the one that the kernel writes.
+        unsafe {
+            let mut registers: libc::user_regs_struct = std::mem::zeroed();
+            let request = libc::PTRACE_GETREGS;
+            let status = libc::syscall(libc::SYS_ptrace, request, self.0, 0, &raw mut registers);
+            (status == 0).then_some(registers)
+        }
+    }
+
+    /// Runs one instruction, which must not block. The error is the status of any other stop, or
+    /// of its end.
+    pub fn step(self) -> Result<(), c_int> {
+        self.resume(Next::Instruction, 0);
+        let mut status = 0;
+        // SAFETY: the pointer is to a local of the right type.
+        unsafe { libc::waitpid(self.0, &mut status, libc::__WALL) };
+        if status == libc::W_STOPCODE(libc::SIGTRAP) { Ok(()) } else { Err(status) }
     }
 }

@@ -15,7 +15,7 @@ use super::namespaces::Namespace;
 use super::shared_folders::SharedFolders;
 use super::spawn::{Launch, Launcher};
 use super::witness::Witness;
-use super::{SharedSpace, Step, census, whereabouts};
+use super::{SharedSpace, Step, census};
 use crate::process::{Ending, Limit, Limits, Patience, Run};
 
 /// The usual time between two looks at what a job uses.
@@ -25,6 +25,8 @@ const SHORT_TICK: Duration = Duration::from_millis(3);
 /// How much CPU time background processes get after the script has ended. Without any, the
 /// verdict for `./parser $1 $2 &` would be a race.
 const GRACE_SECONDS: f64 = 0.2;
+/// The CPU time after which a job is first examined for an endless loop. Most have ended by then.
+const FIRST_EXAMINATION_SECONDS: f64 = 0.02;
 /// So that a job that stops all the time cannot keep the supervisor from its limits.
 const MAX_EVENTS_AT_ONCE: usize = 64;
 
@@ -74,7 +76,13 @@ struct Progress {
     earlier_jobs_seconds: f64,
     /// At the last look.
     cpu_seconds: f64,
-    busiest: Option<i32>,
+    /// The CPU time at which it is next examined for an endless loop.
+    next_examination: f64,
+    /// What examining it has added to its CPU time.
+    examined_seconds: f64,
+    /// The process that was told to stop for that, and whether it has.
+    suspect: Option<(i32, bool)>,
+    is_endless: bool,
     peak_kib: i64,
     idle: Duration,
     grace_until: Option<f64>,
@@ -123,25 +131,25 @@ impl Watcher {
             has_backlog: false,
             earlier_jobs_seconds,
             cpu_seconds: 0.0,
-            busiest: None,
+            next_examination: FIRST_EXAMINATION_SECONDS,
+            examined_seconds: 0.0,
+            suspect: None,
+            is_endless: false,
             peak_kib: 0,
             idle: Duration::ZERO,
             grace_until: None,
         };
         let mut logs = [stdout, stderr];
         let ending = self.watch(&mut job, &mut logs);
-        let is_spinning = matches!(ending, Ok(Some(Ending::Exceeded(Limit::Cpu))));
-        let stopped_at = job
-            .busiest
-            .filter(|_| is_spinning && !job.all_gone && self.launcher.traces)
-            .and_then(|task| whereabouts::of(task, user, |most| self.wait_for_child(most)));
+        job.suspect = None;
         // The deaths that follow are the supervisor's doing.
         let mut witness = std::mem::take(&mut job.witness);
         self.kill_the_rest(&mut job);
         let Some(ending) = ending? else { return Ok(Outcome::NeedsRedirecting) };
         let [stdout, stderr] = logs.map(Log::finish);
         let cpu_seconds = job.collected_seconds().max(job.cpu_seconds);
-        let mut run = Run { stdout, stderr, cpu_seconds, stopped_at, ..Run::ended(ending) };
+        let mut run =
+            Run { stdout, stderr, cpu_seconds, is_endless: job.is_endless, ..Run::ended(ending) };
         witness.note_denial(&mut run);
         if !one_log {
             witness.note_crash(&mut run);
@@ -188,6 +196,12 @@ impl Watcher {
             if !events[0].is_empty() || job.has_backlog {
                 let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
                 job.collect();
+                if let Some((task, _)) = job.suspect.take_if(|(_, has_stopped)| *has_stopped) {
+                    self.examine(job, task, logs);
+                }
+                if job.is_endless {
+                    return Ok(Some(Ending::Exceeded(Limit::Cpu)));
+                }
                 if job.witness.needs_redirecting {
                     return Ok(None);
                 }
@@ -214,6 +228,35 @@ impl Watcher {
         }
     }
 
+    /// Tries to prove that a stopped process keeps the job from ever ending in time.
+    #[cfg(target_arch = "x86_64")]
+    fn examine(&self, job: &mut Progress, task: i32, logs: &mut [Log; 2]) {
+        let before = census::own_seconds(task);
+        let case = super::endless::Suspect {
+            task,
+            user: self.launcher.user,
+            used_seconds: job.cpu_seconds,
+            limit_seconds: self.limits.cpu_seconds,
+            logs,
+        };
+        let finding = match job.witness.has_timer || job.ending.is_some() {
+            true => Ok(false),
+            false => case.is_endless(&mut job.witness.tasks),
+        };
+        let times = census::own_seconds(task).zip(before);
+        job.examined_seconds += times.map_or(0.0, |(after, before)| after - before);
+        match finding {
+            Ok(true) => job.is_endless = true,
+            Ok(false) => job.note(task, libc::W_STOPCODE(libc::SIGSTOP)),
+            Err(status) => job.note(task, status),
+        }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn examine(&self, job: &mut Progress, task: i32, _: &mut [Log; 2]) {
+        job.note(task, libc::W_STOPCODE(libc::SIGSTOP));
+    }
+
     fn exceeded(&self, job: &Progress, bytes: u64) -> Option<Limit> {
         if bytes >> 20 >= self.limits.memory_mib {
             return Some(Limit::Memory);
@@ -227,10 +270,19 @@ impl Watcher {
             false => census::take(),
         };
         job.cpu_seconds = job.collected_seconds() + census.cpu_seconds;
-        job.busiest = census.busiest;
+        if let [task] = census.busy[..]
+            && self.launcher.sees_calls
+            && census.threads == census.processes.len() as u64
+            && job.cpu_seconds >= job.next_examination
+            && !job.witness.has_timer
+        {
+            (job.suspect, job.next_examination) = (Some((task, false)), 2.5 * job.cpu_seconds);
+            // SAFETY: no memory is involved, and a traced task keeps its id until it is waited for.
+            unsafe { libc::syscall(libc::SYS_tkill, task, libc::SIGSTOP) };
+        }
         // A traced job is not known until its first stop, and a parent sleeps on until the
         // supervisor has seen its child end.
-        let is_busy = census.busiest.is_some()
+        let is_busy = !census.busy.is_empty()
             || census.processes.is_empty()
             || job.has_backlog
             || self.has_news(Duration::ZERO);
@@ -286,9 +338,9 @@ fn refusal(command: &[OsString], error: &io::Error, one_log: bool) -> Run {
 }
 
 impl Progress {
-    /// Of its processes that have been waited for.
+    /// Of its processes that have been waited for, less what examining any of them took.
     fn collected_seconds(&self) -> f64 {
-        census::collected_seconds() - self.earlier_jobs_seconds
+        census::collected_seconds() - self.earlier_jobs_seconds - self.examined_seconds
     }
 
     /// The time until the next look: less than usual when the CPU limit is near.
@@ -309,19 +361,28 @@ impl Progress {
             if task <= 0 {
                 return;
             }
-            if libc::WIFSTOPPED(status) {
-                self.witness.stopped(task, status);
-                continue;
+            if self.suspect == Some((task, false)) && status == libc::W_STOPCODE(libc::SIGSTOP) {
+                self.suspect = Some((task, true));
+                return;
             }
-            let ending = match libc::WIFSIGNALED(status) {
-                true => Ending::Signalled(libc::WTERMSIG(status)),
-                false => Ending::Exited(libc::WEXITSTATUS(status)),
-            };
-            self.witness.ended(task, ending);
-            self.peak_kib = self.peak_kib.max(usage.ru_maxrss);
-            if task == self.leader.as_raw_nonzero().get() {
-                self.ending.get_or_insert(ending);
+            if !libc::WIFSTOPPED(status) {
+                self.peak_kib = self.peak_kib.max(usage.ru_maxrss);
             }
+            self.note(task, status);
+        }
+    }
+
+    fn note(&mut self, task: i32, status: libc::c_int) {
+        if libc::WIFSTOPPED(status) {
+            return self.witness.stopped(task, status);
+        }
+        let ending = match libc::WIFSIGNALED(status) {
+            true => Ending::Signalled(libc::WTERMSIG(status)),
+            false => Ending::Exited(libc::WEXITSTATUS(status)),
+        };
+        self.witness.ended(task, ending);
+        if task == self.leader.as_raw_nonzero().get() {
+            self.ending.get_or_insert(ending);
         }
     }
 }

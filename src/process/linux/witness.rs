@@ -5,6 +5,7 @@ use std::ffi::c_int;
 
 use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
 
+use super::randomness::Seeds;
 use super::shared_folders::{self, SharedFolders};
 use super::tracee::{Next, Position, Tracee};
 use crate::process::uncaught::{self, Uncaught};
@@ -21,6 +22,9 @@ pub struct Witness {
     /// The job's processes and threads, and some that have ended.
     pub tasks: HashSet<i32>,
     is_following: bool,
+    /// Whether any of them has asked for a signal at a later time.
+    pub has_timer: bool,
+    seeds: Seeds,
     /// Given where the job's paths into these are looked at.
     shared: Option<SharedFolders>,
     redirects: bool,
@@ -46,9 +50,15 @@ impl Witness {
         self.tasks.insert(task);
         let mut passed_on = 0;
         match (libc::WSTOPSIG(status), status >> 16) {
-            _ if is_first => tracee.follow(),
+            _ if is_first => {
+                tracee.follow();
+                self.seeds.at_start(tracee);
+            }
             (SIGTRAP, libc::PTRACE_EVENT_SECCOMP) => self.at_filtered_call(tracee),
-            (SIGTRAP, libc::PTRACE_EVENT_EXEC) => _ = self.redirected.remove(&task),
+            (SIGTRAP, libc::PTRACE_EVENT_EXEC) => {
+                self.redirected.remove(&task);
+                self.seeds.at_start(tracee);
+            }
             // It counts from now on, though it may wait long for a core before its first stop.
             (SIGTRAP, 1..) => self.tasks.extend(tracee.offspring()),
             (AT_CALL, _) => self.at_any_call(tracee),
@@ -67,6 +77,14 @@ impl Witness {
 
     fn at_filtered_call(&mut self, tracee: Tracee) {
         let Some(position) = tracee.position() else { return };
+        match position.call() {
+            Some("getrandom") => return self.seeds.at_request(tracee, &position),
+            Some("alarm" | "setitimer" | "timer_create" | "setrlimit" | "prlimit64") => {
+                self.has_timer = true;
+                return;
+            }
+            _ => {}
+        }
         if let Some(text) = error_text(tracee, &position) {
             if !self.is_reporting(tracee.0) && uncaught::starts_report(&text) {
                 self.reports.insert(tracee.0, text);

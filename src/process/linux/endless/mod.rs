@@ -1,0 +1,160 @@
+//! Proving that a job will not end within its CPU limit, so that it need not be waited out.
+//!
+//! Its one busy process is followed an instruction at a time, until it has gone once round a loop.
+//! `proof` decides whether every later round must take the same path. This file makes sure that
+//! nothing from outside can come between: no clock, no other process and no system call that
+//! changes anything.
+
+mod proof;
+mod step;
+
+use std::collections::HashSet;
+use std::ffi::c_int;
+use std::fs::{self, File};
+use std::ops::Range;
+use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::census;
+use super::identity::as_user;
+use super::log::Log;
+use super::tracee::Tracee;
+use step::{Reader, Registers, Step};
+
+/// For each second that a job has run. Following it thus adds a small share to a slow run.
+const STEPS_PER_SECOND: f64 = 10_000.0;
+const MAX_STEPS: usize = 20_000;
+/// A path is taken for a loop once it has repeated whole, or for so many instructions.
+const REPEATED_STEPS: usize = 48;
+const MAX_PROOFS: usize = 32;
+/// Well above what any processor does on one thread.
+const MAX_INSTRUCTIONS_PER_SECOND: f64 = 2e11;
+
+/// A stopped process of a job that has set no timer.
+pub struct Suspect<'a> {
+    pub task: i32,
+    pub user: Option<u32>,
+    pub used_seconds: f64,
+    pub limit_seconds: f64,
+    pub logs: &'a mut [Log; 2],
+}
+
+impl Suspect<'_> {
+    /// `tasks` are all of the job's. The process is left stopped. If something else stops or ends
+    /// it meanwhile, the error is that status.
+    pub fn is_endless(mut self, tasks: &mut HashSet<i32>) -> Result<bool, c_int> {
+        let (Some(others), Some(memory)) = (self.waiting(tasks), self.private_memory()) else {
+            return Ok(false);
+        };
+        // If none of the others has run since, they were all waiting at once.
+        Ok(self.follow(memory)? && self.waiting(tasks) == Some(others))
+    }
+
+    fn follow(&mut self, memory: Vec<Range<u64>>) -> Result<bool, c_int> {
+        let tracee = Tracee(self.task);
+        let (mut reader, mut path) = (Reader::new(tracee, memory), Vec::<Step>::new());
+        // For each step: the length of the longest start of the path that also ends there.
+        let (mut borders, mut tried) = (Vec::<usize>::new(), HashSet::new());
+        let Some(mut now) = tracee.registers().filter(step::can_follow) else { return Ok(false) };
+        let budget = ((self.used_seconds * STEPS_PER_SECOND) as usize).min(MAX_STEPS);
+        while path.len() < budget && tried.len() < MAX_PROOFS {
+            let Some(step) = reader.read(&now) else { break };
+            let mut promised = None;
+            if step.is_system_call() {
+                promised = self.lasting_result(&now);
+                if promised.is_none() {
+                    break;
+                }
+            }
+            tracee.step()?;
+            match tracee.registers() {
+                Some(next) if promised.is_none_or(|result| result == next.rax) => now = next,
+                _ => break,
+            }
+            let repeats = |at: usize| path.get(at).is_some_and(|old| old.ip() == step.ip());
+            let mut border = borders.last().copied().unwrap_or(0);
+            while border > 0 && !repeats(border) {
+                border = borders[border - 1];
+            }
+            border += usize::from(repeats(border));
+            borders.push(border);
+            path.push(step);
+            let length = path.len() - border;
+            // A proof cannot start where a vector register is in use, so it gets several starts.
+            let start = (4 * border / length).min(7);
+            if border >= length.min(REPEATED_STEPS) && tried.insert((length, start)) {
+                let rounds = self.limit_seconds * MAX_INSTRUCTIONS_PER_SECOND / length as f64;
+                if proof::repeats(&path[border..], rounds as u64, tracee, &now) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// The other processes with their CPU times, if each only waits for a child or for a pipe.
+    fn waiting(&self, tasks: &mut HashSet<i32>) -> Option<Vec<(i32, f64)>> {
+        let census = census::of_tasks(tasks);
+        if census.busy != [self.task] || census.threads != census.processes.len() as u64 {
+            return None;
+        }
+        let waits = |id: i32| {
+            let call = fs::read_to_string(format!("/proc/{id}/syscall")).ok()?;
+            let mut words = call.split(' ');
+            let is_waiting = match words.next()?.parse().ok()? {
+                libc::SYS_wait4 | libc::SYS_waitid => true,
+                libc::SYS_read => {
+                    let file = u32::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?;
+                    fs::metadata(format!("/proc/{id}/fd/{file}")).ok()?.file_type().is_fifo()
+                }
+                _ => false,
+            };
+            is_waiting.then_some((id, census::own_seconds(id)?))
+        };
+        let mut others = Vec::from_iter(tasks.iter().copied().filter(|&id| id != self.task));
+        others.sort();
+        as_user(self.user, || others.into_iter().map(waits).collect())
+    }
+
+    /// All but shared memory, and the pages in which the kernel keeps the time.
+    fn private_memory(&self) -> Option<Vec<Range<u64>>> {
+        let maps = super::maps::of(self.task, self.user)?.into_iter();
+        let private = maps.filter(|map| map.is_private && !map.name.starts_with("[v"));
+        Some(private.map(|map| map.addresses).collect())
+    }
+
+    /// For a system call that neither blocks nor changes anything: the result that shows this,
+    /// and that it will then give each time.
+    fn lasting_result(&mut self, call: &Registers) -> Option<u64> {
+        const IS_TERMINAL: [u64; 2] = [libc::TCGETS as u64, libc::TCGETS2 as u64];
+        let path = format!("/proc/{}/fd/{}", self.task, call.rdi as u32);
+        let file = as_user(self.user, || fs::metadata(&path)).ok()?;
+        let is_null = file.file_type().is_char_device() && file.rdev() == libc::makedev(1, 3);
+        let has_no_writer = || {
+            let pipe =
+                File::options().read(true).custom_flags(libc::O_NONBLOCK).open(&path).ok()?;
+            let mut source = [PollFd::new(&pipe, PollFlags::IN)];
+            poll(&mut source, Some(&Timespec::default())).ok()?;
+            Some(source[0].revents() == PollFlags::HUP)
+        };
+        match call.rax as i64 {
+            libc::SYS_read if file.file_type().is_fifo() => {
+                as_user(self.user, has_no_writer)?.then_some(0)
+            }
+            libc::SYS_read if file.is_file() || is_null => Some(0),
+            libc::SYS_ioctl if IS_TERMINAL.contains(&call.rsi) => Some(-libc::ENOTTY as u64),
+            libc::SYS_write if is_null => Some(call.rdx),
+            // A log takes any amount, and no verdict depends on it.
+            libc::SYS_write if call.rdx <= libc::PIPE_BUF as u64 => {
+                let is_it = |log: &&mut Log| {
+                    rustix::fs::fstat(&log.pipe)
+                        .is_ok_and(|pipe| (pipe.st_dev, pipe.st_ino) == (file.dev(), file.ino()))
+                };
+                self.logs.iter_mut().find(is_it)?.drain();
+                Some(call.rdx)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Making every run of a program start from the same state.
+
+use std::collections::HashSet;
+use std::io;
+
+use super::calls::Interface;
+use super::tracee::{Position, Tracee};
+
+/// These fix the order of Python's sets and of Perl's hashes.
+pub const SEEDS: [(&str, &str); 2] = [("PYTHONHASHSEED", "0"), ("PERL_HASH_SEED", "0")];
+/// The bytes that `malloc` asks the kernel for, to mark freed memory, and that Rust's hash maps do.
+pub const SEED_SIZES: [u64; 2] = [8, 16];
+/// Like most random words, it is no address and has no zero byte.
+const SEED: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Turns off the random layout of memory, for all that this thread starts.
+pub fn fix_addresses() -> io::Result<()> {
+    const QUERY: libc::c_ulong = 0xffff_ffff;
+    // SAFETY: the calls take no pointer.
+    let status = unsafe {
+        libc::personality((libc::personality(QUERY) | libc::ADDR_NO_RANDOMIZE) as libc::c_ulong)
+    };
+    if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// The random bytes that end up in unset variables and freed memory. Only a program's first
+/// request of each size is fixed: later ones name temporary files, which must differ.
+#[derive(Default)]
+pub struct Seeds {
+    given: HashSet<(i32, u64)>,
+}
+
+impl Seeds {
+    /// Before a program's first instruction: fixes the bytes that its stack guard is made of.
+    pub fn at_start(&mut self, tracee: Tracee) {
+        self.given.retain(|(task, _)| *task != tracee.0);
+        if let Some(address) = startup_bytes(tracee) {
+            fill(tracee, address, 16);
+        }
+    }
+
+    pub fn at_request(&mut self, tracee: Tracee, position: &Position) {
+        let [address, size, ..] = position.arguments;
+        if SEED_SIZES.contains(&size)
+            && self.given.insert((tracee.0, size))
+            && fill(tracee, address, size)
+        {
+            let _ = tracee.answer(size);
+        }
+    }
+}
+
+fn fill(tracee: Tracee, address: u64, size: u64) -> bool {
+    (0..size).step_by(8).all(|at| tracee.put_word(address.wrapping_add(at), SEED).is_ok())
+}
+
+/// A new stack holds the count of arguments, the arguments, the environment, and then pairs of a
+/// key and a value. Each list ends in a zero.
+fn startup_bytes(tracee: Tracee) -> Option<u64> {
+    let stack = tracee.position().filter(|at| at.interface() == Interface::Native)?.stack;
+    let find = |start: u64, step: usize, wanted: u64| {
+        let words = (start..).step_by(step).map_while(|at| Some((at, tracee.word_at(at)?)));
+        let (at, word) = words.into_iter().find(|&(_, word)| word == wanted || word == 0)?;
+        (word == wanted).then_some(at + 8)
+    };
+    let environment = stack + 8 * (u64::from(tracee.word_at(stack)? as u32) + 2);
+    tracee.word_at(find(find(environment, 8, 0)?, 16, libc::AT_RANDOM)?)
+}
