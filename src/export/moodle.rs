@@ -33,15 +33,20 @@ fn is_address(cell: &str) -> bool {
     cell.contains('@') && !cell.contains(' ')
 }
 
+/// A status, and the remarks that follow it. An editor may have lengthened the dashes.
+fn parts(status: &str) -> impl Iterator<Item = &str> {
+    status.split(" - ").flat_map(|part| part.split(['–', '—'])).map(str::trim)
+}
+
 /// `Draft (not submitted)` is the one status with brackets, in each language. Lateness follows it.
 fn is_draft(status: &str) -> bool {
-    status.split(" - ").next().is_some_and(|status| status.ends_with([')', '）']))
+    parts(status).next().is_some_and(|status| status.ends_with([')', '）']))
 }
 
 /// As in `Submitted for grading - 3 days 2 hours late`. In any language, the only other number
 /// after a status is the date of an extension, which has a year.
 fn is_late(status: &str) -> bool {
-    status.split(" - ").skip(1).any(|remark| {
+    parts(status).skip(1).any(|remark| {
         let numbers = remark.split(|character: char| !character.is_numeric());
         let longest = numbers.map(|number| number.chars().count()).max();
         matches!(longest, Some(1..4)) && remark.contains(char::is_alphabetic)

@@ -291,7 +291,7 @@ fn under_a_policy_a_late_row_waits_for_its_late_days() {
             "Identifier,{title},Grade,Maximum Grade
 Participant 1,Submitted for grading - 3 days 2 hours late,{late},100.00
 Participant 2,\"Submitted for grading - Extension granted until: 5 March 2027, 2:00 AM\",{extended},100.00
-Participant 3,\"Abgegeben - 5 Minuten später - Verlängert bis: 5. März 2027, 02:00\",{both},100.00\n"
+Participant 3,\"Abgegeben – 5 Minuten später – Verlängert bis: 5. März 2027, 02:00\",{both},100.00\n"
         )
     };
     dir.write("sheet.csv", sheet("Status", [""; 3]));
