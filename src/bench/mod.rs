@@ -63,6 +63,7 @@ pub struct Bench<'a> {
 struct Habits {
     /// CPU time of the slowest run that finished, in microseconds.
     slowest: AtomicU64,
+    banner: spim::Banner,
     /// A stray last line such as `pause` gives every run the status of a missing command.
     has_stray_status: AtomicBool,
 }
@@ -155,14 +156,18 @@ impl Engine<'_> {
         assembly: &[u8],
         seconds: f64,
         is_hasty: bool,
+        banner: &spim::Banner,
     ) -> Result<Simulation, Error> {
+        let ample = Patience { cpu_seconds: SPIM_MAX_SECONDS, idle_seconds: SPIM_MAX_SECONDS };
+        let banner = banner
+            .find(&mut |command: &[OsString], file: &str| self.filter(command, file, "", ample))?;
         let cpu_seconds =
             seconds + (f64::from(test.demand.steps) * SPIM_SECONDS_PER_STEP).min(SPIM_MAX_SECONDS);
         let patience = Patience { cpu_seconds, idle_seconds: cpu_seconds.max(2.0) };
         let launch = &mut |command: &[OsString], file: &str| {
             self.filter(command, file, &test.stdin, patience)
         };
-        spim::simulate(&String::from_utf8_lossy(assembly), test.demand.words, !is_hasty, launch)
+        spim::simulate(assembly, test.demand.words, !is_hasty, banner, launch)
     }
 }
 
@@ -218,7 +223,7 @@ impl<'a> Session<'a> {
             self.bench.simulates && test.valid && death.is_none() && !text::is_blank(run.output());
         let seconds = if is_hasty { stated.cpu_seconds.min(0.04) } else { stated.cpu_seconds };
         let simulation = has_assembly
-            .then(|| engine.simulate(test, run.output(), seconds, is_hasty))
+            .then(|| engine.simulate(test, run.output(), seconds, is_hasty, &habits.banner))
             .transpose()?;
         Ok(Reply { run, death, simulation })
     }

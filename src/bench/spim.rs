@@ -1,6 +1,7 @@
 //! How to start SPIM, and what its messages mean. It exits with 0 whatever happens.
 
 use std::ffi::OsString;
+use std::sync::OnceLock;
 
 use crate::process::{Error, Run};
 use crate::record::{Complaint, Death, Simulation, Trap};
@@ -8,7 +9,6 @@ use crate::record::{Complaint, Death, Simulation, Trap};
 pub const PROGRAM: &str = "spim";
 pub const INSTALL: &str = "sudo apt-get install spim";
 
-const BANNER_LINES: usize = 5;
 const UNDEFINED: &str = "The following symbols are undefined:\n";
 
 /// The arguments that go before a file of assembly, for a program that needs so many words of memory
@@ -39,10 +39,9 @@ fn numbered(number: u32) -> Trap {
     }
 }
 
-/// Reads a run's output, which may have been cut short by a limit.
+/// Reads a run's output after the banner, which may have been cut short by a limit.
 pub fn read(stdout: &[u8], stderr: &str) -> Simulation {
-    let stdout = String::from_utf8_lossy(stdout);
-    let printed: String = stdout.split_inclusive('\n').skip(BANNER_LINES).collect();
+    let printed = String::from_utf8_lossy(stdout).into_owned();
     let objections: Vec<_> = stderr.lines().filter_map(objection).collect();
     // What went wrong first explains the rest, though a run often survives an objection.
     let complaint = does_not_load(&objections)
@@ -58,22 +57,61 @@ pub fn read(stdout: &[u8], stderr: &str) -> Simulation {
     Simulation { printed, complaint, line, exceeded: None }
 }
 
-/// Runs assembly through `launch`, which takes a command and the file to give it. Finding the line
-/// of a trap takes a second run.
+/// What this SPIM prints before a program's own output. Each version has its own.
+#[derive(Default)]
+pub struct Banner(OnceLock<Vec<u8>>);
+
+impl Banner {
+    /// Runs a program whose output is known, unless that has been done.
+    pub fn find(&self, launch: &mut impl Launch) -> Result<&[u8], Error> {
+        const TRIAL: &str = "main: li $a0, 42\nli $v0, 1\nsyscall\nli $v0, 10\nsyscall\n";
+        if let Some(banner) = self.0.get() {
+            return Ok(banner);
+        }
+        let run = start(TRIAL, 0, launch)?;
+        let said = || String::from_utf8_lossy(run.output()).into_owned() + &run.stderr;
+        let banner = run.output().trim_ascii_end().strip_suffix(b"42").ok_or_else(|| {
+            Error::Supervisor(format!(
+                "SPIM cannot run a trial program, and says `{}`; install it with `{INSTALL}`",
+                crate::text::brief(said().trim(), 300)
+            ))
+        })?;
+        Ok(self.0.get_or_init(|| banner.to_vec()))
+    }
+}
+
+/// Runs a command on a file with this text.
+pub trait Launch: FnMut(&[OsString], &str) -> Result<Run, Error> {}
+impl<T: FnMut(&[OsString], &str) -> Result<Run, Error>> Launch for T {}
+
+fn start(assembly: &str, words: usize, launch: &mut impl Launch) -> Result<Run, Error> {
+    let command = [PROGRAM.into()].into_iter().chain(arguments(assembly.len(), words));
+    launch(&command.map(OsString::from).collect::<Vec<_>>(), assembly)
+}
+
+/// SPIM 8.0 hangs on any byte outside ASCII, even in a comment. Strings keep their sizes.
+fn in_ascii(assembly: &[u8]) -> String {
+    let bytes = assembly.strip_prefix("\u{feff}".as_bytes()).unwrap_or(assembly).iter();
+    bytes.map(|&byte| if byte.is_ascii() { byte.into() } else { '?' }).collect()
+}
+
+/// Runs assembly. Finding the line of a trap takes a second run.
 pub fn simulate(
-    assembly: &str,
+    assembly: &[u8],
     words: usize,
     finds_line: bool,
-    launch: &mut impl FnMut(&[OsString], &str) -> Result<Run, Error>,
+    banner: &[u8],
+    launch: &mut impl Launch,
 ) -> Result<Simulation, Error> {
+    let assembly = &in_ascii(assembly);
     let mut run = |assembly: &str| -> Result<Simulation, Error> {
-        let command = [PROGRAM.into()].into_iter().chain(arguments(assembly.len(), words));
-        let run = launch(&command.map(OsString::from).collect::<Vec<_>>(), assembly)?;
+        let run = start(assembly, words, launch)?;
         let exceeded = match super::death::of(&run) {
             Some(Death::Exceeded(limit)) => Some(limit),
             _ => None,
         };
-        Ok(Simulation { exceeded, ..read(run.output(), &run.stderr) })
+        let printed = run.output().get(banner.len()..).unwrap_or_default();
+        Ok(Simulation { exceeded, ..read(printed, &run.stderr) })
     };
     let mut simulation = run(assembly)?;
     if let (Some(Complaint::Trap { address: Some(address), .. }), true) =

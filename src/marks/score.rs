@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::record::{Attempt, Case, Outcome, Verdict};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -41,7 +42,7 @@ impl std::fmt::Display for Tally {
 pub struct Totals {
     pub valid: Tally,
     pub invalid: Tally,
-    /// What a correct rejection counts for, from 0 to 1.
+    /// What a correct rejection counts for, from 0 to 1. So does rightly printing nothing.
     pub trust: f64,
 }
 
@@ -51,6 +52,16 @@ pub struct Weights {
     pub valid: f64,
     pub invalid: f64,
     pub all: f64,
+    /// The part of `valid` that is for programs which print nothing.
+    #[serde(default)]
+    pub silent: f64,
+}
+
+impl Weights {
+    /// What counts in full, and what doing nothing passes too, which counts as far as it is trusted.
+    pub fn split(self) -> (f64, f64) {
+        (self.valid - self.silent, self.invalid + self.silent)
+    }
 }
 
 pub struct Measure {
@@ -67,7 +78,7 @@ impl Scoring {
     ) -> Measure {
         let (mut totals, mut weights) =
             (Totals { trust: 1.0, ..Totals::default() }, Weights::default());
-        let (mut attempts, mut lost_weight) = (Vec::new(), false);
+        let (mut attempts, mut telling, mut lost_weight) = (Vec::new(), 0, false);
         for (case, outcome) in outcomes {
             let (tally, weight) = match case.valid {
                 true => (&mut totals.valid, &mut weights.valid),
@@ -79,12 +90,18 @@ impl Scoring {
                 _ => lost_weight |= case.weight > 0.0,
             }
             weights.all += case.weight;
-            attempts.extend(outcome.attempt.map(|attempt| (attempt, outcome.passed())));
+            if !text::is_blank(case.answer.as_bytes()) {
+                telling += usize::from(case.valid);
+                attempts.extend(outcome.attempt.map(|attempt| (attempt, outcome.passed())));
+            } else if case.valid && outcome.passed() {
+                weights.silent += case.weight;
+            }
         }
-        if self == Self::Trust && totals.valid.total > 0 {
-            totals.trust = (2.0 * answered(attempts) as f64 / totals.valid.total as f64).min(1.0);
+        if self == Self::Trust && telling > 0 {
+            totals.trust = (2.0 * answered(attempts) as f64 / telling as f64).min(1.0);
         }
-        let share = (weights.valid + totals.trust * weights.invalid) / weights.all;
+        let (in_full, on_trust) = weights.split();
+        let share = (in_full + totals.trust * on_trust) / weights.all;
         // Rounding never turns a failure into full marks.
         let most = if lost_weight { 99.99 } else { 100.0 };
         let score = share.is_finite().then(|| ((10_000.0 * share).round() / 100.0).min(most));
@@ -122,7 +139,9 @@ mod tests {
                 let key = Key::of(&runs.len());
                 let attempt = Attempt { output: key, answer: key, is_recognisable: true };
                 let attempt = (valid && verdict.gave_output()).then_some(attempt);
-                let case = Case { weight, ..Case::new("", Test { valid, ..Test::default() }) };
+                let answer = if valid { "[tree]" } else { "" }.into();
+                let case =
+                    Case { weight, ..Case::new("", Test { valid, answer, ..Test::default() }) };
                 runs.push((case, Outcome { attempt, ..Outcome::bare(verdict) }));
             }
         }

@@ -8,13 +8,15 @@ use std::path::{Path, PathBuf};
 use super::folders::Scratch;
 use super::protocol::Setup;
 use super::sandbox::{Retired, Sandbox};
-use super::{Ending, Error, Job, Limits, Purpose, Tier};
+use super::{Ending, Error, Job, Limits, Purpose, Tier, python};
 use crate::files::Doing;
 
 const SYSTEM_FOLDERS: [&str; 10] =
     ["/bin", "/etc", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/opt", "/sbin", "/usr"];
 /// Where a job looks for commands, after the toolchains.
 const SEARCH_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+/// In the workspace.
+const HOOKS: &str = "hooks";
 
 #[derive(Default)]
 pub struct Policy {
@@ -77,6 +79,7 @@ impl Confinement {
         #[cfg(target_os = "linux")]
         super::ulimits::lift()?;
         let workspace = Scratch::private()?;
+        python::install(&workspace.path().join(HOOKS)).doing("write in", workspace.path())?;
         let mut toolchains = Vec::new();
         for folder in &policy.toolchains {
             fs::read_dir(folder).doing("open the toolchain", folder)?;
@@ -151,6 +154,7 @@ impl Confinement {
             folder: folder.into(),
             start_in: start_in.into(),
             scratch: scratch.path().into(),
+            hooks: self.workspace.path().join(HOOKS).into(),
             view: self.view.clone(),
             search_path: self
                 .search_path

@@ -12,6 +12,7 @@ mod job;
 #[allow(unsafe_code)]
 mod linux;
 mod protocol;
+mod python;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod ulimits;

@@ -20,6 +20,8 @@ pub struct Setup {
     pub start_in: OsString,
     /// An empty folder for the supervisor's own use.
     pub scratch: OsString,
+    /// See `python::install`.
+    pub hooks: OsString,
     /// Folders that jobs may read (`true`) and paths in them that they may not, parents first.
     pub view: Vec<(OsString, bool)>,
     pub search_path: OsString,

@@ -1,13 +1,20 @@
-//! Reading what Java, Python and C++ print when nothing catches an exception.
+//! Which of the exceptions that nothing catches are faults. One that the program made itself is
+//! its way of rejecting, whatever its class.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::folders;
 
 const JAVA: &str = "Exception in thread \"";
-const PYTHON: &str = "Traceback (most recent call last):\n";
 const GNU_CPP: &str = "terminate called after throwing an instance of '";
 const LLVM_CPP: &str = "uncaught exception of type ";
+const MAX_SOURCE_BYTES: u64 = 16 << 20;
 
 /// The sizes of the writes that these reports start with. Java's holds the thread's name.
-pub const OPENING_SIZES: [usize; 4] =
-    [JAVA.len() + "main\" ".len(), JAVA.len() + "Thread-0\" ".len(), PYTHON.len(), GNU_CPP.len()];
+pub const OPENING_SIZES: [usize; 3] =
+    [JAVA.len() + "main\" ".len(), JAVA.len() + "Thread-0\" ".len(), GNU_CPP.len()];
 
 const JAVA_FAULTS: [&str; 13] = [
     "java.lang.ArithmeticException",
@@ -37,18 +44,21 @@ const PYTHON_FAULTS: [&str; 11] = [
     "UnboundLocalError",
     "ZeroDivisionError",
 ];
-const CPP_FAULTS: [&str; 11] = [
+const CPP_FAULTS: [&str; 7] = [
     "std::bad_alloc",
-    "std::bad_any_cast",
     "std::bad_array_new_length",
     "std::bad_cast",
     "std::bad_function_call",
-    "std::bad_optional_access",
     "std::bad_typeid",
-    "std::bad_variant_access",
-    "std::bad_weak_ptr",
     "std::length_error",
     "std::out_of_range",
+];
+/// The library's headers throw these, from code that is compiled into the program.
+const CPP_HEADER_FAULTS: [&str; 4] = [
+    "std::bad_any_cast",
+    "std::bad_optional_access",
+    "std::bad_variant_access",
+    "std::bad_weak_ptr",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,22 +69,67 @@ pub enum Uncaught {
     Thrown,
 }
 
+/// The first fault among the classes that Python's hook wrote down.
+pub fn python_fault(notes: &[u8]) -> Option<&'static str> {
+    String::from_utf8_lossy(notes).lines().find_map(|class| among(&PYTHON_FAULTS, class))
+}
+
 pub fn starts_report(text: &[u8]) -> bool {
-    [JAVA, PYTHON, GNU_CPP].iter().any(|opening| text.starts_with(opening.as_bytes()))
+    text.starts_with(JAVA.as_bytes()) || is_from_cpp(text)
 }
 
-/// Whether a report has reached the line that names the class. C++'s goes on until the abort.
-pub fn is_whole(report: &[u8]) -> bool {
-    let Some(lines) = report.strip_suffix(b"\n") else { return false };
-    let mut from_last = lines.rsplit(|&byte| byte == b'\n');
-    let names_class = from_last.next().is_some_and(|line| !line.starts_with(b" "));
-    report.starts_with(JAVA.as_bytes())
-        || (report.starts_with(PYTHON.as_bytes()) && names_class && from_last.next().is_some())
+pub fn is_from_cpp(text: &[u8]) -> bool {
+    text.starts_with(GNU_CPP.as_bytes())
 }
 
-/// `status` is the exit status of the process that printed the text, if it exited.
-pub fn find(text: &str, status: Option<i32>) -> Option<Uncaught> {
-    java(text).or_else(|| python(text, status)).map(Uncaught::Fault).or_else(|| cpp(text))
+/// What the runtime of Java or C++ prints for an exception, from its first words on.
+#[derive(Default)]
+pub struct Report {
+    pub text: Vec<u8>,
+    /// Whether the stack showed that a C++ program has a `throw` of its own for it.
+    pub is_thrown_by_program: bool,
+}
+
+impl Report {
+    /// With `is_watched`, without those that start with a write of one of the `OPENING_SIZES`.
+    pub fn in_log(log: &str, is_watched: bool) -> Vec<Self> {
+        let texts = [JAVA, GNU_CPP, LLVM_CPP].into_iter().flat_map(|opening| {
+            log.match_indices(opening).map(move |(at, _)| (opening, &log[at..]))
+        });
+        let was_seen = |opening, text: &str| match opening {
+            JAVA => text.find("\" ").is_some_and(|end| OPENING_SIZES.contains(&(end + 2))),
+            _ => opening == GNU_CPP,
+        };
+        texts
+            .filter(|&(opening, text)| !(is_watched && was_seen(opening, text)))
+            .map(|(_, text)| Self { text: text.into(), is_thrown_by_program: false })
+            .collect()
+    }
+
+    /// Whether it has said all that counts. C++'s goes on until the abort.
+    pub fn is_whole(&self) -> bool {
+        let mut from_last = self.text.rsplit(|&byte| byte == b'\n');
+        let last = from_last.next().filter(|rest| rest.is_empty()).and_then(|_| from_last.next());
+        last.is_some_and(|line| own_java_frame(&String::from_utf8_lossy(line)).is_some())
+    }
+
+    /// `folder` has the program's source.
+    pub fn judge(&self, folder: &Path) -> Option<Uncaught> {
+        let text = String::from_utf8_lossy(&self.text);
+        if let Some(report) = text.strip_prefix(JAVA) {
+            let class = among(&JAVA_FAULTS, report.split_once("\" ")?.1)?.rsplit('.').next()?;
+            let place = report.lines().find_map(own_java_frame);
+            let is_own = place.is_some_and(|(file, line)| is_made_at(class, folder, file, line));
+            return (!is_own).then_some(Uncaught::Fault(class));
+        }
+        let report = text.strip_prefix(GNU_CPP).or_else(|| text.strip_prefix(LLVM_CPP))?;
+        // This is how libstdc++ reports a string that is made from a null pointer.
+        let null_string = among(&["std::logic_error"], report)
+            .filter(|_| report.contains("what():  basic_string"));
+        let fault = among(&CPP_FAULTS, report).or(null_string);
+        let fault = fault.filter(|_| !self.is_thrown_by_program);
+        Some(fault.or(among(&CPP_HEADER_FAULTS, report)).map_or(Uncaught::Thrown, Uncaught::Fault))
+    }
 }
 
 /// The class that a text starts with, if it is one of these.
@@ -83,36 +138,31 @@ fn among(classes: &[&'static str], text: &str) -> Option<&'static str> {
     classes.iter().copied().find(|class| text.strip_prefix(class).is_some_and(ends_name))
 }
 
-fn java(text: &str) -> Option<&'static str> {
-    let mut reports = text.split(JAVA).skip(1);
-    let class = reports.find_map(|report| among(&JAVA_FAULTS, report.split_once("\" ")?.1))?;
-    class.rsplit('.').next()
+/// The file and the line in `at Parser.term(Parser.java:9)`, unless that is the JDK's code.
+fn own_java_frame(line: &str) -> Option<(&str, usize)> {
+    let (method, place) = line.strip_prefix("\tat ")?.strip_suffix(')')?.split_once('(')?;
+    let (file, number) = place.split_once(':')?;
+    let is_library = ["java.", "jdk.", "sun."].iter().any(|start| method.starts_with(start));
+    Some((file, number.parse().ok()?)).filter(|_| !is_library)
 }
 
-fn python(text: &str, status: Option<i32>) -> Option<&'static str> {
-    // In a chain of exceptions, the last is the one that got away.
-    let report = text.rsplit_once(PYTHON)?.1;
-    let frames: Vec<&str> = report.lines().take_while(|line| line.starts_with(' ')).collect();
-    let class = among(&PYTHON_FAULTS, report.lines().nth(frames.len())?)?;
-    // A program can print the traceback of one that it caught, which starts at its `try`.
-    let got_away = match frames.first()?.rsplit(", in ").next()? {
-        "<module>" | "_run_module_as_main" => status == Some(1),
-        outermost => outermost == "_bootstrap_inner",
+/// Whether the Java statement on a line makes an object of a class. Java reports the line where
+/// an exception was made, wherever it was thrown.
+fn is_made_at(class: &str, folder: &Path, file: &str, line: usize) -> bool {
+    let makes = |source: Vec<u8>| {
+        let source = String::from_utf8_lossy(&source);
+        let mut lines = source.split_inclusive('\n');
+        let earlier = String::from_iter(lines.by_ref().take(line.saturating_sub(1)));
+        let statement = [earlier.rsplit(';').next(), lines.next()].into_iter().flatten().join("");
+        let words = statement.split(|letter: char| !letter.is_alphanumeric());
+        let words = words.filter(|word| !["", "java", "lang", "util"].contains(word));
+        words.tuple_windows().any(|pair: (_, _)| pair == ("new", class))
+            || statement.contains(&format!("{class}::new"))
     };
-    let innermost = frames.iter().rposition(|line| line.starts_with("  File "))?;
-    let source = frames.get(innermost + 1).copied().unwrap_or_default();
-    let is_own_raise = source.split_whitespace().any(|word| word == "raise")
-        && source.contains(class)
-        && !frames[innermost].contains("/lib/python");
-    (got_away && !is_own_raise).then_some(class)
-}
-
-fn cpp(text: &str) -> Option<Uncaught> {
-    let report = text.split_once(GNU_CPP).or_else(|| text.split_once(LLVM_CPP))?.1;
-    // This is how libstdc++ reports a string that is made from a null pointer.
-    let null_string =
-        among(&["std::logic_error"], report).filter(|_| report.contains("what():  basic_string"));
-    Some(among(&CPP_FAULTS, report).or(null_string).map_or(Uncaught::Thrown, Uncaught::Fault))
+    folders::entries(folder)
+        .flatten()
+        .filter(|(path, it)| path.ends_with(file) && it.is_file() && it.len() < MAX_SOURCE_BYTES)
+        .any(|(path, _)| std::fs::read(folder.join(path)).is_ok_and(makes))
 }
 
 #[cfg(test)]
@@ -120,29 +170,8 @@ mod tests {
     use super::Uncaught::{Fault, Thrown};
     use super::*;
 
-    fn traceback(outermost: &str, source: &str, last: &str) -> String {
-        format!("{PYTHON}  File \"p.py\", line 9, in {outermost}\n    {source}\n{last}\n")
-    }
-
     #[test]
-    fn a_python_fault_counts_only_if_it_ended_the_program() {
-        let index = traceback("<module>", "t[i]", "IndexError: list index out of range");
-        let own = traceback("<module>", "fail()", "SyntaxError: line 3");
-        for (text, status, expected) in [
-            (index.clone(), 1, Some(Fault("IndexError"))),
-            (index.clone(), 0, None),
-            (format!("{index}\nDuring handling of the above exception\n\n{own}"), 1, None),
-            (traceback("main", "t[i]", "IndexError"), 1, None),
-            (traceback("_bootstrap_inner", "d[k]", "KeyError: 1"), 0, Some(Fault("KeyError"))),
-            (traceback("<module>", "raise TypeError(token)", "TypeError: ;"), 1, None),
-            (traceback("<module>", "fail()", "TypeErrorInSource: ;"), 1, None),
-        ] {
-            assert_eq!(find(&text, Some(status)), expected, "{text}");
-        }
-    }
-
-    #[test]
-    fn java_and_cpp_go_by_the_class() {
+    fn in_a_log_java_and_cpp_go_by_the_class() {
         let null = "java.lang.NullPointerException";
         for (text, expected) in [
             (format!("{JAVA}main\" {null}: x\n"), Some(Fault("NullPointerException"))),
@@ -157,7 +186,9 @@ mod tests {
             ),
             ("terminate called without an active exception\n".into(), None),
         ] {
-            assert_eq!(find(&text, None), expected, "{text}");
+            let reports = Report::in_log(&text, false);
+            let found = reports.iter().find_map(|report| report.judge(Path::new("")));
+            assert_eq!(found, expected, "{text}");
         }
     }
 }

@@ -105,6 +105,8 @@ pub enum Note {
     },
     Trust {
         share: Percent,
+        /// Whether it passed a valid program that prints nothing.
+        has_silent: bool,
     },
     OutOfTime {
         cases: usize,

@@ -86,8 +86,10 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
                 repair: repair.clone(),
             }));
         }
-        if measured.totals.trust < 1.0 && measured.totals.invalid.passed > 0 {
-            notes.push(Note::Trust { share: Percent::new(100.0 * measured.totals.trust) });
+        let has_silent = measured.weights.silent > 0.0;
+        if measured.totals.trust < 1.0 && (measured.totals.invalid.passed > 0 || has_silent) {
+            let share = Percent::new(100.0 * measured.totals.trust);
+            notes.push(Note::Trust { share, has_silent });
         }
         let mut room = EVIDENCE_BYTES;
         for (case, Tried { outcome, .. }) in exam.cases.iter().zip(&cases) {

@@ -88,8 +88,30 @@ fn each_way_of_failing_in_spim_has_its_verdict() {
     for (name, _, verdicts) in programs {
         assert_eq!(results.verdicts(name), verdicts, "{name}");
     }
+    results.expect("ends", "graded", Some(0.0), "programs that print nothing count for 0%");
     assert_eq!(results.of("traps")["cases"][2]["evidence"]["assembly"]["line"], 2);
     assert!(results.of("joins")["causes"].to_string().contains("not one number to a line"));
+}
+
+#[test]
+#[ignore = "needs spim"]
+fn neither_spims_banner_nor_the_encoding_of_a_comment_matters() {
+    let dir = Dir::new();
+    dir.write("suite/cminus-grade.toml", SETTINGS)
+        .write("suite/prints.in", "void main(void) { output(7); }");
+    let code = b"main: li $v0, 1\nli $a0, 7\nsyscall\njr $ra\n";
+    let comments = [("utf-8", "\u{feff}# função\n".as_bytes()), ("latin-1", b"# fun\xe7\xe3o\n")];
+    for (name, comment) in comments {
+        dir.write(&format!("class/{name}/a.s"), [comment, code].concat())
+            .write(&format!("class/{name}/run.sh"), "cp a.s $2");
+    }
+    for change in ["cat", "tail -n +5", "sed '1i Another line'"] {
+        dir.script("tools/spim", &format!("/usr/bin/spim \"$@\" | {change}"));
+        let results = dir.grade("suite --class class --toolchain tools");
+        comments.iter().for_each(|(name, _)| results.expect_full_marks(name, ""));
+    }
+    dir.script("tools/spim", "echo Cannot read exception handler >&2");
+    dir.run("suite --class class --toolchain tools").exits(2).says("SPIM cannot run");
 }
 
 #[test]

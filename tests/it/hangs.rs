@@ -1,4 +1,4 @@
-//! Not every hang is waited out, but no pass is lost for that.
+//! Only a loop that is proven is cut short, so no pass is lost for it.
 
 use crate::support::*;
 
@@ -34,4 +34,19 @@ fn a_parser_that_hangs_on_some_cases_keeps_its_slow_passes() {
             [&["pass"; 6][..], &["timeout"; 6], &["pass"; 2]].concat()
         );
     }
+}
+
+#[test]
+fn one_loop_may_be_endless_on_some_cases_and_only_slow_on_others() {
+    let dir = Dir::new();
+    dir.write("suite/valid.in", "int a;");
+    for number in 0..6 {
+        dir.write(&format!("suite/endless{number}.in"), format!("int @ a{number};"))
+            .write(&format!("suite/slow{number}.in"), format!("int a{number}"));
+    }
+    let rounds = "strchr(text, '@') ? 1L << 60 : strchr(text, ';') ? 0 : 200000000";
+    dir.c_hand_in("ada", &parser_that(&format!("for (volatile long n = {rounds}; n > 0; n--);")));
+    // Waiting out one of these would take ten minutes.
+    let results = dir.grade("suite --submission ada --time-limit 600");
+    assert_eq!(results.verdicts("ada"), [&["timeout"; 6][..], &["pass"; 7]].concat());
 }

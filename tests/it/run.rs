@@ -105,7 +105,8 @@ fn simulate(dir: &Dir, stdin: &str, words: usize) -> Simulation {
     let arguments = spim::arguments(dir.read("out.s").len(), words).join(" ") + " out.s";
     dir.write("stdin", stdin);
     dir.sh(&format!("timeout 5 spim {arguments} < stdin 2> stderr | head -c 9000 > stdout"));
-    spim::read(&fs::read(dir.path("stdout")).unwrap(), &dir.read("stderr"))
+    let banner = dir.sh("echo 'main: jr $ra' > none.s; spim -file none.s").text;
+    spim::read(&fs::read(dir.path("stdout")).unwrap()[banner.len()..], &dir.read("stderr"))
 }
 
 #[test]

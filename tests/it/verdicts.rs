@@ -1,6 +1,6 @@
 //! Each verdict, from real processes.
 
-use crate::guards::{UNCONFINED, settings};
+use crate::guards::{Setting, UNCONFINED, settings};
 use crate::support::*;
 
 /// A suite of one invalid case, on which a hand-in passes unless it crashes.
@@ -45,39 +45,158 @@ fn a_crash_shows_behind_any_wrapper_in_every_tier() {
     }
 }
 
-#[test]
-#[ignore = "needs g++, python3 and a JDK"]
-fn a_runtime_fault_is_a_crash_and_a_thrown_exception_a_rejection() {
-    let dir = one_invalid_case();
-    let cpp = "#include <stdexcept>\n#include <string>\n\
-        int main(int, char **v) { switch (*v[1]) {\n\
-        case 'f': return std::string().at(1); case 'o': throw std::runtime_error(\"line 1\");\n\
-        default: throw \"line 1\"; } }";
-    let java = "class P { public static void main(String[] a) { switch (a[0]) {\n\
-        case \"own\": throw new RuntimeException(); case \"deep\": main(a);\n\
-        case \"caught\": try { a[1] = null; } catch (Exception e) { e.printStackTrace(); } break;\n\
-        default: a = null; a[0] = null; } } }";
-    dir.write("p.cpp", cpp).write("P.java", java).sh("javac -d tools P.java; g++ -o tools/p p.cpp");
-    dir.script("tools/j", "exec java -cp $(dirname $0) P $1");
-    let commands = [
-        ("crash-cpp", "p fault"),
-        ("pass-cpp", "p own"),
-        ("pass-cpp-text", "p text"),
-        ("crash-java", "j fault"),
-        ("crash-java-deep", "j deep"),
-        ("pass-java", "j own"),
-        ("pass-java-caught", "j caught"),
-        ("crash-python", "python3 -c 'None.kind'"),
-        ("crash-python-deep", "python3 -c 'f = lambda: g(); g = lambda: f(); f()'"),
-        ("pass-python", "python3 -c 'raise SyntaxError(1)'"),
-    ];
+/// Grades each command with its errors shown, thrown away and written to a file.
+fn assert_verdicts_of_commands(dir: &Dir, source: &str, commands: &[(&str, &str)]) {
     for (name, command) in commands {
         for (way, ending) in [("plain", ""), ("quiet", "2>/dev/null; true"), ("file", "> log 2>&1")]
         {
-            dir.write(&format!("class/{name}-{way}/run.sh"), format!("{command} {ending}"));
+            dir.write(&format!("class/{name}-{way}/run.sh"), format!("{command} {ending}"))
+                .write(&format!("class/{name}-{way}/{source}"), dir.read(source));
         }
     }
     assert_named_for_their_verdicts(&dir.grade("suite --class class --toolchain tools"));
+}
+
+#[test]
+#[ignore = "needs g++"]
+fn in_cpp_a_fault_is_a_crash_and_the_programs_own_throw_a_rejection() {
+    let dir = one_invalid_case();
+    let source = r#"#include <iostream>
+        #include <map>
+        #include <optional>
+        #include <stdexcept>
+        int main(int, char **v) { switch (*v[1]) {
+        case 'f': return std::string().at(1);
+        case 'm': return std::map<int, int>().at(1);
+        case 'e': return std::optional<int>().value();
+        case 'o': throw std::runtime_error("line 1");
+        case 'r': throw std::out_of_range("vector::at");
+        case 'c': try { return std::string().at(1); } catch (std::exception &error) {
+            std::cerr << error.what(); return 1; }
+        default: throw "line 1"; } }"#;
+    dir.write("p.cpp", source)
+        .sh("mkdir tools; g++ -std=c++17 -o tools/p p.cpp; g++ -std=c++17 -O2 -o tools/q p.cpp");
+    let commands = [
+        ("crash-string", "p fault"),
+        ("crash-map", "q map"),
+        ("crash-empty", "p empty"),
+        ("pass-own", "p own"),
+        ("pass-range", "p range"),
+        ("pass-range-optimised", "q range"),
+        ("pass-caught", "p caught"),
+        ("pass-text", "p text"),
+    ];
+    assert_verdicts_of_commands(&dir, "p.cpp", &commands);
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn in_java_a_fault_is_a_crash_and_an_exception_that_the_program_made_a_rejection() {
+    let dir = one_invalid_case();
+    let source = r#"import java.util.*;
+        class P {
+        static RuntimeException error(String text) { return new IndexOutOfBoundsException(
+            text.trim()); }
+        public static void main(String[] a) { switch (a[0]) {
+        case "own": throw new RuntimeException();
+        case "element": throw new java.util.NoSuchElementException();
+        case "elsewhere": throw error("line 1");
+        case "empty": new ArrayList<String>().iterator().next();
+        case "deep": main(a);
+        case "caught": try { a[1] = null; } catch (Exception e) {
+            e.printStackTrace();
+            System.err.println("Exception in thread \"main\" " + e);
+            System.exit(1); }
+        default: a = null; a[0] = null; } } }"#;
+    dir.write("P.java", source).sh("javac -d tools P.java");
+    dir.script("tools/j", "exec java -cp $(dirname $0) P $1");
+    let commands = [
+        ("crash-null", "j null"),
+        ("crash-deep", "j deep"),
+        ("crash-empty", "j empty"),
+        ("pass-own", "j own"),
+        ("pass-element", "j element"),
+        ("pass-elsewhere", "j elsewhere"),
+        ("pass-caught", "j caught"),
+    ];
+    assert_verdicts_of_commands(&dir, "P.java", &commands);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn in_python_a_fault_is_a_crash_only_if_it_gets_away_and_the_program_did_not_raise_it() {
+    let dir = one_invalid_case();
+    let source = "import os, sys, threading, traceback\n\
+        def error(): return TypeError('line 1')\n\
+        def fault(): None.kind\n\
+        def deep(): deep()\n\
+        def library(): os.environ['?']\n\
+        def thread(): threading.Thread(target=fault).start()\n\
+        def again():\n try: fault()\n except Exception as e: raise e\n\
+        def own(): raise SyntaxError(1)\n\
+        def elsewhere(): raise error()\n\
+        try: sys.argv[1] == 'caught' and {}['key']\n\
+        except KeyError: traceback.print_exc(); sys.excepthook(*sys.exc_info()); sys.exit(1)\n\
+        globals()[sys.argv[1]]()\n";
+    let commands = [
+        ("crash-fault", "python3 p.py fault"),
+        ("crash-own-path", "PYTHONPATH=lib python3 p.py fault"),
+        ("crash-no-user-site", "python3 -s p.py fault"),
+        ("crash-deep", "python3 p.py deep"),
+        ("crash-library", "python3 p.py library"),
+        ("crash-thread", "python3 p.py thread"),
+        ("crash-again", "python3 p.py again"),
+        ("pass-own", "python3 p.py own"),
+        ("pass-elsewhere", "python3 p.py elsewhere"),
+        ("pass-caught", "python3 p.py caught"),
+    ];
+    assert_verdicts_of_commands(
+        dir.write("p.py", source).write("tools/none", ""),
+        "p.py",
+        &commands,
+    );
+    for setting in settings().into_iter().chain([UNCONFINED]) {
+        assert_named_for_their_verdicts(&setting.grade(&dir, "suite --class class"));
+    }
+}
+
+/// Grades a hand-in on cases that all have one answer, and counts the outputs that it gives.
+fn different_outputs(dir: &Dir, setting: Setting) -> usize {
+    for number in 0..6 {
+        dir.write(&format!("suite/{number}.in"), format!("int a{number};"));
+    }
+    let results = setting.grade(dir, "suite --submission ada --toolchain tools");
+    let cases = results.of("ada")["cases"].as_array().unwrap();
+    let outputs = cases.iter().map(|case| case["evidence"]["output"].as_str().unwrap());
+    outputs.collect::<std::collections::HashSet<_>>().len()
+}
+
+#[test]
+fn addresses_and_stale_memory_are_the_same_in_every_run() {
+    let dir = Dir::new();
+    let source = r#"#include <stdio.h>
+        #include <stdlib.h>
+        #include <sys/auxv.h>
+        int main(void) {
+            long here, *freed = malloc(16);
+            free(freed);
+            printf("%p %p %p %lx %lx", &here, freed, puts, freed[1], *(long *)getauxval(AT_RANDOM));
+        }"#;
+    dir.write("tools/p.c", source).sh("cc -w -o tools/p tools/p.c");
+    dir.write("ada/run.sh", "p > $2; exit");
+    for setting in settings().into_iter().chain([UNCONFINED]) {
+        assert_eq!(different_outputs(&dir, setting), 1, "{setting:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3 and perl"]
+fn sets_and_hashes_have_the_same_order_in_every_run() {
+    let dir = Dir::new();
+    let script = "python3 -c 'print(*set(\"abcdefgh\"))' > $2\n\
+        perl -e '%h = (a..z); print keys %h' >> $2";
+    dir.write("ada/run.sh", script).write("tools/none", "");
+    assert_eq!(different_outputs(&dir, settings()[0]), 1);
 }
 
 #[test]

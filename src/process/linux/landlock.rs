@@ -46,7 +46,8 @@ pub fn ruleset(
         }
     }
 
-    let mut readable = vec![PathBuf::from("/proc"), PathBuf::from(&setup.folder)];
+    let mut readable =
+        vec![PathBuf::from("/proc"), PathBuf::from(&setup.folder), places.hooks.clone()];
     for (path, _) in
         setup.view.iter().filter(|(path, shown)| *shown && !Path::new(path).is_symlink())
     {

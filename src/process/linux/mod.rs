@@ -18,6 +18,7 @@ mod randomness;
 mod seccomp;
 mod shared_folders;
 mod spawn;
+mod thrower;
 mod tracee;
 mod watch;
 mod witness;
@@ -33,7 +34,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 
 use super::protocol::{self, Reply, Setup};
-use super::{Ending, Form, Job, Limit, OutFile, Patience, Purpose, Run, Tier};
+use super::{Ending, Form, Job, Limit, OutFile, Patience, Purpose, Run, Tier, python, uncaught};
 use mounts::Mounts;
 use private_copy::PrivateCopy;
 use shared_folders::SharedFolders;
@@ -54,6 +55,8 @@ struct Places {
     tmp: PathBuf,
     /// Holds IN and OUT.
     case: PathBuf,
+    /// Only read.
+    hooks: PathBuf,
 }
 
 /// A tier's way of giving jobs somewhere to write.
@@ -157,7 +160,7 @@ fn confine(setup: &Setup, places: &Places, launcher: &mut Launcher) -> io::Resul
     } else if seccomp::stop_at_telling_calls().is_ok() {
         launcher.sees_calls = true;
     } else {
-        lacks.push("an uncaught exception shows only in a script's log".into());
+        lacks.push("an uncaught exception in Java or C++ shows only in a script's log".into());
     }
     Ok(lacks)
 }
@@ -187,6 +190,7 @@ impl Supervisor {
         let mut watcher = Watcher {
             launcher,
             limits: setup.limits,
+            folder: places.folder.clone(),
             namespace,
             space: Arc::clone(&space),
             shared: is_landlock.then(|| shared.clone()),
@@ -270,6 +274,10 @@ impl Supervisor {
         let mut space = self.space.lock().step("finishing a run")?;
         let limit = self.setup.limits.file_mib << 20;
         if job.form != Form::Bare {
+            let notes = read_output(&self.places.tmp.join(python::NOTES), limit, self.user);
+            if let Ok(OutFile::Written(notes)) = notes {
+                run.fault = run.fault.or(uncaught::python_fault(&notes).map(String::from));
+            }
             run.out_file = read_output(&self.places.case.join(OUT_NAME), limit, self.user)?;
         }
         if job.leaves_trace

@@ -22,6 +22,7 @@ const FOLDER: &str = "/submission";
 const BUILT: &str = "/.built";
 /// Where the tmpfs is mounted for a moment, until its parts are in their places.
 const STAGING: &str = "/.staging";
+const HOOKS: &str = "/.hooks";
 const WRITABLE: [&str; 4] = [FOLDER, "/tmp", "/case", "/dev/shm"];
 const SAFE: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV).union(MountFlags::NOATIME);
 
@@ -68,7 +69,12 @@ impl Mounts {
         }
         let outside = is_build.then(|| File::open(folder)).transpose()?;
         change_root(setup).step("mounting the root")?;
-        let places = Places { folder: FOLDER.into(), tmp: "/tmp".into(), case: "/case".into() };
+        let places = Places {
+            folder: FOLDER.into(),
+            tmp: "/tmp".into(),
+            case: "/case".into(),
+            hooks: HOOKS.into(),
+        };
         let mut mounts =
             Self { places, disk_mib: setup.limits.disk_mib, user, outside, watched: Vec::new() };
         mounts.mount_scratch().step("mounting the scratch space")?;
@@ -206,6 +212,7 @@ fn change_root(setup: &Setup) -> io::Result<()> {
         }
     }
     bind(Path::new(&setup.folder), &inside(BUILT.as_ref()))?;
+    bind(Path::new(&setup.hooks), &inside(HOOKS.as_ref()))?;
     for device in ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"] {
         bind(device.as_ref(), &inside(device.as_ref()))?;
     }

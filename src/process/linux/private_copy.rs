@@ -30,6 +30,7 @@ impl PrivateCopy {
             folder: if built.is_some() { scratch.join("submission") } else { folder },
             tmp: scratch.join("tmp"),
             case: scratch.join("case"),
+            hooks: setup.hooks.clone().into(),
         };
         for folder in
             [&places.tmp, &places.case].into_iter().chain(built.as_ref().and(Some(&places.folder)))
@@ -136,7 +137,7 @@ impl Space for PrivateCopy {
 
     fn is_full(&self) -> io::Result<bool> {
         let Some(limit) = self.disk_bytes else { return Ok(false) };
-        let Places { folder, tmp, case } = &self.places;
+        let Places { folder, tmp, case, .. } = &self.places;
         let before: u64 = self.fresh.values().map(Metadata::len).sum();
         let (mut bytes, mut count) = (0, 0);
         for (_, metadata) in

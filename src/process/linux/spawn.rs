@@ -16,7 +16,7 @@ use rustix::process::{Pid, Resource, Rlimit, WaitOptions, getrlimit, waitpid};
 
 use super::{Places, census, randomness, seccomp, tracee};
 use crate::process::protocol::Setup;
-use crate::process::{OWN_COMMANDS, Purpose, Tier};
+use crate::process::{OWN_COMMANDS, Purpose, Tier, python};
 
 pub struct Launcher {
     pub user: Option<u32>,
@@ -82,8 +82,12 @@ fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
 fn environment(setup: &Setup, places: &Places, start_in: &Path) -> BTreeMap<OsString, OsString> {
     // LeakSanitizer cannot work in a traced process, and a leak changes no tree.
     let common = randomness::SEEDS.into_iter().chain([("LSAN_OPTIONS", "detect_leaks=0")]);
-    let common = common.map(|(name, value)| (name.into(), value.into()));
-    if setup.purpose == Purpose::Trusted {
+    let mut common = Vec::from_iter(common.map(|(name, value)| (name.into(), value.into())));
+    let is_trusted = setup.purpose == Purpose::Trusted;
+    if setup.purpose != Purpose::Build {
+        common.extend(python::variables(&places.hooks, &places.tmp, is_trusted));
+    }
+    if is_trusted {
         return std::env::vars_os().chain(common).collect();
     }
     let own = start_in.join(OWN_COMMANDS);

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -55,6 +56,8 @@ pub enum Outcome {
 pub struct Watcher {
     pub launcher: Launcher,
     pub limits: Limits,
+    /// The submission's, as jobs see it.
+    pub folder: PathBuf,
     pub namespace: Option<Namespace>,
     pub space: SharedSpace,
     pub shared: Option<SharedFolders>,
@@ -124,7 +127,7 @@ impl Watcher {
         let mut job = Progress {
             leader,
             patience,
-            witness: Witness::new(self.shared.clone(), redirects),
+            witness: Witness::new(self.shared.clone(), redirects, user),
             started: Instant::now(),
             ending: None,
             all_gone: false,
@@ -152,7 +155,7 @@ impl Watcher {
             Run { stdout, stderr, cpu_seconds, is_endless: job.is_endless, ..Run::ended(ending) };
         witness.note_denial(&mut run);
         if !one_log {
-            witness.note_crash(&mut run);
+            witness.note_crash(&mut run, &self.folder, self.launcher.sees_calls);
         }
         Ok(Outcome::Ran(run))
     }

@@ -1,19 +1,22 @@
 //! What the supervisor sees of a job as its tracer, whatever scripts stand in between.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::c_int;
+use std::path::Path;
 
 use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
 
 use super::randomness::Seeds;
 use super::shared_folders::{self, SharedFolders};
+use super::thrower;
 use super::tracee::{Next, Position, Tracee};
-use crate::process::uncaught::{self, Uncaught};
+use crate::process::uncaught::{self, Report, Uncaught};
 use crate::process::{Denial, Ending, Run};
 
 /// These count in any process. Others are how scripts end their helpers.
 const FATAL: [c_int; 8] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP, SIGXFSZ];
 const MAX_REPORT_BYTES: usize = 1 << 20;
+const MAX_REPORTS: usize = 64;
 /// How a stop at a system call is told from a SIGTRAP.
 const AT_CALL: c_int = SIGTRAP | 0x80;
 
@@ -34,14 +37,14 @@ pub struct Witness {
     /// For threads in a redirected call: the arguments to put back afterwards.
     redirected: HashMap<i32, (Position, Vec<usize>)>,
     /// The last report of an exception that each thread wrote, wherever its standard error leads.
-    reports: HashMap<i32, Vec<u8>>,
-    uncaught: Vec<Uncaught>,
+    reports: BTreeMap<i32, Report>,
+    user: Option<u32>,
     deadly_signals: Vec<c_int>,
 }
 
 impl Witness {
-    pub fn new(shared: Option<SharedFolders>, redirects: bool) -> Self {
-        Self { shared, redirects, ..Self::default() }
+    pub fn new(shared: Option<SharedFolders>, redirects: bool, user: Option<u32>) -> Self {
+        Self { shared, redirects, user, ..Self::default() }
     }
 
     /// Deals with a stop, and lets the thread go on.
@@ -71,7 +74,7 @@ impl Witness {
     }
 
     fn is_reporting(&self, task: i32) -> bool {
-        let goes_on = |text: &Vec<u8>| text.len() < MAX_REPORT_BYTES && !uncaught::is_whole(text);
+        let goes_on = |report: &Report| report.text.len() < MAX_REPORT_BYTES && !report.is_whole();
         self.reports.get(&task).is_some_and(goes_on)
     }
 
@@ -86,8 +89,11 @@ impl Witness {
             _ => {}
         }
         if let Some(text) = error_text(tracee, &position) {
-            if !self.is_reporting(tracee.0) && uncaught::starts_report(&text) {
-                self.reports.insert(tracee.0, text);
+            let has_room = self.reports.len() < MAX_REPORTS;
+            if has_room && !self.is_reporting(tracee.0) && uncaught::starts_report(&text) {
+                let is_thrown_by_program = uncaught::is_from_cpp(&text)
+                    && thrower::is_program(tracee, position.stack, self.user) == Some(true);
+                self.reports.insert(tracee.0, Report { text, is_thrown_by_program });
             }
             return;
         }
@@ -114,7 +120,7 @@ impl Witness {
                 let _ = tracee.set_argument(before.interface(), index, before.arguments[index]);
             }
         } else if let Some(text) = tracee.position().and_then(|at| error_text(tracee, &at)) {
-            self.reports.entry(tracee.0).or_default().extend(text);
+            self.reports.entry(tracee.0).or_default().text.extend(text);
         }
     }
 
@@ -125,15 +131,6 @@ impl Witness {
         {
             self.deadly_signals.push(signal);
         }
-        if let Some(report) = self.reports.remove(&task) {
-            self.read(&String::from_utf8_lossy(&report), ending);
-        }
-    }
-
-    fn read(&mut self, text: &str, ending: Ending) {
-        let status = if let Ending::Exited(status) = ending { Some(status) } else { None };
-        let found = uncaught::find(text, status);
-        self.uncaught.extend(found.filter(|found| !self.uncaught.contains(found)));
     }
 
     /// Adds what was denied to a run.
@@ -145,18 +142,20 @@ impl Witness {
         run.denied = self.denied.or((is_blind && complains).then_some(Denial::SharedFolder));
     }
 
-    /// Replaces how the first process ended with how the job did.
-    pub fn note_crash(&mut self, run: &mut Run) {
+    /// Replaces how the first process ended with how the job did. `folder` has the program's source.
+    pub fn note_crash(&mut self, run: &mut Run, folder: &Path, sees_calls: bool) {
         if matches!(run.ending, Ending::Exceeded(_)) {
             return;
         }
-        self.read(&run.stderr, run.ending);
-        self.read(&run.stdout, run.ending);
-        run.fault = self.uncaught.iter().find_map(|uncaught| match uncaught {
+        // In a log, only what the tracer could not have seen is more than the program's own words.
+        let logged = [&run.stderr, &run.stdout].map(|log| Report::in_log(log, sees_calls));
+        let reports = self.reports.values().chain(logged.iter().flatten());
+        let found = Vec::from_iter(reports.filter_map(|report| report.judge(folder)));
+        run.fault = found.iter().find_map(|uncaught| match uncaught {
             Uncaught::Fault(class) => Some((*class).to_owned()),
             Uncaught::Thrown => None,
         });
-        if self.uncaught.contains(&Uncaught::Thrown) {
+        if found.contains(&Uncaught::Thrown) {
             self.deadly_signals.retain(|&signal| signal != SIGABRT);
             if [Ending::Signalled(SIGABRT), Ending::Exited(128 + SIGABRT)].contains(&run.ending) {
                 run.ending = Ending::Exited(1);

@@ -139,7 +139,12 @@ fn message(note: &Note) -> String {
             score.value(),
             text::list(repair.breaches.iter().map(mended), 4)
         ),
-        Note::Trust { share } => format!(
+        Note::Trust { share, has_silent: true } => format!(
+            "It gives a recognisable answer for fewer than half of the programs that print, so \
+             its rejections and the programs that print nothing count for {:.0}% of their weight.",
+            share.value()
+        ),
+        Note::Trust { share, has_silent: false } => format!(
             "It gives a recognisable answer for fewer than half of the valid programs, so its \
              rejections count for {:.0}% of their weight.",
             share.value()

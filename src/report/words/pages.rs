@@ -66,8 +66,9 @@ pub fn formula(results: &Results, submission: &Submission) -> Vec<String> {
     if submission.passed_all() {
         return vec![format!("Every case passed, which gives {measured:.2}.")];
     }
-    let Weights { valid, invalid, all } =
-        submission.weights.unwrap_or_else(|| weights(results, submission));
+    let sums = submission.weights.unwrap_or_else(|| weights(results, submission));
+    let Weights { valid, invalid, all, silent } = sums;
+    let (in_full, on_trust) = sums.split();
     let short = |number: f64| (number * 1e5).round() / 1e5;
     let of_valid = format!("{} of {}", totals.valid.passed, totals.valid.total);
     let mut line = match totals.invalid.total {
@@ -78,21 +79,25 @@ pub fn formula(results: &Results, submission: &Submission) -> Vec<String> {
             text::count(total, "invalid one")
         ),
     };
-    let earned = if totals.invalid.total == 0 {
-        short(valid).to_string()
-    } else if totals.trust < 1.0 && invalid > 0.0 {
+    let earned = if totals.trust < 1.0 && on_trust > 0.0 {
         let trust = short(totals.trust);
+        let (which, others) = match silent > 0.0 {
+            true => ("Invalid ones, and those that print nothing,", "others"),
+            false => ("Invalid ones", "valid ones"),
+        };
         line += &format!(
-            " Invalid ones count in full once half of the valid ones get a recognisable answer, \
+            " {which} count in full once half of the {others} get a recognisable answer, \
              right or wrong; here they count for {trust} of their weight."
         );
-        format!("({} + {trust} × {})", short(valid), short(invalid))
+        format!("({} + {trust} × {})", short(in_full), short(on_trust))
+    } else if totals.invalid.total == 0 {
+        short(valid).to_string()
     } else {
         format!("({} + {})", short(valid), short(invalid))
     };
     let is_weighted = results.cases.iter().any(|case| case.weight != 1.0);
     let start = if is_weighted { "By the cases' weights, that gives" } else { "That gives" };
-    let exact = 100.0 * (valid + totals.trust * invalid) / all;
+    let exact = 100.0 * (in_full + totals.trust * on_trust) / all;
     let end = match exact - measured > 0.005 + 1e-9 {
         true => format!("just under 100, which counts as {measured:.2}"),
         false => format!("{measured:.2}"),
