@@ -1,5 +1,6 @@
 //! Only a loop that is proven is cut short, so no pass is lost for it.
 
+use crate::guards::settings;
 use crate::support::*;
 
 /// The example parser, which first does this with the program's text in `text`.
@@ -46,7 +47,9 @@ fn one_loop_may_be_endless_on_some_cases_and_only_slow_on_others() {
     }
     let rounds = "strchr(text, '@') ? 1L << 60 : strchr(text, ';') ? 0 : 200000000";
     dir.c_hand_in("ada", &parser_that(&format!("for (volatile long n = {rounds}; n > 0; n--);")));
-    // Waiting out one of these would take ten minutes.
-    let results = dir.grade("suite --submission ada --time-limit 600");
-    assert_eq!(results.verdicts("ada"), [&["timeout"; 6][..], &["pass"; 7]].concat());
+    for setting in settings() {
+        // Waiting out one of these would take a minute.
+        let results = setting.grade(&dir, "suite --submission ada --time-limit 60");
+        assert_eq!(results.verdicts("ada"), [&["timeout"; 6][..], &["pass"; 7]].concat());
+    }
 }

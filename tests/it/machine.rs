@@ -111,3 +111,12 @@ fn without_ptrace_a_crash_still_shows_in_the_status() {
         assert!(results.0["sandbox"]["lacks"].to_string().contains("ptrace is denied"));
     }
 }
+
+#[test]
+fn where_addresses_cannot_be_fixed_the_report_says_so() {
+    let dir = Dir::with_suite();
+    let grade = || dir.write("ada/run.sh", RIGHT).grade("suite --submission ada");
+    let results = refusing(vec![(libc::SYS_personality, Vec::new())], grade);
+    results.expect_full_marks("ada", "");
+    assert!(results.0["sandbox"]["lacks"].to_string().contains("addresses differ"));
+}

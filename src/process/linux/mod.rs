@@ -188,6 +188,7 @@ impl Supervisor {
         let (traces, is_landlock) = (launcher.traces, setup.tier == Tier::Landlock);
         let shared = SharedFolders::new(&setup, &places);
         let mut watcher = Watcher {
+            examines: launcher.sees_calls && setup.purpose != Purpose::Build,
             launcher,
             limits: setup.limits,
             folder: places.folder.clone(),

@@ -26,8 +26,9 @@ const SHORT_TICK: Duration = Duration::from_millis(3);
 /// How much CPU time background processes get after the script has ended. Without any, the
 /// verdict for `./parser $1 $2 &` would be a race.
 const GRACE_SECONDS: f64 = 0.2;
-/// The CPU time after which a job is first examined for an endless loop. Most have ended by then.
-const FIRST_EXAMINATION_SECONDS: f64 = 0.02;
+/// The CPU times at which a job is examined for an endless loop, and for how many instructions.
+/// Each takes about 10 µs, so a run that is only slow loses little.
+const EXAMINATIONS: [(f64, usize); 3] = [(0.02, 200), (0.2, 2500), (0.7, 8000)];
 /// So that a job that stops all the time cannot keep the supervisor from its limits.
 const MAX_EVENTS_AT_ONCE: usize = 64;
 
@@ -56,6 +57,8 @@ pub enum Outcome {
 pub struct Watcher {
     pub launcher: Launcher,
     pub limits: Limits,
+    /// Whether jobs are examined for endless loops.
+    pub examines: bool,
     /// The submission's, as jobs see it.
     pub folder: PathBuf,
     pub namespace: Option<Namespace>,
@@ -79,8 +82,8 @@ struct Progress {
     earlier_jobs_seconds: f64,
     /// At the last look.
     cpu_seconds: f64,
-    /// The CPU time at which it is next examined for an endless loop.
-    next_examination: f64,
+    /// How many of the `EXAMINATIONS` have been due.
+    examinations: usize,
     /// What examining it has added to its CPU time.
     examined_seconds: f64,
     /// The process that was told to stop for that, and whether it has.
@@ -134,7 +137,7 @@ impl Watcher {
             has_backlog: false,
             earlier_jobs_seconds,
             cpu_seconds: 0.0,
-            next_examination: FIRST_EXAMINATION_SECONDS,
+            examinations: 0,
             examined_seconds: 0.0,
             suspect: None,
             is_endless: false,
@@ -235,16 +238,16 @@ impl Watcher {
     #[cfg(target_arch = "x86_64")]
     fn examine(&self, job: &mut Progress, task: i32, logs: &mut [Log; 2]) {
         let before = census::own_seconds(task);
-        let case = super::endless::Suspect {
+        let suspect = super::endless::Suspect {
             task,
             user: self.launcher.user,
-            used_seconds: job.cpu_seconds,
+            max_steps: EXAMINATIONS[job.examinations - 1].1,
             limit_seconds: self.limits.cpu_seconds,
             logs,
         };
         let finding = match job.witness.has_timer || job.ending.is_some() {
             true => Ok(false),
-            false => case.is_endless(&mut job.witness.tasks),
+            false => suspect.is_endless(&mut job.witness.tasks),
         };
         let times = census::own_seconds(task).zip(before);
         job.examined_seconds += times.map_or(0.0, |(after, before)| after - before);
@@ -273,13 +276,14 @@ impl Watcher {
             false => census::take(),
         };
         job.cpu_seconds = job.collected_seconds() + census.cpu_seconds;
+        let due = EXAMINATIONS.partition_point(|&(seconds, _)| seconds <= job.cpu_seconds);
         if let [task] = census.busy[..]
-            && self.launcher.sees_calls
+            && self.examines
             && census.threads == census.processes.len() as u64
-            && job.cpu_seconds >= job.next_examination
+            && due > job.examinations
             && !job.witness.has_timer
         {
-            (job.suspect, job.next_examination) = (Some((task, false)), 2.5 * job.cpu_seconds);
+            (job.suspect, job.examinations) = (Some((task, false)), due);
             // SAFETY: no memory is involved, and a traced task keeps its id until it is waited for.
             unsafe { libc::syscall(libc::SYS_tkill, task, libc::SIGSTOP) };
         }

@@ -22,9 +22,6 @@ use super::log::Log;
 use super::tracee::Tracee;
 use step::{Reader, Registers, Step};
 
-/// For each second that a job has run. Following it thus adds a small share to a slow run.
-const STEPS_PER_SECOND: f64 = 10_000.0;
-const MAX_STEPS: usize = 20_000;
 /// A path is taken for a loop once it has repeated whole, or for so many instructions.
 const REPEATED_STEPS: usize = 48;
 const MAX_PROOFS: usize = 32;
@@ -35,7 +32,7 @@ const MAX_INSTRUCTIONS_PER_SECOND: f64 = 2e11;
 pub struct Suspect<'a> {
     pub task: i32,
     pub user: Option<u32>,
-    pub used_seconds: f64,
+    pub max_steps: usize,
     pub limit_seconds: f64,
     pub logs: &'a mut [Log; 2],
 }
@@ -57,8 +54,7 @@ impl Suspect<'_> {
         // For each step: the length of the longest start of the path that also ends there.
         let (mut borders, mut tried) = (Vec::<usize>::new(), HashSet::new());
         let Some(mut now) = tracee.registers().filter(step::can_follow) else { return Ok(false) };
-        let budget = ((self.used_seconds * STEPS_PER_SECOND) as usize).min(MAX_STEPS);
-        while path.len() < budget && tried.len() < MAX_PROOFS {
+        while path.len() < self.max_steps && tried.len() < MAX_PROOFS {
             let Some(step) = reader.read(&now) else { break };
             let mut promised = None;
             if step.is_system_call() {
