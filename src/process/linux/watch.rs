@@ -238,7 +238,7 @@ impl Watcher {
     #[cfg(target_arch = "x86_64")]
     fn examine(&self, job: &mut Progress, task: i32, logs: &mut [Log; 2]) {
         let before = census::own_seconds(task);
-        let suspect = super::endless::Suspect {
+        let mut suspect = super::endless::Suspect {
             task,
             user: self.launcher.user,
             max_steps: EXAMINATIONS[job.examinations - 1].1,

@@ -9,8 +9,8 @@ use std::path::Path;
 /// The file in a job's temporary folder to which the hook writes.
 pub const NOTES: &str = "cminus-uncaught";
 const FILES: [(&str, &str); 2] = [
-    ("sitecustomize.py", include_str!("sitecustomize.py")),
-    ("site-packages/usercustomize.py", include_str!("usercustomize.py")),
+    ("sitecustomize.py", include_str!("loader.py")),
+    ("site-packages/usercustomize.py", include_str!("hook.py")),
 ];
 
 /// Makes a folder in which Python finds the hook in two ways. A script may set its own

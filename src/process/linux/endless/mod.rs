@@ -40,7 +40,7 @@ pub struct Suspect<'a> {
 impl Suspect<'_> {
     /// `tasks` are all of the job's. The process is left stopped. If something else stops or ends
     /// it meanwhile, the error is that status.
-    pub fn is_endless(mut self, tasks: &mut HashSet<i32>) -> Result<bool, c_int> {
+    pub fn is_endless(&mut self, tasks: &mut HashSet<i32>) -> Result<bool, c_int> {
         let (Some(others), Some(memory)) = (self.waiting(tasks), self.private_memory()) else {
             return Ok(false);
         };
@@ -123,7 +123,7 @@ impl Suspect<'_> {
     /// For a system call that neither blocks nor changes anything: the result that shows this,
     /// and that it will then give each time.
     fn lasting_result(&mut self, call: &Registers) -> Option<u64> {
-        const IS_TERMINAL: [u64; 2] = [libc::TCGETS as u64, libc::TCGETS2 as u64];
+        const IS_TERMINAL: [libc::Ioctl; 2] = [libc::TCGETS, libc::TCGETS2];
         let path = format!("/proc/{}/fd/{}", self.task, call.rdi as u32);
         let file = as_user(self.user, || fs::metadata(&path)).ok()?;
         let is_null = file.file_type().is_char_device() && file.rdev() == libc::makedev(1, 3);
@@ -139,7 +139,7 @@ impl Suspect<'_> {
                 as_user(self.user, has_no_writer)?.then_some(0)
             }
             libc::SYS_read if file.is_file() || is_null => Some(0),
-            libc::SYS_ioctl if IS_TERMINAL.contains(&call.rsi) => Some(-libc::ENOTTY as u64),
+            libc::SYS_ioctl if IS_TERMINAL.contains(&(call.rsi as _)) => Some(-libc::ENOTTY as u64),
             libc::SYS_write if is_null => Some(call.rdx),
             // A log takes any amount, and no verdict depends on it.
             libc::SYS_write if call.rdx <= libc::PIPE_BUF as u64 => {

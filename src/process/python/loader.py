@@ -1,4 +1,4 @@
-"""Found on PYTHONPATH. Loads the module that it hides, and then the hook."""
+"""Found on PYTHONPATH as `sitecustomize`. Loads the module that it hides, and then the hook."""
 
 import sys
 

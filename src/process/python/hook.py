@@ -1,5 +1,8 @@
 """Writes down the class of an exception that gets away, unless the hand-in's code raised it."""
 
+# Python 2 loads this too, so it has no annotations.
+# mypy: allow-untyped-defs, allow-untyped-calls
+
 import os
 import sys
 
