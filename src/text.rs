@@ -55,6 +55,10 @@ pub fn without_space(bytes: &[u8]) -> impl Iterator<Item = u8> {
     bytes.iter().copied().filter(|&byte| !is_space(byte))
 }
 
+pub fn squeeze(text: &str) -> String {
+    text.chars().filter(|&c| !u8::try_from(c).is_ok_and(is_space)).collect()
+}
+
 pub fn is_blank(bytes: &[u8]) -> bool {
     bytes.iter().all(|&byte| is_space(byte))
 }

@@ -12,8 +12,6 @@ use crate::phase::Contract;
 use crate::record::{Diagnosis, Finding, Flaw, Item, Key, Lax, Proof, Symptom, Trial, Trigger};
 use crate::text::{self, Span};
 
-/// One or two wrong labels are slips of their own; more are one habit.
-const MAX_RENAMES: usize = 2;
 /// A parser that lets more kinds of error through has one lax habit, not many bugs.
 const MAX_KINDS_ACCEPTED: usize = 4;
 
@@ -125,7 +123,7 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
             }
         }
     }
-    merge_renames(&mut members);
+    merge_habits(&mut members);
     merge_accepted(&mut members);
 
     let mut groups: BTreeMap<Owner, Vec<Member>> = BTreeMap::new();
@@ -204,15 +202,12 @@ impl Member<'_> {
     }
 }
 
-fn merge_renames(members: &mut [Member]) {
-    let is_rename = |member: &Member| matches!(member.flaw(), Some(Flaw::Renamed { .. }));
-    if members.iter().filter(|member| is_rename(member)).map(Member::flaw).unique().count()
-        > MAX_RENAMES
-    {
-        members
-            .iter_mut()
-            .filter(|member| is_rename(member))
-            .for_each(|member| member.join(Flaw::OwnLabels));
+fn merge_habits(members: &mut [Member]) {
+    let kinds = members.iter().filter_map(Member::flaw).unique().filter_map(Flaw::habit).counts();
+    for member in members {
+        if let Some(habit) = member.flaw().and_then(Flaw::habit).filter(|it| kinds[it] > it.1) {
+            member.join(habit.0);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 //! is, and how an output is compared with it. None knows of submissions.
 
 mod codegen;
+mod form;
 mod lex;
 mod trees;
 
@@ -10,6 +11,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 pub use codegen::same_lines;
+pub use form::Form;
 
 use crate::cminus::fault::{Fault, Problem};
 use crate::cminus::lexer::Lexer;

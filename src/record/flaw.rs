@@ -87,9 +87,44 @@ pub enum Flaw {
     /// The assembly prints the right digits, but not a number to a line.
     Unseparated,
     Unknown,
+    // Trees in a course's own notation. Labels are without the program's names and numbers.
+    NoTree,
+    /// The answer has messages, or nothing.
+    UnwantedTree,
+    /// An outline has no indentation.
+    Flat,
+    /// Siblings in an outline are indented unequally.
+    Ragged,
+    Misnested,
+    Lacks(String),
+    /// Something else stands in the place of such a node.
+    OtherNode(Option<String>),
+    // Labels and lines.
+    LineNumber,
+    /// Another name or number follows these words.
+    WrongValue(String),
+    LacksLine(Option<String>),
+    ExtraLine(Option<String>),
+    /// The expected words, and the actual ones.
+    Reworded(Option<(String, String)>),
+    LineOrder,
 }
 
 impl Flaw {
+    /// The habit that flaws of this kind add up to, and how many are still slips of their own.
+    pub fn habit(&self) -> Option<(Flaw, usize)> {
+        Some(match self {
+            Self::Renamed { .. } => (Self::OwnLabels, 2),
+            Self::Lacks(_) => (Self::Missing(Role::Other), 2),
+            Self::Extra(Some(_)) => (Self::Extra(None), 2),
+            Self::OtherNode(_) => (Self::OtherNode(None), 2),
+            Self::LacksLine(_) => (Self::LacksLine(None), 4),
+            Self::ExtraLine(_) => (Self::ExtraLine(None), 4),
+            Self::Reworded(_) => (Self::Reworded(None), 4),
+            _ => return None,
+        })
+    }
+
     pub fn found(self) -> Finding {
         Finding { flaw: self, item: None, span: None, detail: None }
     }
@@ -186,9 +221,12 @@ pub enum Item {
     /// Chains at this level are grouped to the right as well.
     Chains(Binding),
     Lax(Lax),
+    /// The children of such a node, in a course's own notation.
+    Under(Place),
+    Text(String),
 }
 
-/// What is wrong in this output in particular. Nodes are in brackets.
+/// What is wrong in this output in particular. Nodes are as the course writes them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Detail {
     /// `None` is the end of the output.
@@ -212,6 +250,13 @@ pub enum Detail {
     },
     /// The front end's diagnostic.
     MustReject(String),
+    /// A node, and its parents. An empty label is the top of an outline.
+    Under {
+        node: String,
+        expected: String,
+        actual: String,
+    },
+    Indented(String),
 }
 
 /// How a constant expression's value changes.

@@ -40,6 +40,11 @@ pub enum CauseId {
     Dies,
     Miscompiles,
     Unstable,
+    Nesting,
+    MissingLine,
+    ExtraLine,
+    LineNumber,
+    Wording,
     Unknown,
 }
 

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::excerpt::{Excerpt, Mark};
+use super::outline::Line;
 use super::{Node, Tree};
 use crate::text;
 
@@ -21,6 +22,8 @@ const MAX_PATH_STEPS: usize = 10;
 pub enum Level {
     Trees,
     Tokens,
+    /// Whole lines, as they were written.
+    Lines,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -38,7 +41,14 @@ pub fn difference(expected: &[u8], actual: &[u8]) -> Option<Difference> {
         return None;
     }
     Some(match (super::read(expected), super::read(actual)) {
-        (Ok(expected), Ok(actual)) => between_trees(&expected, &actual),
+        (Ok(mut wanted), Ok(mut got)) => {
+            let texts = [expected, actual].map(String::from_utf8_lossy);
+            super::respell(
+                [&mut wanted, &mut got],
+                texts.iter().flat_map(|it| it.split(['[', ']'])),
+            );
+            between_trees(&wanted, &got)
+        }
         (trees, other) => {
             let heading = match (trees, other) {
                 (Ok(_), Err(error)) => format!("the actual output is no tree: {error}"),
@@ -51,15 +61,15 @@ pub fn difference(expected: &[u8], actual: &[u8]) -> Option<Difference> {
 }
 
 /// A stretch of two lists that is equal, or that differs throughout.
-struct Run {
-    equal: bool,
-    expected: Range<usize>,
-    actual: Range<usize>,
+pub struct Run {
+    pub equal: bool,
+    pub expected: Range<usize>,
+    pub actual: Range<usize>,
 }
 
 /// Aligns a window at a time, and only as far as an excerpt can show. That bounds the steps, and
 /// no result depends on a clock. What lies beyond is one differing run.
-fn align<T: Eq + std::hash::Hash>(expected: &[T], actual: &[T]) -> Vec<Run> {
+pub fn align<T: Eq + std::hash::Hash>(expected: &[T], actual: &[T]) -> Vec<Run> {
     let (mut left, mut right) = (0, 0);
     let mut runs: Vec<Run> = Vec::new();
     while runs.len() <= 2 * NODE_BUDGET {
@@ -169,7 +179,7 @@ impl Comparison {
 
     fn push(&mut self, side: usize, depth: usize, mark: Mark, label: &str) {
         self.shown += 1;
-        self.excerpts[side].push(depth, mark, label);
+        self.excerpts[side].push(depth, mark, &text::brief(label, 40));
     }
 
     fn fold(&mut self, depth: usize, label: &str) {
@@ -261,35 +271,76 @@ fn tokens(mut bytes: &[u8]) -> Vec<&[u8]> {
 }
 
 pub(super) fn between_tokens(heading: String, expected: &[u8], actual: &[u8]) -> Difference {
-    const CONTEXT: usize = 12;
-    const WINDOW: usize = 48;
-    let (expected, actual) = (&tokens(expected), &tokens(actual));
-    // Only a window at the first difference is shown, so only that is aligned.
-    let common = expected.iter().zip(actual).take_while(|(left, right)| left == right).count();
-    let start = common.saturating_sub(CONTEXT);
-    let sides = [expected, actual];
-    let windows = sides.map(|tokens| &tokens[start..tokens.len().min(start + 8 * WINDOW)]);
-    let runs = align(windows[0], windows[1]);
-    let [expected, actual] = [0, 1].map(|side| {
+    let sides = [expected, actual].map(tokens);
+    let start = common_start(&sides).saturating_sub(12);
+    let [expected, actual] = windows(&sides, start, 48, |side, at| {
+        let token = sides[side][at];
+        text::brief(&String::from_utf8_lossy(&token[..token.len().min(200)]), 40)
+    });
+    Difference { level: Level::Tokens, heading, expected, actual }
+}
+
+/// What counts of a line.
+pub fn key(line: &Line) -> String {
+    format!("{} {}", line.depth, text::squeeze(line.label))
+}
+
+/// The first difference between two outlines or lists of lines, or `None` if they match.
+pub fn between_lines(mut sides: [Vec<Line>; 2]) -> Option<Difference> {
+    const SHOWN: usize = 12;
+    if sides[0].iter().map(key).eq(sides[1].iter().map(key)) {
+        return None;
+    }
+    sides.iter_mut().for_each(|lines| lines.retain(|line| !line.label.is_empty()));
+    let keys = sides.each_ref().map(|lines| lines.iter().map(key).collect::<Vec<_>>());
+    let common = common_start(&keys);
+    let mut path = Vec::new();
+    for line in sides.iter().find_map(|lines| lines.get(..=common)).unwrap_or_default() {
+        path.truncate(line.depth);
+        path.push(line.label.trim());
+    }
+    let heading = describe_path(path.len(), |level| text::brief(path[level], 40));
+    let start = common.saturating_sub(3);
+    // The indentation that all the lines in view share would only push them out of it.
+    let margins = sides.each_ref().map(|lines| {
+        let drawing = |line: &Line| line.written.chars().count() - line.label.chars().count();
+        lines.iter().skip(start).take(SHOWN).map(drawing).min().unwrap_or(0).saturating_sub(8)
+    });
+    let [expected, actual] = windows(&keys, start, SHOWN, |side, at| {
+        let shown: String = sides[side][at].written.chars().skip(margins[side]).take(201).collect();
+        shown.trim_end().replace('\t', "    ")
+    });
+    Some(Difference { level: Level::Lines, heading, expected, actual })
+}
+
+fn common_start<T: Eq>([expected, actual]: &[Vec<T>; 2]) -> usize {
+    expected.iter().zip(actual).take_while(|(left, right)| left == right).count()
+}
+
+/// `length` items of each list from `start` on. Only about as many are aligned.
+fn windows<T: Eq + std::hash::Hash>(
+    sides: &[Vec<T>; 2],
+    start: usize,
+    length: usize,
+    show: impl Fn(usize, usize) -> String,
+) -> [Excerpt; 2] {
+    let [left, right] = sides.each_ref().map(|all| &all[start..all.len().min(start + 400)]);
+    let runs = align(left, right);
+    [0, 1].map(|side| {
         let mut excerpt = Excerpt::default();
         if start > 0 {
             excerpt.push(0, Mark::Folded, "…");
         }
         let marked = runs.iter().flat_map(|run| {
             let mark = if run.equal { Mark::Same } else { Mark::Differs };
-            [&run.expected, &run.actual][side]
-                .clone()
-                .map(move |index| (mark, windows[side][index]))
+            [&run.expected, &run.actual][side].clone().map(move |at| (mark, start + at))
         });
-        for (mark, token) in marked.take(WINDOW) {
-            excerpt.push(0, mark, &String::from_utf8_lossy(&token[..token.len().min(200)]));
-        }
-        if sides[side].len() > start + WINDOW {
+        marked.take(length).for_each(|(mark, at)| excerpt.push(0, mark, &show(side, at)));
+        if sides[side].len() > start + length {
             excerpt.push(0, Mark::Folded, "…");
         }
         excerpt
-    });
-    Difference { level: Level::Tokens, heading, expected, actual }
+    })
 }
 
 #[cfg(test)]

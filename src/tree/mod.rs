@@ -4,14 +4,16 @@ pub mod brackets;
 pub mod diff;
 pub mod excerpt;
 pub mod formats;
+pub mod outline;
 mod read;
 pub mod stream;
 
+use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub use read::{ReadError, read};
 
-use crate::text::Span;
+use crate::text::{Span, squeeze};
 
 /// Takes a tree node by node, parents first.
 pub trait Sink {
@@ -123,6 +125,20 @@ impl<'t> Node<'t> {
     /// This node and all below it, in pre-order.
     pub fn subtree(self) -> impl DoubleEndedIterator<Item = Node<'t>> {
         (self.index..self.index + self.size()).map(move |index| self.tree.node(index))
+    }
+}
+
+/// Gives labels that differ only in white space one spelling: the first in `written` that fits.
+pub fn respell<'w>(trees: [&mut Tree; 2], written: impl Iterator<Item = &'w str>) {
+    let mut spellings = HashMap::new();
+    written.for_each(|label| _ = spellings.entry(squeeze(label)).or_insert(label.trim()));
+    for Tree { labels, entries } in trees {
+        let old = std::mem::take(labels);
+        for Entry { label, .. } in entries {
+            let (start, own) = (labels.len(), label.of(&old));
+            labels.push_str(spellings.get(&squeeze(own)).unwrap_or(&own));
+            *label = Span::new(start, labels.len());
+        }
     }
 }
 

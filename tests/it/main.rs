@@ -10,6 +10,7 @@ mod copies;
 mod course;
 mod exports;
 mod flaws;
+mod forms;
 mod gradescope;
 mod guards;
 mod hand_ins;

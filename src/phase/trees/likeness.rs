@@ -9,43 +9,42 @@ use itertools::Itertools;
 
 use crate::cminus::lexer::Lexer;
 use crate::cminus::token::Kind;
-use crate::record::Test;
+use crate::tree::outline;
 
 /// The words and operators of a text, each with how deep it lies.
-fn nested_words(text: &str) -> Vec<(&str, usize)> {
+fn nested_words(text: &str, is_outline: bool) -> Vec<(&str, usize)> {
     let brackets = match text.trim_start().chars().next() {
+        _ if is_outline => None,
         Some('(') => Some(('(', ')')),
         Some('{') => Some(('{', '}')),
         _ => text.contains('[').then_some(('[', ']')),
     };
     let in_word = |c: char| c.is_alphanumeric() || "_-+*/<>=!".contains(c);
+    let Some((open, close)) = brackets else {
+        let words = outline::lines(text).into_iter().flat_map(|line| {
+            let words = line.label.split(|c| !in_word(c) || c == '=');
+            words.map(move |word| (word, line.depth + 1))
+        });
+        return words.filter(|(word, _)| !word.is_empty()).collect();
+    };
     let (mut words, mut depth) = (Vec::new(), 0usize);
-    for line in text.lines() {
-        // Without brackets, a tree may be an outline.
-        if brackets.is_none() {
-            depth = 1 + line.len() - line.trim_start_matches(|c| !in_word(c)).len();
-        }
-        for piece in line.split_inclusive(|c| !in_word(c)) {
-            let word = piece.trim_end_matches(|c| !in_word(c));
-            words.extend((!word.is_empty()).then_some((word, depth)));
-            match brackets {
-                Some((open, _)) if piece.ends_with(open) => depth += 1,
-                Some((_, close)) if piece.ends_with(close) => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-        }
+    for piece in text.split_inclusive(|c| !in_word(c)) {
+        let word = piece.trim_end_matches(|c| !in_word(c));
+        words.extend((!word.is_empty()).then_some((word, depth)));
+        depth = (depth + usize::from(piece.ends_with(open)))
+            .saturating_sub(usize::from(piece.ends_with(close)));
     }
     words
 }
 
-pub fn is_recognisable(test: &Test, output: &str) -> bool {
-    let tokens = || Lexer::new(&test.source).map(|token| (token.kind, token.span.of(&test.source)));
+pub fn is_recognisable(source: &str, answer: &str, output: &str, is_outline: bool) -> bool {
+    let tokens = || Lexer::new(source).map(|token| (token.kind, token.span.of(source)));
     let in_source: HashSet<&str> = tokens().map(|(_, text)| text).collect();
     let data: HashSet<&str> = tokens()
         .filter(|(kind, _)| matches!(kind, Kind::Id | Kind::Num))
         .map(|(_, text)| text)
         .collect();
-    let [wanted, got] = [&*test.answer, output].map(nested_words);
+    let [wanted, got] = [answer, output].map(|text| nested_words(text, is_outline));
     // The notation's own words: a copy of the source has none.
     let labels = |words: &[(&'_ str, usize)]| -> HashMap<String, usize> {
         let own = words

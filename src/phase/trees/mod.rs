@@ -8,6 +8,9 @@ mod repair;
 mod roles;
 mod wrappers;
 
+pub(super) use compare::{in_brackets, in_outlines};
+pub(super) use likeness::is_recognisable;
+
 use super::{Contract, Part};
 use crate::cminus::Stage;
 use crate::record::{Finding, Test};
@@ -25,12 +28,12 @@ impl Part for Trees {
     }
 
     fn is_recognisable(&self, test: &Test, output: &[u8]) -> bool {
-        likeness::is_recognisable(test, &String::from_utf8_lossy(output))
+        is_recognisable(&test.source, &test.answer, &String::from_utf8_lossy(output), false)
     }
 
     fn findings(&self, test: &Test, output: &[u8], contract: &Contract) -> Vec<Finding> {
         if test.valid {
-            compare::findings(test, output)
+            in_brackets(&test.source, &test.answer, &String::from_utf8_lossy(output))
         } else {
             vec![accepted::finding(&test.source, contract.fault(&test.source), output)]
         }

@@ -31,10 +31,14 @@ pub fn message_on_error(output: &[u8]) -> Option<Finding> {
 }
 
 /// The tree, if repairs make one, and a finding for each repair.
-pub fn read(expected: &str, output: &[u8], findings: &mut Vec<Finding>) -> Option<Tree> {
-    let output = String::from_utf8_lossy(output);
+pub fn read(
+    [expected, output]: [&str; 2],
+    root: &str,
+    is_standard: bool,
+    findings: &mut Vec<Finding>,
+) -> Option<Tree> {
     let squeeze = |text: &str| text::without_space(text.as_bytes()).collect::<Vec<_>>();
-    let (whole, written) = (squeeze(expected), squeeze(&output));
+    let (whole, written) = (squeeze(expected), squeeze(output));
     if let Some(rest) =
         whole.strip_prefix(&written[..]).filter(|rest| rest.iter().any(|&byte| byte != b']'))
     {
@@ -43,14 +47,14 @@ pub fn read(expected: &str, output: &[u8], findings: &mut Vec<Finding>) -> Optio
         findings.push(Flaw::CutShort.found().detail(Detail::EndsBefore(word(next))));
         return None;
     }
-    if written.starts_with(b"(program") {
+    if written.starts_with(format!("({root}").as_bytes()) {
         findings.push(Flaw::RoundBrackets.found());
         return None;
     }
-    let (loose, inner) = split(&output);
-    let has_tree = output.trim_start().starts_with('[') || inner.contains("program");
+    let (loose, inner) = split(output);
+    let has_tree = output.trim_start().starts_with('[') || text::squeeze(inner).contains(root);
     if !has_tree {
-        findings.push(Flaw::MessageForTree.found().detail(first_line(&output)));
+        findings.push(Flaw::MessageForTree.found().detail(first_line(output)));
         return None;
     }
     let is_cut_in_label = inner.matches('[').count() > inner.matches(']').count()
@@ -59,7 +63,9 @@ pub fn read(expected: &str, output: &[u8], findings: &mut Vec<Finding>) -> Optio
     if !loose.trim().is_empty() && !is_cut_in_label {
         findings.push(Flaw::TextBesideTree.found().detail(first_line(&loose)));
     }
-    let (bracketed, bare) = bracket_bare_words(&inner.replace('\0', "␀"));
+    let inner = inner.replace('\0', "␀");
+    // Another notation may have several words to a label.
+    let (bracketed, bare) = if is_standard { bracket_bare_words(&inner) } else { (inner, None) };
     findings.extend(bare.map(|bare| Flaw::BareLeaves.found().detail(Detail::Bare(word(&bare)))));
     let error = match tree::read(bracketed.as_bytes()) {
         Ok(tree) => return Some(tree),
@@ -67,6 +73,7 @@ pub fn read(expected: &str, output: &[u8], findings: &mut Vec<Finding>) -> Optio
     };
     let has_root = bracketed.trim_start_matches(['[', ' ']).starts_with("program");
     if error == ReadError::SecondRoot
+        && is_standard
         && !has_root
         && let Ok(tree) = tree::read(format!("[program{bracketed}]").as_bytes())
     {

@@ -187,6 +187,9 @@ fn drawing(out: &mut Formatter, excerpt: &Excerpt, level: Level) -> fmt::Result 
         out.write_str(open)?;
         escape(out, item.label)?;
         out.write_str(close)?;
+        if level == Level::Lines {
+            out.write_char('\n')?;
+        }
     }
     (0..depth).try_for_each(|_| out.write_str("</ul>"))
 }
@@ -196,6 +199,7 @@ pub fn difference(found: &Difference, titles: &[&str; 2]) -> impl HtmlSafe {
         let (class, how) = match found.level {
             Level::Trees => ("tree", ""),
             Level::Tokens => ("tokens", "by tokens, as "),
+            Level::Lines => ("lines", ""),
         };
         out.write_str(r#"<div class="sides">"#)?;
         let sides = [("expected", &found.expected), ("actual", &found.actual)];

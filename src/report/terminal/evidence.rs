@@ -74,8 +74,17 @@ fn outputs(answer: &str, evidence: &Evidence) -> String {
     let [expected, actual] = [answer, &evidence.output]
         .map(|text| one_line(text).replace("] ]", "]]").replace("] ]", "]]"));
     let mut out = match &evidence.difference {
-        Some(found) if expected.len().max(actual.len()) > 2 * WIDTH => {
+        Some(found)
+            if found.level == Level::Lines || expected.len().max(actual.len()) > 2 * WIDTH =>
+        {
             indented(&difference(found, ["expected", "actual"]), 2)
+        }
+        // Only brackets can be read on one line.
+        None if [&expected, &actual]
+            .iter()
+            .any(|it| !it.is_empty() && !it.starts_with(['[', '('])) =>
+        {
+            block("expected", answer, 12) + &block("actual", &evidence.output, 12)
         }
         _ => block("expected", &expected, 1) + &block("actual", &actual, 1),
     };
@@ -156,10 +165,14 @@ pub fn difference(difference: &Difference, titles: [&str; 2]) -> String {
         [(titles[0], &difference.expected, '-', GOOD), (titles[1], &difference.actual, '+', BAD)]
     {
         say!(out, "{DIM}{title}:{DIM:#}");
-        let lines = if difference.level == Level::Trees {
-            excerpt.bracket_lines()
-        } else {
-            token_lines(excerpt)
+        let lines = match difference.level {
+            Level::Trees => excerpt.bracket_lines(),
+            Level::Tokens => token_lines(excerpt),
+            Level::Lines => excerpt
+                .items()
+                .iter()
+                .map(|it| (it.mark == Mark::Differs, it.label.into()))
+                .collect(),
         };
         for (differs, line) in lines {
             if differs { say!(out, "{style}{sign} {line}{style:#}") } else { say!(out, "  {line}") }

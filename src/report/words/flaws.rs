@@ -24,6 +24,17 @@ pub fn id(flaw: &Flaw) -> CauseId {
         Token(flaw) => token(*flaw, "").0,
         LeftOver => CauseId::ErrorText,
         Unseparated => CauseId::Miscompiles,
+        NoTree => CauseId::Rejects,
+        UnwantedTree => CauseId::Accepts,
+        Flat | Ragged | Misnested => CauseId::Nesting,
+        Lacks(_) => CauseId::MissingNode,
+        OtherNode(_) => CauseId::WrongLabel,
+        LineNumber => CauseId::LineNumber,
+        WrongValue(_) => CauseId::WrongLeaf,
+        LacksLine(_) => CauseId::MissingLine,
+        ExtraLine(_) => CauseId::ExtraLine,
+        Reworded(_) => CauseId::Wording,
+        LineOrder => CauseId::Order,
         Unknown => CauseId::Unknown,
     }
 }
@@ -36,10 +47,8 @@ pub fn message(flaw: &Flaw, items: &[Item]) -> String {
         Flaw::Flood => "It writes vastly more than the answer has.".into(),
         Flaw::CutShort => "The output stops before the tree is complete.".into(),
         Flaw::RoundBrackets => "It prints round brackets instead of square ones.".into(),
-        Flaw::MessageForTree => {
-            "For valid programs it writes other text to OUT instead of the tree.".into()
-        }
-        Flaw::TextBesideTree => "It writes other text to OUT beside the tree.".into(),
+        Flaw::MessageForTree => "It writes other text instead of the tree.".into(),
+        Flaw::TextBesideTree => "It writes other text beside the tree.".into(),
         Flaw::BareLeaves => "Leaves are printed without their brackets.".into(),
         Flaw::NoRoot => "The root `[program …]` is missing.".into(),
         Flaw::Unmatched => "The output is not one tree with matching brackets.".into(),
@@ -100,6 +109,21 @@ pub fn message(flaw: &Flaw, items: &[Item]) -> String {
         Flaw::Unseparated => {
             "The assembly prints the right digits, but not one number to a line.".into()
         }
+        Flaw::NoTree => "It prints nothing where the answer has a tree.".into(),
+        Flaw::UnwantedTree => "It prints a tree where the answer has none.".into(),
+        Flaw::Flat => "The tree has no indentation, so its nesting is lost.".into(),
+        Flaw::Ragged => "Children of one node are indented unequally.".into(),
+        Flaw::Misnested => format!("What belongs in {items} is nested otherwise."),
+        Flaw::Lacks(node) => format!("The tree lacks {} in {items}.", quote(node)),
+        Flaw::OtherNode(_) => format!("It prints another node, with other contents: {items}."),
+        Flaw::LineNumber => "It gives another line number than the answer.".into(),
+        Flaw::WrongValue(place) => format!("It prints another value for {}.", quote(place)),
+        Flaw::LacksLine(Some(_)) => format!("The output lacks a line {items}."),
+        Flaw::LacksLine(None) => format!("The output lacks lines of many kinds: {items}."),
+        Flaw::ExtraLine(Some(_)) => format!("The output has an extra line {items}."),
+        Flaw::ExtraLine(None) => format!("The output has extra lines of many kinds: {items}."),
+        Flaw::Reworded(_) => format!("A line has other words: it prints {items}."),
+        Flaw::LineOrder => "It prints lines in the wrong order.".into(),
         Flaw::Unknown => "The output is wrong in a way that fits no known pattern.".into(),
     }
 }
@@ -205,7 +229,7 @@ pub fn hint(flaw: &Flaw, items: &[Item]) -> String {
         }
         Flaw::LeftOver => "Check the whole program first, and write OUT only if it has no error.",
         Flaw::Unseparated => "Print a line break after each number.",
-        Flaw::Regrouped | Flaw::Unknown => COMPARE,
+        _ => COMPARE,
     };
     fixed.into()
 }
@@ -295,6 +319,13 @@ pub fn detail(detail: &Detail) -> String {
                 value.collect::<String>()
             )
         }
+        Detail::Under { node, expected, actual } => {
+            let [expected, actual] = [expected, actual].map(|it| place(&Place::Node(it.clone())));
+            format!("{} belongs in {expected}, but is in {actual}.", quote(node))
+        }
+        Detail::Indented(node) => {
+            format!("{} is indented further than a later sibling.", quote(node))
+        }
         Detail::MustReject(diagnostic) => format!("It must be rejected at {diagnostic}."),
     }
 }
@@ -323,6 +354,8 @@ fn item(item: &Item) -> String {
         Item::Levels(looser, tighter) => format!("{} before {}", level(*looser), level(*tighter)),
         Item::Chains(binding) => level(*binding).into(),
         Item::Lax(kind) => lax(kind),
+        Item::Under(parent) => format!("the nodes in {}", place(parent)),
+        Item::Text(text) => quote(text),
     }
 }
 
@@ -352,6 +385,7 @@ fn lax(kind: &Lax) -> String {
 fn place(place: &Place) -> String {
     match place {
         Place::Operation => "an operation".into(),
+        Place::Node(label) if label.is_empty() => "the top level".into(),
         Place::Node(label) => quote(label),
     }
 }

@@ -3,19 +3,19 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::phase::trees::roles::{is_known, is_number};
-use crate::tree::{Node, Tree};
+use crate::tree::{Node, Tree, diff};
 
 /// Three hashes for each node, from the strictest to the loosest.
 pub struct Prints {
     pub exact: Vec<u64>,
     /// Blind to the order of children.
     pub unordered: Vec<u64>,
-    /// Of the leaves alone, without the notation's own, in any order.
+    /// Of the names and numbers alone, in any order. In another notation any label may hold one.
     pub leaves: Vec<u64>,
 }
 
 impl Prints {
-    pub fn of(tree: &Tree) -> Self {
+    pub fn of(tree: &Tree, is_standard: bool) -> Self {
         let hash = |label: &str, below: u64| {
             let mut hasher = DefaultHasher::new();
             (label, below).hash(&mut hasher);
@@ -28,7 +28,9 @@ impl Prints {
                 node.children().fold(0u64, |sum, child| sum.wrapping_add(prints[child.index]))
             };
             unordered[node.index] = hash(node.label(), sum(&unordered));
-            leaves[node.index] = if node.is_leaf() && !is_known(node.label()) {
+            leaves[node.index] = if !is_standard {
+                hash(node.label(), 0).wrapping_add(sum(&leaves))
+            } else if node.is_leaf() && !is_known(node.label()) {
                 hash(node.label(), 0)
             } else {
                 sum(&leaves)
@@ -43,6 +45,33 @@ pub enum Pairing {
     Both(usize, usize),
     Missing(usize),
     Extra(usize),
+}
+
+/// As [`children`], between the children that are equal.
+pub fn around_equals(
+    wanted: &[Node],
+    got: &[Node],
+    prints: &[Prints; 2],
+    work: &mut usize,
+) -> Vec<Pairing> {
+    let [left, right] = [(wanted, &prints[0]), (got, &prints[1])].map(|(nodes, prints)| {
+        nodes.iter().map(|node| prints.exact[node.index]).collect::<Vec<_>>()
+    });
+    // One wrong label among equal siblings also reads as a lost one and an extra one.
+    if left.len() == right.len() && left.iter().zip(&right).filter(|(a, b)| a != b).count() < 2 {
+        return children(wanted, got, prints, work);
+    }
+    let mut pairings = Vec::new();
+    for run in diff::align(&left, &right).into_iter().filter(|run| !run.equal) {
+        let (left, right) = (run.expected.start, run.actual.start);
+        let found = children(&wanted[run.expected], &got[run.actual], prints, work);
+        pairings.extend(found.into_iter().map(|pairing| match pairing {
+            Pairing::Both(at, other) => Pairing::Both(left + at, right + other),
+            Pairing::Missing(at) => Pairing::Missing(left + at),
+            Pairing::Extra(at) => Pairing::Extra(right + at),
+        }));
+    }
+    pairings
 }
 
 /// Lists of equal length are paired in order. Otherwise the shorter list's nodes get the

@@ -1,28 +1,114 @@
 //! The finding for each difference between two trees.
 
 use crate::cminus::token::Kind;
+use crate::phase::form::wording::Names;
 use crate::phase::trees::{roles, word};
 use crate::record::{Detail, Finding, Flaw, Item, Leaf, Place, Role};
 use crate::tree::{Node, brackets};
 
-fn bracketed(node: Node) -> String {
-    let rest = if node.is_leaf() { "" } else { " …" };
-    format!("[{}{rest}]", brackets::escape(&word(node.label())))
+pub enum Notation<'s> {
+    /// That of the bundled parser, in which each node's role is known.
+    Standard,
+    /// A course's own, whose labels may hold the program's names.
+    Own(Names<'s>),
 }
 
-pub fn place(parent: Node) -> Place {
-    match Kind::operator(parent.label()) {
-        Some(_) => Place::Operation,
-        None => Place::Node(word(parent.label())),
+impl Notation<'_> {
+    pub fn is_standard(&self) -> bool {
+        matches!(self, Self::Standard)
+    }
+
+    pub fn role(&self, parent: Node, position: usize, child: Node) -> Role {
+        if self.is_standard() { roles::of(parent, position, child) } else { Role::Other }
+    }
+
+    fn shown(&self, node: Node) -> String {
+        if self.is_standard() { bracketed(node) } else { word(node.label()) }
+    }
+
+    fn kind(&self, node: Node) -> String {
+        match self {
+            Self::Standard => word(node.label()),
+            Self::Own(names) => names.kind(node.label()),
+        }
+    }
+
+    fn place(&self, parent: Node) -> Place {
+        let is_operation = self.is_standard() && Kind::operator(parent.label()).is_some();
+        if is_operation { Place::Operation } else { Place::Node(self.kind(parent)) }
+    }
+
+    pub fn wrong_label(&self, expected: Node, actual: Node) -> Finding {
+        let renamed = |expected, actual| Flaw::Renamed { expected, actual };
+        if let Self::Own(names) = self {
+            return names.contrast([expected.label(), actual.label()], 1, renamed);
+        }
+        let are_operators = [expected, actual].iter().all(|&it| self.place(it) == Place::Operation);
+        let [expected, actual] = [expected, actual].map(|node| word(node.label()));
+        let item = Item::Swap { expected: expected.clone(), actual: actual.clone() };
+        let flaw = if are_operators { Flaw::WrongOperator } else { renamed(expected, actual) };
+        flaw.found().item(item)
+    }
+
+    pub fn other_node(&self, nodes: [Node; 2]) -> Finding {
+        let [expected, actual] = nodes.map(|node| self.kind(node));
+        let flaw = Flaw::OtherNode(Some(expected.clone()));
+        let finding = flaw.found().item(Item::Swap { expected, actual });
+        let [expected, actual] = nodes.map(|node| Some(self.shown(node)));
+        finding.detail(Detail::Instead { expected, actual })
+    }
+
+    pub fn missing(&self, role: Role, parent: Node, lost: Node) -> Finding {
+        let flaw =
+            if self.is_standard() { Flaw::Missing(role) } else { Flaw::Lacks(self.kind(lost)) };
+        flaw.found().item(Item::Place(self.place(parent))).detail(Detail::Lost(self.shown(lost)))
+    }
+
+    /// `receiver` has the node that `parent` should have.
+    pub fn moved(&self, role: Role, node: Node, parent: Node, receiver: Node) -> Finding {
+        if self.is_standard() {
+            return Flaw::Moved(role, self.place(parent))
+                .found()
+                .item(Item::Place(self.place(receiver)));
+        }
+        let [node, expected, actual] = [node, parent, receiver].map(|node| self.shown(node));
+        self.misnested(parent).detail(Detail::Under { node, expected, actual })
+    }
+
+    pub fn misnested(&self, parent: Node) -> Finding {
+        Flaw::Misnested.found().item(Item::Place(self.place(parent)))
+    }
+
+    pub fn lost_level(&self, lost: Node) -> Finding {
+        Flaw::LostLevel(self.kind(lost)).found()
+    }
+
+    pub fn invented_level(&self, node: Node) -> Finding {
+        Flaw::InventedLevel(if self.is_standard() { bracketed(node) } else { self.kind(node) })
+            .found()
+    }
+
+    pub fn extra(&self, parent: Node, position: usize, extra: Node) -> Finding {
+        let is_notation =
+            roles::is_known(extra.label()) || !extra.label().starts_with(char::is_alphanumeric);
+        let flaw = match self {
+            Self::Own(_) => Flaw::Extra(Some(self.kind(extra))),
+            _ if (parent.label(), position) == ("selection-stmt", 2) => Flaw::InventedElse,
+            _ => Flaw::Extra((extra.is_leaf() && is_notation).then(|| bracketed(extra))),
+        };
+        flaw.found().item(Item::Place(self.place(parent))).detail(Detail::Spare(self.shown(extra)))
+    }
+
+    pub fn order(&self, parent: Node, order: &[usize]) -> Finding {
+        let item = if self.is_standard() { Item::Children } else { Item::Under };
+        let is_reversed = order.iter().rev().is_sorted();
+        Flaw::Order.found().item(item(self.place(parent))).detail(Detail::Reversed(is_reversed))
     }
 }
 
-pub fn wrong_label(expected: Node, actual: Node) -> Finding {
-    let are_operators = [expected, actual].iter().all(|&node| place(node) == Place::Operation);
-    let [expected, actual] = [expected, actual].map(|node| word(node.label()));
-    let item = Item::Swap { expected: expected.clone(), actual: actual.clone() };
-    let flaw = if are_operators { Flaw::WrongOperator } else { Flaw::Renamed { expected, actual } };
-    flaw.found().item(item)
+fn bracketed(node: Node) -> String {
+    let rest = if node.is_leaf() { "" } else { " …" };
+    format!("[{}{rest}]", brackets::escape(&word(node.label())))
 }
 
 pub fn wrong_leaf(role: Role, expected: Node, actual: Node) -> Finding {
@@ -39,41 +125,6 @@ pub fn wrong_leaf(role: Role, expected: Node, actual: Node) -> Finding {
     Flaw::Leaf(leaf).found().detail(Detail::Instead { expected, actual })
 }
 
-pub fn missing(role: Role, parent: Node, lost: Node) -> Finding {
-    Flaw::Missing(role)
-        .found()
-        .item(Item::Place(place(parent)))
-        .detail(Detail::Lost(bracketed(lost)))
-}
-
-pub fn moved(role: Role, parent: Node, receiver: Node) -> Finding {
-    Flaw::Moved(role, place(parent)).found().item(Item::Place(place(receiver)))
-}
-
 pub fn replaced(role: Role, placeholder: Node) -> Finding {
     Flaw::Replaced(bracketed(placeholder)).found().item(Item::Role(role))
-}
-
-pub fn lost_level(lost: Node) -> Finding {
-    Flaw::LostLevel(word(lost.label())).found()
-}
-
-pub fn invented_level(invented: Node) -> Finding {
-    Flaw::InventedLevel(bracketed(invented)).found()
-}
-
-pub fn extra(parent: Node, position: usize, extra: Node) -> Finding {
-    let is_notation =
-        roles::is_known(extra.label()) || !extra.label().starts_with(char::is_alphanumeric);
-    let flaw = if (parent.label(), position) == ("selection-stmt", 2) {
-        Flaw::InventedElse
-    } else {
-        Flaw::Extra((extra.is_leaf() && is_notation).then(|| bracketed(extra)))
-    };
-    flaw.found().item(Item::Place(place(parent))).detail(Detail::Spare(bracketed(extra)))
-}
-
-pub fn order(parent: Node, order: &[usize]) -> Finding {
-    let is_reversed = order.iter().rev().is_sorted();
-    Flaw::Order.found().item(Item::Children(place(parent))).detail(Detail::Reversed(is_reversed))
 }

@@ -6,40 +6,106 @@ mod flaws;
 use std::collections::{HashMap, HashSet};
 
 use align::{Pairing, Prints};
+use flaws::Notation;
+use itertools::Itertools;
 
 use super::grouping::Chain;
-use super::{repair, roles, wrappers};
+use super::{repair, roles, word, wrappers};
 use crate::cminus::parser;
-use crate::record::{Detail, Finding, Flaw, Role, Test};
-use crate::text::Span;
-use crate::tree::{self, Node};
+use crate::phase::form::wording::Names;
+use crate::record::{Detail, Finding, Flaw, Role};
+use crate::text::{self, Span};
+use crate::tree::{self, Builder, Node, Tree, outline};
 
 /// Nodes looked at for one case. What is found by then is reported.
 const WORK_BUDGET: usize = 400_000;
 const MAX_FINDINGS: usize = 24;
 
-pub fn findings(test: &Test, output: &[u8]) -> Vec<Finding> {
+pub fn in_brackets(source: &str, answer: &str, output: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let Ok(expected) = tree::read(test.answer.as_bytes()) else { return findings };
-    let Some(actual) = repair::read(&test.answer, output, &mut findings) else {
+    let Ok(mut expected) = tree::read(answer.as_bytes()) else { return findings };
+    let root = expected.root().label();
+    let is_standard = root == "program"
+        && expected.nodes().all(|node| node.is_leaf() || roles::is_known(node.label()));
+    let Some(mut actual) = repair::read([answer, output], root, is_standard, &mut findings) else {
         return findings;
     };
+    if !is_standard {
+        let written = [answer, output].into_iter().flat_map(|text| text.split(['[', ']']));
+        tree::respell([&mut expected, &mut actual], written);
+        return walk([&expected, &actual], Notation::Own(Names::of(source)), Vec::new(), findings);
+    }
     let actual = wrappers::unwrap(&expected, &actual, &mut findings).unwrap_or(actual);
     // Spans are known only where the answer is the tree that the bundled parser gives.
-    let ast = parser::parse(&test.source).ok().filter(|ast| ast.to_tree() == expected);
+    let ast = parser::parse(source).ok().filter(|ast| ast.to_tree() == expected);
     let spans = ast.iter().flat_map(|ast| ast.pre_order()).map(|node| node.span()).collect();
-    let prints = [Prints::of(&expected), Prints::of(&actual)];
+    walk([&expected, &actual], Notation::Standard, spans, findings)
+}
+
+/// For an answer that has more than one level.
+pub fn in_outlines(source: &str, answer: &str, output: &str) -> Vec<Finding> {
+    let [wanted, got] = [answer, output].map(outline::lines);
+    let [mut expected, mut actual] = [&wanted, &got].map(|lines| outline::tree(lines));
+    tree::respell([&mut expected, &mut actual], wanted.iter().chain(&got).map(|line| line.label));
+    let names = Names::of(source);
+    let same = wanted
+        .iter()
+        .zip(&got)
+        .take_while(|(a, b)| tree::diff::key(a) == tree::diff::key(b))
+        .count();
+    // One lost subtree at the end is a missing node like any other.
+    if let (None, [next, rest @ ..]) = (got.get(same), &wanted[same..])
+        && rest.iter().any(|line| line.depth < next.depth)
+    {
+        return vec![Flaw::CutShort.found().detail(Detail::EndsBefore(word(next.label)))];
+    }
+    if same < got.len() && got.iter().all(|line| line.depth == 0) {
+        let labels: HashSet<&str> = expected.nodes().map(Node::label).collect();
+        let (known, other): (Vec<_>, Vec<_>) =
+            actual.nodes().skip(1).partition(|node| labels.contains(node.label()));
+        let has_inner = wanted.iter().any(|line| {
+            line.depth > 0
+                && known.len() > other.len()
+                && got
+                    .get(same)
+                    .is_some_and(|first| text::squeeze(first.label) == text::squeeze(line.label))
+        });
+        if has_inner || (got.len() > 3 && 2 * got.len() > wanted.len()) {
+            return vec![Flaw::Flat.found()];
+        } else if let Some(message) = other.first() {
+            return vec![Flaw::MessageForTree.found().detail(Detail::Wrote(word(message.label())))];
+        }
+    }
+    let mut findings = Vec::new();
+    let gap = |lines: &[outline::Line]| lines.iter().position(|line| line.label.is_empty());
+    if let (None, Some(at)) = (gap(&wanted), gap(&got)) {
+        let line = got[at..].iter().map(|line| word(line.label)).find(|label| !label.is_empty());
+        findings.push(Finding { detail: line.map(Detail::Indented), ..Flaw::Ragged.found() });
+        let mut builder = Builder::default();
+        actual.emit(&mut builder, |node| node.index == 0 || !node.label().is_empty());
+        actual = builder.finish();
+    }
+    walk([&expected, &actual], Notation::Own(names), Vec::new(), findings)
+}
+
+fn walk(
+    trees: [&Tree; 2],
+    notation: Notation,
+    spans: Vec<Span>,
+    findings: Vec<Finding>,
+) -> Vec<Finding> {
+    let [expected, actual] = trees.map(Tree::root);
     let mut walk = Walk {
-        prints,
+        prints: trees.map(|tree| Prints::of(tree, notation.is_standard())),
+        notation,
         spans,
         findings,
-        pending: Vec::new(),
+        pending: vec![Pair { expected, actual, role: Role::Other }],
         lost: Vec::new(),
         extra: Vec::new(),
         work: 0,
     };
-    walk.pending.push(Pair { expected: expected.root(), actual: actual.root(), role: Role::Other });
-    while let Some(pair) = walk.pending.pop().filter(|_| walk.work < WORK_BUDGET) {
+    while let Some(pair) = walk.pending.pop().filter(|_| walk.goes_on()) {
         walk.compare(pair);
     }
     walk.report_unpaired();
@@ -54,6 +120,7 @@ struct Pair<'t> {
 }
 
 struct Walk<'t> {
+    notation: Notation<'t>,
     prints: [Prints; 2],
     /// For each node of the expected tree; none if that is in another dialect.
     spans: Vec<Span>,
@@ -66,6 +133,12 @@ struct Walk<'t> {
 }
 
 impl<'t> Walk<'t> {
+    /// Only what is known of the standard notation can take more than linear time.
+    fn goes_on(&self) -> bool {
+        let has_nothing = self.findings.len() + self.lost.len() + self.extra.len() == 0;
+        self.work < WORK_BUDGET || (has_nothing && !self.notation.is_standard())
+    }
+
     fn report(&mut self, node: Node, finding: Finding) {
         let has_value =
             |found: &Finding| matches!(found.detail, Some(Detail::Grouping { value: Some(_), .. }));
@@ -91,22 +164,26 @@ impl<'t> Walk<'t> {
             inner.map(|&(parent, _, node)| (self.prints[1].exact[node.index], parent)).collect();
         let mut receivers = HashSet::new();
         for (parent, role, node) in lost {
-            let receiver =
-                node.subtree().find_map(|part| arrivals.get(&self.prints[0].exact[part.index]));
-            match receiver.filter(|receiver| {
+            let arrival = |part: Node| arrivals.get(&self.prints[0].exact[part.index]);
+            let is_above = |receiver: &&Node| {
                 receiver.index < parent.index && parent.index < receiver.index + receiver.size()
-            }) {
+            };
+            let receiver = match self.notation {
+                Notation::Standard => node.subtree().find_map(arrival).filter(is_above),
+                Notation::Own(_) => arrival(node),
+            };
+            match receiver {
                 Some(receiver) => {
                     receivers.insert(receiver.index);
-                    self.report(node, flaws::moved(role, parent, *receiver));
+                    self.report(node, self.notation.moved(role, node, parent, *receiver));
                 }
-                None => self.report(node, flaws::missing(role, parent, node)),
+                None => self.report(node, self.notation.missing(role, parent, node)),
             }
         }
         for (parent, position, node) in
             extra.into_iter().filter(|(parent, ..)| !receivers.contains(&parent.index))
         {
-            self.report(parent, flaws::extra(parent, position, node));
+            self.report(parent, self.notation.extra(parent, position, node));
         }
     }
 
@@ -122,12 +199,15 @@ impl<'t> Walk<'t> {
     fn compare(&mut self, pair: Pair<'t>) {
         let Pair { expected, actual, role } = pair;
         self.work += 1;
+        let is_standard = self.notation.is_standard();
         if self.same(expected, actual)
-            || self.regrouped(pair)
-            || self.else_misplaced(pair)
+            || (is_standard && (self.regrouped(pair) || self.else_misplaced(pair)))
             || self.level_differs(pair)
         {
             return;
+        }
+        if !is_standard {
+            return self.compare_labels(expected, actual);
         }
         if roles::is_datum(role, expected)
             && (actual.is_leaf() || role == Role::Marker)
@@ -151,12 +231,51 @@ impl<'t> Walk<'t> {
                 || (is_new_word && (expected.is_leaf() || !actual.is_leaf()))
                 || (expected.is_leaf() && actual.is_leaf() && !roles::is_datum(role, expected))
             {
-                self.report(expected, flaws::wrong_label(expected, actual));
+                self.report(expected, self.notation.wrong_label(expected, actual));
             } else {
                 return self.report(expected, Flaw::Unknown.found());
             }
         }
         self.compare_children(expected, actual);
+    }
+
+    /// Without roles, a node stands for the expected one if its label or its children are alike.
+    fn compare_labels(&mut self, expected: Node<'t>, actual: Node<'t>) {
+        if expected.label() != actual.label() {
+            if self.same_leaves(expected, actual) {
+                return self.report_nesting(expected, actual);
+            }
+            let pairs = || expected.children().zip(actual.children());
+            let renamed = self.notation.wrong_label(expected, actual);
+            let are_alike = expected.size() == actual.size()
+                || pairs().any(|(left, right)| left.label() == right.label())
+                || !matches!(renamed.flaw, Flaw::Renamed { .. });
+            if !are_alike {
+                return self.report(expected, self.notation.other_node([expected, actual]));
+            }
+            self.report(expected, renamed);
+        }
+        self.compare_children(expected, actual);
+    }
+
+    /// For subtrees with the same nodes, names the first that has a parent of another kind.
+    fn report_nesting(&mut self, expected: Node<'t>, actual: Node<'t>) {
+        let edges = |root: Node<'t>| {
+            root.subtree().flat_map(|parent| parent.children().map(move |child| (parent, child)))
+        };
+        let labels = |(parent, child): (Node<'t>, Node<'t>)| (parent.label(), child.label());
+        let [wanted, got] = [expected, actual].map(|root| edges(root).map(labels).counts());
+        let exceeds = |edge, own: &HashMap<_, usize>, other: &HashMap<_, _>| {
+            own.get(&labels(edge)) > other.get(&labels(edge))
+        };
+        let spare = edges(actual).filter(|&edge| exceeds(edge, &got, &wanted));
+        let receivers: HashMap<_, _> =
+            spare.map(|(parent, child)| (child.label(), parent)).collect();
+        let mut lost = edges(expected).filter(|&edge| exceeds(edge, &wanted, &got));
+        let finding = lost.find_map(|(parent, child)| {
+            Some(self.notation.moved(Role::Other, child, parent, *receivers.get(child.label())?))
+        });
+        self.report(expected, finding.unwrap_or_else(|| self.notation.misnested(expected)));
     }
 
     /// Handles two expressions with the same operators in the same order.
@@ -216,18 +335,18 @@ impl<'t> Walk<'t> {
         if let Some(inner) = only_child(actual).filter(|&inner| {
             self.same(expected, inner) || (differ && stands_for(self, expected, inner))
         }) {
-            self.report(expected, flaws::invented_level(actual));
+            self.report(expected, self.notation.invented_level(actual));
             self.pending.push(Pair { actual: inner, ..pair });
             return true;
         }
         if let Some(inner) = only_child(expected).filter(|&inner| {
             self.same(inner, actual) || (differ && stands_for(self, inner, actual))
         }) {
-            self.report(expected, flaws::lost_level(expected));
+            self.report(expected, self.notation.lost_level(expected));
             self.pending.push(Pair {
                 expected: inner,
                 actual,
-                role: roles::of(expected, 0, inner),
+                role: self.notation.role(expected, 0, inner),
             });
             return true;
         }
@@ -235,23 +354,17 @@ impl<'t> Walk<'t> {
     }
 
     fn compare_children(&mut self, expected: Node<'t>, actual: Node<'t>) {
-        let [wanted, mut got] = [expected, actual].map(|node| node.children().collect::<Vec<_>>());
+        let [mut wanted, mut got] =
+            [expected, actual].map(|node| node.children().collect::<Vec<_>>());
         self.work += wanted.len() + got.len();
-        if let Some(inner) = self.dissolved_block(&wanted, &got) {
-            return self.report(inner, flaws::lost_level(inner));
+        let is_standard = self.notation.is_standard();
+        if is_standard && let Some(inner) = self.dissolved_block(&wanted, &got) {
+            return self.report(inner, self.notation.lost_level(inner));
         }
-        let mut pairings = match self.permutation(&wanted, &got) {
-            Some(order) => {
-                self.report(expected, flaws::order(expected, &order));
-                order
-                    .into_iter()
-                    .enumerate()
-                    .map(|(left, right)| Pairing::Both(left, right))
-                    .collect()
-            }
-            None => Vec::new(),
-        };
-        if pairings.is_empty() {
+        let pairings = if let Some(order) = self.permutation(&wanted, &got) {
+            self.report(expected, self.notation.order(expected, &order));
+            order.into_iter().enumerate().map(|(left, right)| Pairing::Both(left, right)).collect()
+        } else if is_standard {
             // `[call [f] [1] [2]]`: a list's items are there, but not the list.
             let is_flattened = |&at: &usize| {
                 let items = wanted[at].children();
@@ -265,17 +378,27 @@ impl<'t> Walk<'t> {
             if let Some(at) =
                 (0..wanted.len()).filter(|_| got.len() > wanted.len()).find(is_flattened)
             {
-                self.report(wanted[at], flaws::lost_level(wanted[at]));
+                self.report(wanted[at], self.notation.lost_level(wanted[at]));
                 got.drain(at..at + wanted[at].children().count());
                 let rest = (0..wanted.len()).filter(|&position| position != at);
-                pairings = rest.zip(0..).map(|(left, right)| Pairing::Both(left, right)).collect();
+                rest.zip(0..).map(|(left, right)| Pairing::Both(left, right)).collect()
             } else {
-                pairings = align::children(&wanted, &got, &self.prints, &mut self.work);
+                align::children(&wanted, &got, &self.prints, &mut self.work)
             }
-        }
+        } else {
+            let sizes = |nodes: &[Node]| nodes.iter().map(|node| node.size()).collect_vec();
+            if self.same_leaves(expected, actual) && sizes(&wanted) != sizes(&got) {
+                return self.report_nesting(expected, actual);
+            } else if let Some(lost) = open_up(&mut wanted, &got) {
+                self.report(lost, self.notation.lost_level(lost));
+            } else if let Some(invented) = open_up(&mut got, &wanted) {
+                self.report(expected, self.notation.invented_level(invented));
+            }
+            align::around_equals(&wanted, &got, &self.prints, &mut self.work)
+        };
         let mut below = Vec::new();
         for pairing in pairings {
-            let role = |position: usize| roles::of(expected, position, wanted[position]);
+            let role = |position: usize| self.notation.role(expected, position, wanted[position]);
             match pairing {
                 Pairing::Both(left, right) => below.push(Pair {
                     expected: wanted[left],
@@ -323,4 +446,24 @@ impl<'t> Walk<'t> {
             .then(|| by(|prints| &prints.unordered).or_else(|| by(|prints| &prints.leaves)))??;
         (!order.is_sorted()).then_some(order)
     }
+}
+
+/// Puts the children of one kind of node in its place, if that gives the labels of `others`.
+fn open_up<'t>(nodes: &mut Vec<Node<'t>>, others: &[Node]) -> Option<Node<'t>> {
+    let pairs = nodes.iter().zip(others).take_while(|(node, other)| node.label() == other.label());
+    let same = pairs.count();
+    // A list that holds a list differs only after its first item.
+    let candidates = nodes[same.saturating_sub(1)..].iter().take(2).filter(|node| !node.is_leaf());
+    let open = |&level: &Node<'t>| {
+        let parts = |&node: &Node<'t>| {
+            let is_opened = node.label() == level.label() && !node.is_leaf();
+            if is_opened { node.children().collect() } else { vec![node] }
+        };
+        (level, nodes.iter().flat_map(parts).collect_vec())
+    };
+    let fits =
+        |nodes: &[Node]| nodes.iter().map(|it| it.label()).eq(others.iter().map(|it| it.label()));
+    let (level, opened) = candidates.map(open).find(|(_, opened)| !fits(nodes) && fits(opened))?;
+    *nodes = opened;
+    Some(level)
 }
