@@ -1,6 +1,6 @@
 //! Whether a run ended normally.
 
-use crate::process::{Ending, Limit, OutFile, Run};
+use crate::process::{Ending, Limit, Run};
 use crate::record::Death;
 
 const FILE_TOO_LARGE: i32 = 25;
@@ -15,12 +15,8 @@ pub fn of(run: &Run) -> Option<Death> {
         (Ending::Signalled(signal), _) => Some(signal),
         (Ending::Exited(status), _) => Some(status - 128).filter(|n| SHOWN_BY_STATUS.contains(n)),
     };
-    match (signal, run.ending) {
-        (Some(FILE_TOO_LARGE), _) => Some(Death::Exceeded(Limit::Output)),
-        (Some(signal), _) => Some(Death::Signal(signal)),
-        (None, Ending::Exited(status @ (126 | 127))) if run.out_file == OutFile::Missing => {
-            Some(Death::NotStarted(status))
-        }
-        _ => None,
-    }
+    signal.map(|signal| match signal {
+        FILE_TOO_LARGE => Death::Exceeded(Limit::Output),
+        signal => Death::Signal(signal),
+    })
 }

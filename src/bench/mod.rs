@@ -8,6 +8,7 @@ mod kept;
 pub mod program;
 pub mod runner;
 mod series;
+pub mod shell;
 mod shortcut;
 pub mod spim;
 mod trusted;
@@ -15,7 +16,7 @@ mod warm_up;
 
 use std::ffi::OsString;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use program::Program;
@@ -23,7 +24,7 @@ use runner::Runner;
 pub use series::side_by_side;
 pub use trusted::{Trusted, Unusable};
 
-use crate::process::{Confinement, Ending, Error, Job, Limits, Patience, Run, Sandbox};
+use crate::process::{Confinement, Error, Job, Limits, Patience, Run, Sandbox};
 use crate::record::{Death, Reply, Simulation, StatedLimits, Test};
 use crate::text;
 
@@ -64,8 +65,6 @@ struct Habits {
     /// CPU time of the slowest run that finished, in microseconds.
     slowest: AtomicU64,
     banner: spim::Banner,
-    /// A stray last line such as `pause` gives every run the status of a missing command.
-    has_stray_status: AtomicBool,
 }
 
 impl<'a> Bench<'a> {
@@ -93,15 +92,6 @@ impl<'a> Bench<'a> {
 
     pub fn is_overdue(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() > deadline)
-    }
-
-    /// Whether a run has ended with status 126 or 127 although the parser wrote something.
-    pub fn has_stray_status(&self) -> bool {
-        self.habits.has_stray_status.load(Relaxed)
-    }
-
-    pub fn expect_stray_status(&self, is_expected: bool) {
-        self.habits.has_stray_status.fetch_or(is_expected, Relaxed);
     }
 
     /// `None` is the full limit.
@@ -209,13 +199,7 @@ impl<'a> Session<'a> {
             }
         };
         let run = engine.run(&test.source, patience)?;
-        if matches!(run.ending, Ending::Exited(126 | 127)) && !text::is_blank(run.output()) {
-            habits.has_stray_status.store(true, Relaxed);
-        }
-        let death = match death::of(&run) {
-            Some(Death::NotStarted(_)) if habits.has_stray_status.load(Relaxed) => None,
-            death => death,
-        };
+        let death = death::of(&run);
         if !matches!(death, Some(Death::Exceeded(_))) {
             habits.slowest.fetch_max((run.cpu_seconds * 1e6) as u64 + 1, Relaxed);
         }

@@ -80,6 +80,10 @@ impl Program {
         let Some(assignment) = assignment else { return self };
         let line = format!("{assignment}exec \"$@\"");
         let shell = ["bash", "-c", &line, "bash"].map(OsString::from);
-        Self { through_bash: [&shell, &self.through_bash[..]].concat(), direct: None, ..self }
+        // The hand-in's own executable is not looked for on any PATH.
+        let is_own =
+            |command: &Vec<OsString>| command.len() == 1 && Path::new(&command[0]).starts_with(".");
+        let direct = self.direct.clone().filter(is_own);
+        Self { through_bash: [&shell, &self.through_bash[..]].concat(), direct, ..self }
     }
 }

@@ -1,7 +1,5 @@
 //! Scripts that only start a parser. Doing that without bash halves the time of a run.
 
-use itertools::Itertools;
-
 /// What may stand before the command without changing what it does.
 const PRELUDES: [&str; 4] =
     ["cd $(dirname $0)", "cd `dirname $0`", "cd $(dirname ${BASH_SOURCE[0]})", "cd ."];
@@ -48,11 +46,6 @@ pub fn command(script: &str) -> Option<Vec<&str>> {
         && command.iter().all(is_literal)
         && lines.all(|line| ENDINGS.contains(&line)))
     .then(|| command.to_vec())
-}
-
-/// The executable in the submission's folder, if starting that is all that a script does.
-pub fn own_executable(script: &str) -> Option<&str> {
-    command(script)?.into_iter().exactly_one().ok().filter(|path| path.starts_with("./"))
 }
 
 fn is_prelude(line: &str) -> bool {

@@ -45,8 +45,6 @@ pub enum Defect {
     NoRunScript,
     #[error("does not build:\n{0}\n")]
     NotBuilt(String),
-    #[error("cannot be started: {0}")]
-    NotStarted(String),
     #[error("accepts no program at all{}", if .0.is_empty() { String::new() } else { format!(" ({})", .0) })]
     AcceptsNothing(String),
     #[error(

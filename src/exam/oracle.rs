@@ -70,9 +70,6 @@ impl Oracle {
     pub(super) fn read(&self, asked: &Test, reply: Reply) -> Result<Result<Test, Death>, Error> {
         let exceeded = reply.simulation.as_ref().and_then(|run| run.exceeded).map(Death::Exceeded);
         match reply.death.clone().or(exceeded) {
-            Some(Death::NotStarted(_)) => {
-                Err(self.broken(Defect::NotStarted(text::brief(reply.run.stderr.trim(), 300))))
-            }
             Some(death) => Ok(Err(death)),
             None => Ok(Ok(self.contract.answered_by(asked, &reply))),
         }

@@ -21,7 +21,7 @@ use crate::exam::Oracle;
 use crate::files::{self, FileError};
 use crate::locate::{Extra, Extras};
 use crate::process::{Confinement, Tier, folders};
-use crate::record::{Key, Record};
+use crate::record::{Key, Record, Rung};
 
 /// The file with the reference's replies to experiments.
 pub const REFERENCE: &str = "reference";
@@ -148,8 +148,11 @@ impl Entry {
         (mark? == self.mark?).then_some(record)
     }
 
+    /// `None` for the record of a lenient build: which build counts depends on all the cases, so
+    /// the choice is made again from the start.
     pub fn build(&self, record: &Record, confinement: &Confinement) -> Option<Built> {
-        let program = self.restore(PLAIN, confinement)?;
+        let is_plain = record.build.rung == Rung::Plain;
+        let program = is_plain.then(|| self.restore(PLAIN, confinement))??;
         Some(Built { record: record.build.clone(), program: Ok(program) })
     }
 
@@ -212,7 +215,7 @@ impl Entry {
                 .iter()
                 .try_for_each(|plain| self.keep(plain, &self.folder.join(PLAIN)))?;
         }
-        for (extra, program) in extras {
+        for (extra, program) in extras.iter().filter(|_| record.build.rung == Rung::Plain) {
             let folder = self.folder.join(extra.to_string());
             if !self.is_whole(&folder) {
                 self.keep(program, &folder)?;

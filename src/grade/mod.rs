@@ -8,6 +8,7 @@ mod carry;
 pub mod combine;
 mod current;
 mod entrants;
+mod explain;
 mod fixes;
 mod marking;
 mod plan;
@@ -18,6 +19,7 @@ mod run;
 pub mod similar;
 pub mod sitting;
 mod succession;
+mod tested;
 
 use std::path::PathBuf;
 

@@ -88,14 +88,13 @@ fn submission(
 ) -> Result<Probed, exam::Error> {
     let mut candidate = Candidate::new(hand_in);
     sitting.start(&mut candidate)?;
-    let Candidate { record, built, .. } = &candidate;
-    let program = built.as_ref().and_then(|built| built.program.as_ref().ok());
+    let (record, program) = (&candidate.record, candidate.program());
     let Some(program) = program.filter(|_| record.stop().is_none()) else {
         let stop = record.stop().map_or(&Note::Empty, |stop| &stop.note);
         return Ok(Probed::stopped(&hand_in.name, stop));
     };
     let start = Instant::now();
-    let bench = &sitting.bench(program, record);
+    let bench = &sitting.bench(program, &record.build);
     let hunt = probe::hunt(bench, supply, budget)?;
     let (Sitting { oracle, confinement, .. }, mut located) = (*sitting, Located::default());
     if sitting.locates {

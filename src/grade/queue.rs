@@ -13,12 +13,13 @@ use rayon::prelude::*;
 use super::cache::{Cache, Entry};
 use super::similar;
 use super::sitting::{Candidate, Sitting, Turn};
+use super::tested::TestedBuild;
 use crate::bench::side_by_side;
 use crate::exam::Error;
 use crate::files::{self, FileError};
 use crate::process::{self, interrupt};
 use crate::progress::Step;
-use crate::record::{Note, Proof, Record, Status, Stop};
+use crate::record::{Note, Record, Rung, SourceFile, Status, Stop};
 use crate::submission::HandIn;
 
 /// Which records of earlier runs are used.
@@ -50,8 +51,8 @@ impl<'a> Entrant<'a> {
 struct Task<'a> {
     entrant: &'a Entrant<'a>,
     candidate: Candidate<'a>,
-    /// Whether the build came from the cache.
-    is_restored: bool,
+    /// Given if the plain build came from the cache.
+    restored_sources: Option<Vec<SourceFile>>,
 }
 
 /// Calls `finished` for each entrant, until all are done or an interrupt is requested. The error is
@@ -63,12 +64,13 @@ pub fn work_through<'a>(
     finished: &(dyn Fn(&Entrant, &Record) + Sync),
 ) -> Result<(), FileError> {
     // All that still holds is taken up first, so that an interrupt cannot lose it.
+    let basis = sitting.basis();
     let recall = |&entrant: &&'a Entrant<'a>| {
         let is_wanted = |record: &Record| reuse == Reuse::All || record.status() == Status::Graded;
         let record =
             (reuse != Reuse::Nothing).then(|| entrant.entry.record()).flatten().filter(is_wanted);
         match record {
-            Some(record) if sitting.is_covered_by(&record) => {
+            Some(record) if sitting.is_covered_by(&record, basis) => {
                 finished(entrant, &record);
                 Either::Left(())
             }
@@ -91,14 +93,13 @@ pub fn work_through<'a>(
     let (gives_way, hanging) = (open.len() > 1, Mutex::new(Vec::new()));
     in_turn(open, |(entrant, record)| {
         let mut task =
-            Task { entrant, candidate: Candidate::new(entrant.hand_in), is_restored: false };
-        // Without its build a record cannot go on, as that may have had remedies.
-        if let Some(mut record) = record
+            Task { entrant, candidate: Candidate::new(entrant.hand_in), restored_sources: None };
+        if let Some(record) = record
             && let Some(built) = entrant.entry.build(&record, sitting.confinement)
         {
-            drop_orphaned_proofs(&mut record, sitting);
-            (task.candidate.record, task.candidate.built, task.is_restored) =
-                (record, Some(built), true);
+            let plain = TestedBuild::new(built, record.outcomes);
+            task.candidate.builds.insert(Rung::Plain, plain);
+            task.restored_sources = Some(record.sources);
             if sitting.locates {
                 task.candidate.extras = entrant.entry.extras(sitting.confinement);
             }
@@ -110,17 +111,6 @@ pub fn work_through<'a>(
     })?;
     let hanging = hanging.into_inner().unwrap_or_else(PoisonError::into_inner);
     in_turn(hanging, |mut task| task.sit(sitting, false, finished).map(drop))
-}
-
-/// A proof from a case that was since edited may have an answer that no longer holds, or show a
-/// program that is hidden now. The failures that it explained get another turn.
-fn drop_orphaned_proofs(record: &mut Record, sitting: &Sitting) {
-    let (cases, diagnosis) = (sitting.cases, &mut record.diagnosis);
-    let is_orphan = |proof: &mut Proof| cases.iter().all(|case| case.key != proof.origin.0);
-    if diagnosis.proofs.extract_if(.., is_orphan).count() > 0 {
-        let members = diagnosis.proofs.iter().flat_map(|proof| &proof.members);
-        diagnosis.examined = members.map(|(key, _)| *key).collect();
-    }
 }
 
 fn in_turn<T: Send>(
@@ -159,21 +149,19 @@ impl Task<'_> {
         gives_way: bool,
         finished: &(dyn Fn(&Entrant, &Record) + Sync),
     ) -> Result<Turn, FileError> {
-        let remedies = self.candidate.record.build.remedies.len();
         match sitting.sit(&mut self.candidate, gives_way) {
             Ok(Turn::GaveWay) => return Ok(Turn::GaveWay),
             Ok(Turn::Finished) => {
-                let Candidate { record, built, extras, .. } = &mut self.candidate;
+                let Candidate { record, builds, extras, .. } = &mut self.candidate;
                 let wanted: HashSet<_> = sitting.cases.iter().map(|case| case.key).collect();
                 record.outcomes.retain(|key, _| wanted.contains(key));
-                record.diagnosis.examined.retain(|key| wanted.contains(key));
-                if !self.is_restored || record.sources.is_empty() {
-                    let spool = sitting.confinement.scratch().ok();
-                    record.sources = similar::sources_of(self.entrant.hand_in, spool);
-                }
+                let is_restored = self.restored_sources.is_some();
+                record.sources = self.restored_sources.take().unwrap_or_else(|| {
+                    similar::sources_of(self.entrant.hand_in, sitting.confinement.scratch().ok())
+                });
                 finished(self.entrant, record);
-                let is_fresh = !self.is_restored || record.build.remedies.len() != remedies;
-                self.entrant.entry.store(record, built.as_ref().filter(|_| is_fresh), extras)?;
+                let plain = builds.get(&Rung::Plain).filter(|_| !is_restored);
+                self.entrant.entry.store(record, plain.map(|plain| &plain.built), extras)?;
             }
             Err(Error::Process(process::Error::Interrupted)) => {}
             // A fault of the machine leaves that submission for review, and stops no other.

@@ -1,22 +1,25 @@
 //! One hand-in, from its files to its record: build it, run the cases, and find out why any fail.
+//!
+//! The steps are the same in every run. All that an earlier run can add is the plain build and
+//! its outcomes, each of which depends only on the build, the case and the limits.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use itertools::Itertools;
+use strum::IntoEnumIterator;
 
-use crate::bench::build::{self, Built, Rescue, Trial};
+use super::tested::{Cases, TestedBuild};
+use crate::bench::Bench;
+use crate::bench::build::{self, Built, blame};
 use crate::bench::program::Program;
-use crate::bench::{Bench, Pace};
-use crate::diagnose::{self, Tried};
 use crate::exam::{Error, Oracle, Specimen};
-use crate::locate::{self, Extras, Subject};
-use crate::process::{self, Confinement};
+use crate::locate::Extras;
+use crate::process::{self, Confinement, Ending};
 use crate::progress::Progress;
-use crate::record::{Death, Listing, Note, Outcomes, Record, Status, Stop, Verdict};
+use crate::record::{Build, Key, Note, Outcomes, Record, Rung, Setback, Status, Stop};
 use crate::submission::HandIn;
-
-type Cases<'a> = &'a [Arc<Specimen>];
 
 /// What is the same for every hand-in of a run.
 #[derive(Clone, Copy)]
@@ -35,283 +38,222 @@ pub struct Sitting<'a> {
 pub struct Candidate<'a> {
     pub hand_in: &'a HandIn,
     pub record: Record,
-    pub built: Option<Built>,
+    /// Those that have been made. The record is that of one of them.
+    pub builds: BTreeMap<Rung, TestedBuild>,
     pub extras: Extras,
 }
 
 #[derive(PartialEq, Eq)]
 pub enum Turn {
     Finished,
-    /// It hangs, and has made room for the others.
+    /// A run had to be waited out, so the rest is put off until the other hand-ins are done.
     GaveWay,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Goal {
-    Start,
-    Grade { gives_way: bool },
 }
 
 impl<'a> Candidate<'a> {
     pub fn new(hand_in: &'a HandIn) -> Self {
-        Self { hand_in, record: Record::default(), built: None, extras: Extras::new() }
+        Self { hand_in, record: Record::default(), builds: BTreeMap::new(), extras: Extras::new() }
     }
 
-    fn start_over(&mut self, built: Built) {
-        let unbuilt = built.program.as_ref().err().cloned();
-        self.record = Record { build: built.record.clone(), unbuilt, ..Record::default() };
-        (self.built, self.extras) = (Some(built), Extras::new());
+    /// The build that is graded.
+    pub fn program(&self) -> Option<&Program> {
+        self.builds.get(&self.record.build.rung)?.built.program.as_ref().ok()
     }
-}
 
-fn tried(record: &Record, cases: Cases) -> Vec<Tried> {
-    let tried = |case: &Arc<Specimen>| {
-        Some(Tried { specimen: case.clone(), outcome: record.outcomes.get(&case.key)?.clone() })
-    };
-    cases.iter().filter_map(tried).collect()
-}
+    /// Makes the record that of this build. What was found out about another does not carry over.
+    fn settle_on(&mut self, rung: Rung, cases: Cases) {
+        let Some(TestedBuild { built, outcomes, .. }) = self.builds.get(&rung) else { return };
+        if rung != self.record.build.rung {
+            (self.record, self.extras) = (Record::default(), Extras::new());
+        }
+        let record = &mut self.record;
+        (record.build, record.outcomes) = (built.record.clone(), outcomes.clone());
+        record.unbuilt = built.program.as_ref().err().cloned();
+        if rung != Rung::Plain && self.builds[&rung].starts(cases) {
+            let setback = self.setback(cases);
+            self.record.build.notes.push(Note::Lenient { setback });
+        }
+    }
 
-fn has_answered(outcomes: &Outcomes, cases: Cases) -> bool {
-    let attempt = |case: &Arc<Specimen>| outcomes.get(&case.key)?.attempt;
-    let has_assembly = |case: &Arc<Specimen>| {
-        outcomes
-            .get(&case.key)
-            .is_some_and(|outcome| outcome.assembly().is_some_and(Listing::loads))
-    };
-    cases.iter().filter_map(attempt).any(|attempt| attempt.is_recognisable)
-        || cases.iter().any(has_assembly)
-}
-
-fn valid_passes(outcomes: &Outcomes, cases: Cases) -> usize {
-    let passed =
-        |case: &&Arc<Specimen>| outcomes.get(&case.key).is_some_and(|outcome| outcome.passed());
-    cases.iter().filter(|case| case.test.valid).filter(passed).count()
+    /// What was wrong with the plain build.
+    fn setback(&self, cases: Cases) -> Setback {
+        let plain = &self.builds[&Rung::Plain];
+        match blame::first_errors(&plain.built.record.log).into_iter().next() {
+            Some(error) => Setback::Error(error),
+            None if plain.is_silent(cases) => Setback::Silence,
+            None => Setback::Failures(plain.doubtful(cases).len()),
+        }
+    }
 }
 
 impl Sitting<'_> {
-    /// Runs whatever the record lacks.
-    pub fn sit(&self, candidate: &mut Candidate, gives_way: bool) -> Result<Turn, Error> {
-        if self.run_cases(candidate, Goal::Grade { gives_way })? == Turn::GaveWay {
-            return Ok(Turn::GaveWay);
-        }
-        let Candidate { hand_in, record, built: Some(built), extras } = candidate else {
-            return Ok(Turn::Finished);
-        };
-        if let (Ok(program), Status::Graded) = (&built.program, record.status()) {
-            self.diagnose(&self.bench(program, record), record, self.cases)?;
-        }
-        if record.status() != Status::NeedsReview {
-            self.try_repairs(built, record)?;
-        }
-        if let (Ok(program), Status::Graded, true) = (&built.program, record.status(), self.locates)
-        {
-            let (bench, cases) = (self.bench(program, record), tried(record, self.cases));
-            let Record { build, diagnosis, located, .. } = record;
-            let Self { oracle, confinement, .. } = *self;
-            let subject = Subject {
-                hand_in,
-                build,
-                program,
-                bench: &bench,
-                cases: &cases,
-                diagnosis,
-                oracle,
-                confinement,
-            };
-            locate::extend(located, extras, &subject)?;
-        }
-        Ok(Turn::Finished)
+    /// The cases in an order that no name has a say in, visible ones first.
+    fn ordered(&self) -> Vec<Arc<Specimen>> {
+        self.cases.iter().cloned().sorted_by_key(|case| (case.is_hidden, case.key)).collect()
     }
 
-    /// Whether nothing is left to run.
-    pub fn is_covered_by(&self, record: &Record) -> bool {
-        let is_examined = |case: &Arc<Specimen>| record.outcomes.contains_key(&case.key);
-        let is_located = || {
-            let cases = tried(record, self.cases);
-            record.stop().is_some()
-                || locate::open(&record.diagnosis, &cases, &record.located).is_empty()
-        };
-        record.unbuilt.is_some()
-            || (self.cases.iter().all(is_examined) && (!self.locates || is_located()))
+    /// Stands for all that a record depends on, other than the hand-in, the machine and the oracle.
+    pub fn basis(&self) -> Key {
+        let cases = self.cases.iter().map(|case| (case.is_hidden, case.key)).sorted();
+        Key::of(&cases.collect_vec())
+    }
+
+    /// Whether a fresh run would come to this very record.
+    pub fn is_covered_by(&self, record: &Record, basis: Key) -> bool {
+        record.basis == Some(basis) && (record.was_located || !self.locates)
+    }
+
+    /// Runs whatever the builds lack, and makes the record anew.
+    pub fn sit(&self, candidate: &mut Candidate, gives_way: bool) -> Result<Turn, Error> {
+        candidate.record = Record::default();
+        let all = self.ordered();
+        let visible = &all[..all.partition_point(|case| !case.is_hidden)];
+        // Visible cases are run and explained before any hidden one is shown to the submission.
+        // Whatever a sandbox lets through, no hidden input can then reach the feedback.
+        let mut explained = None;
+        for cases in [visible, &all].into_iter().dedup_by(|a, b| a.len() == b.len()) {
+            let share = cases.len() as f64 / all.len() as f64;
+            let until = |end: Instant| {
+                Instant::now() + end.saturating_duration_since(Instant::now()).mul_f64(share)
+            };
+            let stage = Sitting { cases, deadline: self.deadline.map(until), ..*self };
+            if stage.choose_build(candidate, gives_way)? == Turn::GaveWay {
+                return Ok(Turn::GaveWay);
+            }
+            let rung = candidate.record.build.rung;
+            if cases.len() < all.len() && candidate.builds[&rung].answers(cases) {
+                stage.diagnose(candidate)?;
+                explained = Some(rung);
+            }
+        }
+
+        let whole = Sitting { cases: &all, ..*self };
+        whole.check_steadiness(candidate)?;
+        whole.triage(candidate)?;
+        if candidate.record.status() == Status::Graded && candidate.record.packaging.is_none() {
+            if visible.len() < all.len() && explained != Some(candidate.record.build.rung) {
+                Sitting { cases: visible, ..*self }.diagnose(candidate)?;
+            }
+            whole.diagnose(candidate)?;
+            whole.locate(candidate)?;
+        }
+        (candidate.record.basis, candidate.record.was_located) = (Some(self.basis()), self.locates);
+        Ok(Turn::Finished)
     }
 
     /// Gets the hand-in ready for questions. The cases only show whether it starts.
     pub fn start(&self, candidate: &mut Candidate) -> Result<(), Error> {
-        self.run_cases(candidate, Goal::Start).map(drop)
+        match self.choose_build(candidate, true)? {
+            Turn::Finished => self.triage(candidate),
+            Turn::GaveWay => Ok(()),
+        }
     }
 
-    /// Builds the hand-in and runs the cases, again if a remedy makes it start.
-    fn run_cases(&self, candidate: &mut Candidate, goal: Goal) -> Result<Turn, Error> {
-        if candidate.built.is_none() {
-            match build::prepare(candidate.hand_in, self.confinement) {
-                Err(process::Error::Interrupted) if self.deadline.is_some() => {
-                    candidate.record.unbuilt = Some(Stop::not_built(Note::BuildOutOfTime));
+    /// Climbs the ladder of builds for as long as this machine may be to blame for a failure, and
+    /// settles on the best. Even after an error, the record has the outcomes so far.
+    fn choose_build(&self, candidate: &mut Candidate, gives_way: bool) -> Result<Turn, Error> {
+        let mut best = Rung::Plain;
+        let turn = self.climb(candidate, &mut best, gives_way);
+        candidate.settle_on(best, self.cases);
+        turn
+    }
+
+    fn climb(
+        &self,
+        candidate: &mut Candidate,
+        best: &mut Rung,
+        gives_way: bool,
+    ) -> Result<Turn, Error> {
+        for rung in Rung::iter() {
+            // Only where the build may have mended a doubtful case is it worth all the cases.
+            let doubtful = match candidate.builds.get(best).filter(|_| rung != Rung::Plain) {
+                Some(so_far) if is_beyond_help(&so_far.built) => break,
+                Some(so_far) if !so_far.is_silent(self.cases) => {
+                    match so_far.doubtful(self.cases) {
+                        cases if cases.is_empty() || rung > Rung::Lenient => break,
+                        cases => Some(cases),
+                    }
                 }
-                built => candidate.start_over(built?),
-            }
-        }
-        // Visible cases are run and explained before any hidden one is shown to the submission.
-        // Whatever a sandbox lets through, no hidden input can then reach the feedback.
-        let (hidden, visible): (Vec<_>, Vec<_>) =
-            self.cases.iter().cloned().partition(|case| case.is_hidden);
-        for may_rescue in [true, false] {
-            let Candidate { record, built: Some(Built { program: Ok(program), .. }), .. } =
-                candidate
-            else {
-                break;
+                _ => None,
             };
-            let mut bench = self.bench(program, record);
-            for (cases, is_visible) in [(&visible, true), (&hidden, false)] {
-                let share =
-                    if is_visible { visible.len() as f64 / self.cases.len() as f64 } else { 1.0 };
-                bench.deadline = self.deadline.map(|end| {
-                    Instant::now() + end.saturating_duration_since(Instant::now()).mul_f64(share)
-                });
-                let gives_way = goal != Goal::Grade { gives_way: false };
-                let is_whole =
-                    self.ask(&bench, cases, &mut record.outcomes, gives_way, self.progress);
-                record.has_stray_status = bench.has_stray_status();
-                if !is_whole? && gives_way {
-                    return Ok(Turn::GaveWay);
-                }
-                if goal != Goal::Start && is_visible && has_answered(&record.outcomes, cases) {
-                    self.diagnose(&bench, record, cases)?;
+            if !candidate.builds.contains_key(&rung) {
+                let Some(built) = self.build(candidate.hand_in, rung)? else { continue };
+                candidate.builds.insert(rung, TestedBuild::new(built, Outcomes::new()));
+            }
+            let Some(tested) = candidate.builds.get_mut(&rung) else { continue };
+            let progress = if rung == Rung::Plain { self.progress } else { &() };
+            if let Some(cases) = &doubtful {
+                Sitting { cases, progress, ..*self }.test(tested, false)?;
+                let fails = |case: &Arc<Specimen>| {
+                    tested.outcomes.get(&case.key).is_none_or(|it| !it.verdict.ended_normally())
+                };
+                if cases.iter().all(fails) {
+                    break;
                 }
             }
-            let was_denied = record
-                .outcomes
-                .values()
-                .flat_map(|outcome| &outcome.failure)
-                .any(|failure| failure.was_denied);
-            record.packaging = was_denied.then(|| Stop::review(Note::DeniedTmp));
-            if was_denied
-                || has_answered(&record.outcomes, self.cases)
-                || !may_rescue
-                || !self.rescue(candidate)?
-            {
-                break;
+            if !(Sitting { progress, ..*self }).test(tested, gives_way)? && gives_way {
+                return Ok(Turn::GaveWay);
+            }
+            if !tested.answers(self.cases) && tested.trial.is_none() {
+                tested.trial = self.experiment(&tested.built, |lab| lab.unmuted())?;
+            }
+            let [new, old] = [rung, *best].map(|rung| candidate.builds[&rung].rank(self.cases));
+            // If neither starts, the lenient build has got further, to the student's own error.
+            if new > old || (rung == Rung::Lenient && !old.0) {
+                *best = rung;
             }
         }
         Ok(Turn::Finished)
     }
 
-    pub fn bench<'b>(&'b self, program: &'b Program, record: &Record) -> Bench<'b> {
-        let mut bench =
-            Bench::new(program, record.build.is_native, self.confinement, self.oracle.limits);
-        bench.expect_stray_status(record.has_stray_status);
+    fn build(&self, hand_in: &HandIn, rung: Rung) -> Result<Option<Built>, Error> {
+        match build::on_rung(hand_in, rung, self.confinement) {
+            Err(process::Error::Interrupted) if self.deadline.is_some() && rung == Rung::Plain => {
+                let program = Err(Stop::not_built(Note::BuildOutOfTime));
+                Ok(Some(Built { record: Build::default(), program }))
+            }
+            built => Ok(built?),
+        }
+    }
+
+    pub fn bench<'b>(&'b self, program: &'b Program, build: &Build) -> Bench<'b> {
+        let mut bench = Bench::new(program, build.is_native, self.confinement, self.oracle.limits);
         bench.deadline = self.deadline;
         bench.simulates = self.oracle.contract.phase.runs_programs();
         bench
     }
 
+    fn test(&self, tested: &mut TestedBuild, gives_way: bool) -> Result<bool, Error> {
+        let TestedBuild { built: Built { record, program: Ok(program) }, outcomes, .. } = tested
+        else {
+            return Ok(true);
+        };
+        self.ask(&self.bench(program, record), outcomes, gives_way)
+    }
+
     /// Runs the cases that have no outcome yet, and says whether all have one now.
-    fn ask(
+    pub(super) fn ask(
         &self,
         bench: &Bench,
-        cases: Cases,
         outcomes: &mut Outcomes,
         gives_way: bool,
-        progress: &dyn Progress,
     ) -> Result<bool, Error> {
-        let had_stray_status = bench.has_stray_status();
-        let open = cases.iter().filter(|case| !outcomes.contains_key(&case.key));
+        let open = self.cases.iter().filter(|case| !outcomes.contains_key(&case.key));
         let open = open.unique_by(|case| case.key).collect_vec();
         let shared = Mutex::new(&mut *outcomes);
-        bench.ask_all(
-            &open.iter().map(|case| &case.test).collect_vec(),
-            gives_way,
-            &|position, reply| {
-                let outcome = self.oracle.contract.judge(&open[position].test, &reply);
-                shared
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .insert(open[position].key, outcome.into());
-                progress.advance(1);
-            },
-        )?;
-        if bench.has_stray_status() && !had_stray_status {
-            outcomes.retain(|_, outcome| outcome.verdict != Verdict::NotRun);
-            return self.ask(bench, cases, outcomes, gives_way, &());
-        }
-        Ok(cases.iter().all(|case| outcomes.contains_key(&case.key)))
+        let tests = open.iter().map(|case| &case.test).collect_vec();
+        bench.ask_all(&tests, gives_way, &|position, reply| {
+            let outcome = self.oracle.contract.judge(tests[position], &reply);
+            let mut outcomes = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            outcomes.insert(open[position].key, outcome.into());
+            self.progress.advance(1);
+        })?;
+        Ok(self.cases.iter().all(|case| outcomes.contains_key(&case.key)))
     }
+}
 
-    fn diagnose(&self, bench: &Bench, record: &mut Record, cases: Cases) -> Result<(), Error> {
-        let tried = tried(record, cases);
-        let runs = diagnose::budget(cases.len(), bench.is_native);
-        diagnose::extend(&mut record.diagnosis, &tried, bench, self.oracle, runs)
-    }
-
-    /// The smallest valid case that failed without hanging, a visible one if there is one.
-    fn failed_case(&self, outcomes: &Outcomes) -> Option<&Arc<Specimen>> {
-        let is_failure = |verdict| ![Verdict::Pass, Verdict::Timeout].contains(&verdict);
-        let failed = |case: &&Arc<Specimen>| {
-            outcomes.get(&case.key).is_some_and(|outcome| is_failure(outcome.verdict))
-        };
-        let never_started = outcomes.values().all(|outcome| outcome.verdict == Verdict::NotRun);
-        let telling =
-            self.cases.iter().filter(failed).filter(|case| case.test.valid || never_started);
-        telling.min_by_key(|case| (case.is_hidden, !case.test.valid, case.text.len()))
-    }
-
-    fn with_trial<T>(&self, case: &Specimen, work: impl FnOnce(&Trial) -> T) -> T {
-        let is_answer = |output: &[u8]| self.oracle.contract.looks_like_answer(&case.test, output);
-        work(&Trial {
-            source: &case.test.source,
-            is_answer: &is_answer,
-            limits: self.oracle.limits.for_process(),
-        })
-    }
-
-    /// For a submission that answered nothing. Says whether a remedy has made it start.
-    fn rescue(&self, candidate: &mut Candidate) -> Result<bool, Error> {
-        let Some(case) = self.failed_case(&candidate.record.outcomes) else { return Ok(false) };
-        let Some(Built { program: Ok(program), .. }) = &candidate.built else { return Ok(false) };
-        let silent =
-            self.bench(program, &candidate.record).session().ask(&case.test, Pace::Full)?;
-        // No remedy ends a loop, and each would be waited out.
-        let is_hang = matches!(silent.death, Some(Death::Exceeded(_)));
-        let Some(built) = candidate.built.take_if(|_| !is_hang) else { return Ok(false) };
-        let rescue = self.with_trial(case, |trial| {
-            build::rescue(
-                candidate.hand_in,
-                built,
-                &silent.run,
-                case.is_hidden,
-                trial,
-                self.confinement,
-            )
-        });
-        match rescue? {
-            Rescue::Remedied(built) => {
-                candidate.start_over(built);
-                Ok(true)
-            }
-            Rescue::Unchanged(built, stop) => {
-                (candidate.built, candidate.record.packaging) = (Some(built), stop);
-                Ok(false)
-            }
-        }
-    }
-
-    /// Finds out what a submission that breaks the contract would score if it kept it.
-    fn try_repairs(&self, built: &Built, record: &mut Record) -> Result<(), Error> {
-        let mut best = valid_passes(&record.outcomes, self.cases);
-        record.what_if = None;
-        let valid = self.cases.iter().filter(|case| case.test.valid).count();
-        let Some(case) = self.failed_case(&record.outcomes).filter(|_| 2 * best < valid) else {
-            return Ok(());
-        };
-        for (repair, program) in
-            self.with_trial(case, |trial| build::what_if(built, trial, self.confinement))?
-        {
-            let mut outcomes = Outcomes::new();
-            self.ask(&self.bench(&program, record), self.cases, &mut outcomes, false, &())?;
-            let passes = valid_passes(&outcomes, self.cases);
-            if passes > best {
-                (best, record.what_if) = (passes, Some((repair, outcomes)));
-            }
-        }
-        Ok(())
-    }
+/// Whether there was nothing to build, or the build ran past a limit.
+fn is_beyond_help(built: &Built) -> bool {
+    matches!(built.record.failure, Some(Ending::Exceeded(_)))
+        || (built.program.is_err() && built.record.build_command.is_none())
 }

@@ -50,7 +50,7 @@ pub struct Subject<'a> {
 
 /// The causes that nobody has looked into. A student's come first, and stand for the instructor's
 /// with the same witness, so that no hidden case has a say in what a student is shown.
-pub fn open<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], known: &Located) -> Vec<Cause<'a>> {
+fn open<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], known: &Located) -> Vec<Cause<'a>> {
     let for_reader = |sees_hidden| causes::of(diagnosis, cases, sees_hidden).into_iter();
     let all = for_reader(false).take(MAX_CAUSES).chain(for_reader(true).take(MAX_CAUSES));
     all.unique_by(|cause| Key::of(&(&cause.witness.test, &cause.symptom)))

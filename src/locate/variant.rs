@@ -93,7 +93,6 @@ impl<'a> Variant<'a> {
         };
         let mut bench = Bench::new(program, true, subject.confinement, limits);
         bench.simulates = subject.bench.simulates;
-        bench.expect_stray_status(subject.bench.has_stray_status());
         Self { subject, session: bench.session() }
     }
 

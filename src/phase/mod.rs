@@ -254,12 +254,17 @@ impl Contract {
                     output: Start::of(output),
                     ..Failure::default()
                 };
-                Outcome { failure: Some(failure.into()), ..Outcome::bare(death.verdict()) }
+                // What it wrote before it crashed is an answer all the same.
+                let has_crashed = death.verdict() == Verdict::Crash && !self.phase.runs_programs();
+                let attempt =
+                    has_crashed.then(|| self.judge_output(test, output).attempt).flatten();
+                Outcome { verdict: death.verdict(), attempt, failure: Some(failure.into()) }
             }
         };
         if let Some(failure) = &mut outcome.failure {
             failure.stderr = Start::of(reply.run.stderr.as_bytes());
             failure.was_denied = reply.run.denied.is_some();
+            failure.missed_a_command = reply.run.missed_a_command();
             if outcome.verdict == Verdict::AcceptedInvalid
                 && self.phase.runs_programs()
                 && codegen::has_complained(reply)

@@ -217,6 +217,11 @@ impl Run {
         }
     }
 
+    /// Whether it ended as a shell does that cannot start a command.
+    pub fn missed_a_command(&self) -> bool {
+        matches!(self.ending, Ending::Exited(126 | 127))
+    }
+
     pub fn output(&self) -> &[u8] {
         match &self.out_file {
             OutFile::Written(bytes) => bytes,

@@ -12,8 +12,8 @@ pub struct Build {
     pub log: String,
     /// How the build ended, unless with status 0.
     pub failure: Option<Ending>,
-    pub remedies: Vec<Remedy>,
-    /// The lines that applied the remedies: bash ran them in the top folder, before the build.
+    pub rung: Rung,
+    /// Lines that bash ran in the top folder, before the build.
     pub setup: Vec<String>,
     pub build_command: Option<Command>,
     /// IN and OUT follow it.
@@ -21,6 +21,8 @@ pub struct Build {
     /// Whether the parser is machine code, and not Java or Python.
     pub is_native: bool,
     pub has_source: bool,
+    /// Interpreters that its scripts name and this machine lacks. A plain build does not look.
+    pub lacks: Vec<String>,
     /// Programs left out of a class member's copy.
     pub prebuilt: Vec<String>,
     pub unopened: Vec<Unopened>,
@@ -40,59 +42,48 @@ pub struct Command {
     pub line: String,
 }
 
-/// Makes this machine more like the student's, and changes no logic.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Remedy {
-    /// For the C and C++ compilers.
-    Flag(String),
-    /// A standard header, included before each file.
-    Include(String),
-    LibrariesLast,
-    JavacWarnings,
-    /// `encoding` is as iconv names it.
-    Recode {
-        path: String,
-        encoding: String,
-    },
-    /// A second name for a file. It is made after the build if the build makes its folder.
-    Link {
-        path: String,
-        target: String,
-        is_late: bool,
-    },
-    /// A command that this machine has under another name.
-    StandIn {
-        name: String,
-        command: String,
-    },
-    /// A command, a Java file or a system header that `file` names in a way that fails here.
-    Relocate {
-        file: String,
-        path: String,
-        command: String,
-    },
-    /// `sudo` only runs its command, and package managers do nothing.
-    SkipInstalls,
-    /// `rm` may find nothing, and `mkdir` may find its folder.
-    Tolerate {
-        command: String,
-        flag: String,
-    },
-    /// With a `source` folder, CMake is run again, since a Makefile of its own is in use.
-    FreshCmake {
-        folder: String,
-        source: Option<String>,
-    },
-    CmakeVersion {
-        path: String,
-    },
-    /// A list of headers that the compiler wrote for make, with another machine's paths.
-    DropDependencies(String),
-    /// An empty folder that the build writes to.
-    MakeFolder(String),
-    BuildFrom(String),
-    RunFrom(String),
+/// The builds that are tried, in their order. All but the first are lenient.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::EnumIter,
+)]
+pub enum Rung {
+    #[default]
+    Plain,
+    Lenient,
+    // Scripts in a subfolder may expect to be started from above it.
+    RunAbove,
+    BothAbove,
+    BuildAbove,
+}
+
+impl Rung {
+    pub fn builds_above(self) -> bool {
+        matches!(self, Self::BothAbove | Self::BuildAbove)
+    }
+
+    pub fn runs_above(self) -> bool {
+        matches!(self, Self::BothAbove | Self::RunAbove)
+    }
+}
+
+/// Why the plain build did not do.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Setback {
+    /// The first in its log.
+    Error(String),
+    Silence,
+    /// So many cases went wrong that a build can be to blame for.
+    Failures(usize),
 }
 
 /// A run.sh that makes up for a parser's breaches of the contract. It is tried, never applied.
@@ -107,11 +98,14 @@ pub struct Repair {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Breach {
+    /// run.sh is written for this interpreter.
+    NotBash(String),
     /// run.sh does not hand IN and OUT to a parser that takes them.
     DropsArguments,
     ReadsStdin,
     ReadsFile(String),
     WritesStdout,
+    WritesStderr,
     WritesFile(String),
     MessagesInOut,
 }

@@ -11,8 +11,6 @@ pub enum Death {
     /// A runtime fault that nothing caught, by the name of its class.
     Exception(String),
     Exceeded(Limit),
-    /// With the status, 126 or 127.
-    NotStarted(i32),
 }
 
 impl Death {
@@ -22,7 +20,6 @@ impl Death {
             Self::Exceeded(Limit::Cpu | Limit::Idle) => Verdict::Timeout,
             Self::Exceeded(Limit::Memory | Limit::Processes) => Verdict::MemoryLimit,
             Self::Exceeded(Limit::Output | Limit::Disk) => Verdict::OutputLimit,
-            Self::NotStarted(_) => Verdict::NotRun,
         }
     }
 }

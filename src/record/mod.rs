@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use build::{Breach, Build, Command, Remedy, Repair};
+pub use build::{Breach, Build, Command, Repair, Rung, Setback};
 pub use case::{Case, Demand, Key, Test};
 pub use death::Death;
 pub use flaw::{Detail, Finding, Flaw, Item, Lax, Leaf, Place, Role, TokenFlaw, Value};
@@ -43,14 +43,17 @@ pub struct Record {
     /// Why there is nothing to run.
     pub unbuilt: Option<Stop>,
     pub outcomes: Outcomes,
-    /// The fault in its packaging, if it answered no valid case and one was found.
+    /// What is wrong with a program as a whole, if the cases have shown anything.
     pub packaging: Option<Stop>,
-    /// Whether run.sh ends with the status of a missing command although the parser runs.
-    pub has_stray_status: bool,
     /// How the cases went under a repair that was only tried.
     pub what_if: Option<(Repair, Outcomes)>,
     pub diagnosis: Diagnosis,
     pub located: Located,
+    pub was_located: bool,
+    /// What went wrong in an explanation, which was lost for that.
+    pub unexplained: Option<String>,
+    /// Stands for the cases that it was made for, once it is whole.
+    pub basis: Option<Key>,
 }
 
 impl Record {

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Remedy, Repair};
+use super::{Breach, Repair, Setback};
 use crate::process::Ending;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -69,8 +69,8 @@ pub enum Note {
     InstructorFix {
         paths: Vec<String>,
     },
-    Remedied {
-        remedies: Vec<Remedy>,
+    Lenient {
+        setback: Setback,
     },
     ArchiveIgnored {
         archive: Unopened,
@@ -80,6 +80,8 @@ pub enum Note {
     Empty,
     BuildFailed {
         ending: Ending,
+        /// A file that the first error asks for, and that is nowhere in the hand-in.
+        missing: Option<String>,
         errors: Vec<String>,
         last_line: Option<String>,
     },
@@ -97,7 +99,9 @@ pub enum Note {
         said: Option<String>,
     },
     IgnoresArguments,
-    TreeOnStdout,
+    Breaches {
+        breaches: Vec<Breach>,
+    },
     OutNotAFile,
     WouldScore {
         score: Percent,
@@ -110,6 +114,9 @@ pub enum Note {
     },
     OutOfTime {
         cases: usize,
+    },
+    Unexplained {
+        error: String,
     },
     NotLocated {
         hindrance: super::Hindrance,
@@ -140,6 +147,14 @@ pub enum Note {
     },
     CannotUnpack {
         archive: Unopened,
+    },
+    InsideArchive {
+        path: String,
+        archive: String,
+    },
+    /// A case that failed has also passed. `score` is that of the first time.
+    Unsteady {
+        score: Option<Percent>,
     },
     NoSubdir {
         subdir: String,
@@ -183,8 +198,8 @@ pub enum Obstacle {
     TooLarge(String),
     /// What the archive's reader said.
     Damaged(String),
-    /// The hand-in has scripts and source beside it.
-    SeemedSpare,
+    /// The hand-in has scripts and source beside it. With the files in it.
+    Spare { holds: Vec<String> },
 }
 
 /// Something that a hand-in uses and its sandbox lacks.
@@ -202,10 +217,6 @@ pub enum Need {
     Header(String),
     JavaPackage(String),
     PythonModule(String),
-    /// Only a hidden case's log names it.
-    Withheld,
-    /// run.sh throws the shell's complaint away.
-    Muted,
 }
 
 /// A note's kind, as results.json has it.
@@ -256,6 +267,9 @@ pub enum NoteId {
     WouldScore,
     Trust,
     OutOfTime,
+    Unexplained,
+    Unsteady,
+    NotBash,
     NotLocated,
     TiedScripts,
     MisnamedScript,
@@ -284,13 +298,19 @@ impl Note {
             Self::BuildErrors { .. } => NoteId::BuildErrors,
             Self::UnsafeEntry { .. } => NoteId::UnsafeEntry,
             Self::InstructorFix { .. } => NoteId::InstructorFix,
-            Self::Remedied { .. } => NoteId::Remedied,
+            Self::Lenient { .. } => NoteId::Remedied,
             Self::ArchiveIgnored { .. } => NoteId::ArchiveIgnored,
             Self::Empty => NoteId::Empty,
             Self::BuildFailed { .. } | Self::BuildOutOfTime => NoteId::BuildFailed,
             Self::MissingProgram { .. } | Self::CannotStart { .. } => NoteId::MissingProgram,
             Self::IgnoresArguments => NoteId::IgnoresArguments,
-            Self::TreeOnStdout => NoteId::TreeOnStdout,
+            Self::Breaches { breaches } => match breaches.first() {
+                Some(Breach::NotBash(_)) => NoteId::NotBash,
+                Some(Breach::WritesStdout) => NoteId::TreeOnStdout,
+                _ => NoteId::IgnoresArguments,
+            },
+            Self::Unexplained { .. } => NoteId::Unexplained,
+            Self::Unsteady { .. } => NoteId::Unsteady,
             Self::OutNotAFile => NoteId::OutNotAFile,
             Self::WouldScore { .. } => NoteId::WouldScore,
             Self::Trust { .. } => NoteId::Trust,
@@ -303,7 +323,7 @@ impl Note {
             Self::SeveralExecutables { .. } => NoteId::SeveralExecutables,
             Self::MissingTool { .. } => NoteId::MissingTool,
             Self::PrebuiltOnly { .. } => NoteId::PrebuiltOnly,
-            Self::CannotUnpack { .. } => NoteId::CannotUnpack,
+            Self::CannotUnpack { .. } | Self::InsideArchive { .. } => NoteId::CannotUnpack,
             Self::NoSubdir { .. } => NoteId::NoSubdir,
             Self::BuiltInTmp | Self::DeniedTmp => NoteId::NeedsTmp,
             Self::GraderFault { .. } => NoteId::GraderFault,

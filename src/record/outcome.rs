@@ -43,6 +43,8 @@ pub struct Failure {
     pub assembly: Option<Listing>,
     /// Whether the sandbox refused it a folder that any machine has.
     pub was_denied: bool,
+    /// Whether it ended as a shell does that cannot start a command.
+    pub missed_a_command: bool,
 }
 
 /// The start of a text that may be long.
@@ -65,7 +67,7 @@ impl Start {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Symptom {
     Rejects,
-    /// With the verdict: a crash, a limit, or no start.
+    /// With the verdict: a crash or a limit.
     Dies(Verdict),
     /// The assembly does not load, or does not print the answer.
     Miscompiles {
@@ -105,6 +107,7 @@ impl Outcome {
             _ if !self.findings().is_empty() => None,
             (_, Some(listing)) => Some(Symptom::Miscompiles { loads: listing.loads() }),
             (Verdict::RejectedValid, _) => Some(Symptom::Rejects),
+            (Verdict::NotRun, _) => None,
             (verdict, _) => (!verdict.ended_normally()).then_some(Symptom::Dies(verdict)),
         }
     }

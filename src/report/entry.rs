@@ -1,5 +1,6 @@
 //! From a record to a submission's entry in the results.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -23,8 +24,8 @@ pub const EVIDENCE_BYTES: usize = 1 << 20;
 pub const BRIEF_EVIDENCE_BYTES: usize = 300;
 
 /// Each case with its outcome. One that has none was not run, or not to its end.
-fn tried(exam: &Exam, outcomes: &Outcomes, missing: Verdict) -> Vec<Tried> {
-    let missing = Arc::new(Outcome::bare(missing));
+fn tried(exam: &Exam, outcomes: &Outcomes) -> Vec<Tried> {
+    let missing = Arc::new(Outcome::bare(Verdict::NotRun));
     let outcome = |key| outcomes.get(key).unwrap_or(&missing).clone();
     let specimens = exam.specimens.iter();
     specimens
@@ -44,13 +45,16 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
     });
     let mut entry =
         Submission { build_log: build.log.clone(), commands, ..Submission::unscored(name, status) };
+    let measure = |cases: &[Tried]| {
+        settings.scoring.measure(exam.cases.iter().zip(cases.iter().map(|case| &*case.outcome)))
+    };
+    if let Some(Note::Unsteady { score }) = notes.first_mut() {
+        *score = measure(&tried(exam, &record.outcomes)).score.map(Percent::new);
+    }
     if status != Status::NeedsReview {
-        let measure = |cases: &[Tried]| {
-            settings.scoring.measure(exam.cases.iter().zip(cases.iter().map(|case| &*case.outcome)))
-        };
         let cases = match status {
-            Status::Graded => tried(exam, &record.outcomes, Verdict::Timeout),
-            _ => tried(exam, &Outcomes::new(), Verdict::NotRun),
+            Status::Graded => tried(exam, &record.outcomes),
+            _ => tried(exam, &Outcomes::new()),
         };
         let measured = measure(&cases);
         if status == Status::Graded {
@@ -74,13 +78,21 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
                     })
                     .collect()
             };
-            entry.causes = worded(true);
-            entry.visible_causes = exam.cases.iter().any(|case| case.hidden).then(|| worded(false));
+            let has_hidden = exam.cases.iter().any(|case| case.hidden);
+            let both = || (worded(true), has_hidden.then(|| worded(false)));
+            let mut unexplained = record.unexplained.clone();
+            // The failures of a program that is started wrongly say nothing about its logic.
+            if record.packaging.is_none() {
+                match catch_unwind(AssertUnwindSafe(both)) {
+                    Ok(both) => (entry.causes, entry.visible_causes) = both,
+                    Err(_) => unexplained = Some("an internal error".into()),
+                }
+            }
+            notes.extend(unexplained.map(|error| Note::Unexplained { error }));
         }
         if let Some((repair, outcomes)) = &record.what_if {
-            let score = measure(&tried(exam, outcomes, Verdict::Timeout))
-                .score
-                .filter(|&score| Some(score) > measured.score);
+            let score =
+                measure(&tried(exam, outcomes)).score.filter(|&score| Some(score) > measured.score);
             notes.extend(score.map(|score| Note::WouldScore {
                 score: Percent::new(score),
                 repair: repair.clone(),

@@ -1,6 +1,6 @@
 //! The `--out` folder: one writer at a time, backups, and no file of anyone else's touched.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
@@ -9,12 +9,14 @@ use rayon::prelude::*;
 
 use super::{csv, html, junit, page_paths};
 use crate::files::{self, Doing, FileError};
+use crate::record::NoteId;
 use crate::results::{ReadError, Results};
 use crate::submission::layout;
 
 pub const RESULTS: &str = "results.json";
 pub const PLAN: &str = "regrade.toml";
 const REPORTS: [&str; 4] = [RESULTS, "index.html", "grades.csv", "junit.xml"];
+const CURES: &str = "cures/";
 const LOCK: &str = ".cminus-grade/lock";
 const CACHE: &str = ".cminus-grade/cache";
 /// It is there from the start of a class's run until its results are written.
@@ -52,12 +54,9 @@ impl Folder {
             Ok(()) | Err(TryLockError::Error(_)) => {}
         }
         let manifest = fs::read_to_string(path.join(MANIFEST)).unwrap_or_default();
-        let is_inside = |name: &&str| {
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-        };
         Ok(Self {
             path: path.to_owned(),
-            ours: manifest.lines().filter(is_inside).map(String::from).collect(),
+            ours: manifest.lines().filter(|name| is_inside(name)).map(String::from).collect(),
             _lock: lock,
         })
     }
@@ -125,6 +124,7 @@ impl Folder {
     pub fn publish(&mut self, results: &Results) -> Result<Option<PathBuf>, Error> {
         let pages = page_paths(results);
         let overview = html::Index::of(results).doing("write", &self.path)?;
+        self.offer_cures(results)?;
         let names = [&REPORTS.map(String::from)[..], &pages, &overview.details].concat();
         self.claim(&names, |name| name.starts_with("students/") || name.starts_with("details/"))?;
         let [json, index, grades, xml] = REPORTS.map(|name| self.path.join(name));
@@ -157,6 +157,29 @@ impl Folder {
     }
 
     /// The copy gets the highest number. It replaces an equal one, and the oldest make room.
+    /// Writes the files that would cure hand-ins, laid out for `--fixes`. That may well name this
+    /// very folder, so the cures of a hand-in that has fixes are left as they are.
+    fn offer_cures(&mut self, results: &Results) -> Result<(), Error> {
+        let (mut cures, mut in_use) = (BTreeMap::new(), Vec::new());
+        for submission in &results.submissions {
+            let folder = format!("{CURES}{}/", submission.name);
+            if submission.has_note(NoteId::InstructorFix) && self.path.join(&folder).exists() {
+                in_use.push(folder);
+                continue;
+            }
+            let fixes = submission.notes.iter().flat_map(|note| &note.fix);
+            cures.extend(fixes.map(|fix| (format!("{folder}{}", fix.path), &fix.text)));
+        }
+        cures.retain(|name, _| is_inside(name));
+        let names: Vec<String> = cures.keys().cloned().collect();
+        let is_kept = |name: &str| in_use.iter().any(|folder| name.starts_with(folder));
+        self.claim(&names, |name| name.starts_with(CURES) && !is_kept(name))?;
+        for (name, text) in cures {
+            files::replace(&self.path.join(name), |out| out.write_all(text.as_bytes()))?;
+        }
+        Ok(())
+    }
+
     fn back_up(&self, json: &Path, sheet: &Path) -> Result<PathBuf, FileError> {
         let folder = self.path.join("backups");
         let number_of = |entry: fs::DirEntry| {
@@ -189,6 +212,11 @@ impl Folder {
 fn holds(path: &Path, content: &[u8]) -> bool {
     fs::metadata(path).is_ok_and(|file| file.len() == content.len() as u64)
         && fs::read(path).is_ok_and(|bytes| bytes == content)
+}
+
+fn is_inside(name: &str) -> bool {
+    !name.contains('\n')
+        && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
 /// Whether a run has begun there since the results were written, and is under way or was killed.

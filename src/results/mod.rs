@@ -110,11 +110,21 @@ pub struct Note {
     /// Advice for the instructor, which no student sees.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cure: Option<String>,
+    /// A file that would cure it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fix {
+    /// In the student's folder for `--fixes`.
+    pub path: String,
+    pub text: String,
 }
 
 impl Note {
     pub fn new(id: NoteId, message: impl AsRef<str>) -> Self {
-        Self { id, message: crate::text::printable(message.as_ref()), cure: None }
+        Self { id, message: crate::text::printable(message.as_ref()), cure: None, fix: None }
     }
 }
 
@@ -139,7 +149,7 @@ pub struct Similar {
 /// How a submission was built and run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Commands {
-    /// Lines of bash that applied remedies, in the top folder.
+    /// Lines of bash that made the build lenient, in the top folder.
     pub setup: Vec<String>,
     pub build: Option<Command>,
     pub run: Command,
@@ -252,8 +262,13 @@ impl Submission {
 }
 
 /// Notes that explain a parser with no output better than any cause can.
-const PACKAGING_FAULTS: [NoteId; 4] =
-    [NoteId::IgnoresArguments, NoteId::TreeOnStdout, NoteId::MissingProgram, NoteId::OutNotAFile];
+const PACKAGING_FAULTS: [NoteId; 5] = [
+    NoteId::NotBash,
+    NoteId::IgnoresArguments,
+    NoteId::TreeOnStdout,
+    NoteId::MissingProgram,
+    NoteId::OutNotAFile,
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CaseResult {

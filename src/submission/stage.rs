@@ -50,7 +50,8 @@ fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, Unpac
     let Unpacked { mut contents, wrappers, unopened, subdir_ties } = unpack(hand_in, spool)?;
     let has_files = contents.files().any(|(path, _)| !layout::is_named(path, layout::TYPED));
     let fixes = read_fixes(hand_in, &wrappers, has_files)?;
-    let failed = || unopened.iter().filter(|archive| archive.obstacle != Obstacle::SeemedSpare);
+    let failed =
+        || unopened.iter().filter(|archive| !matches!(archive.obstacle, Obstacle::Spare { .. }));
     // Fixes with source in them may be the whole project, which the instructor has dug out.
     if let (Some(subdir), Some(ties)) = (&hand_in.subdir, subdir_ties)
         && !layout::has_source(&fixes)

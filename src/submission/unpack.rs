@@ -50,11 +50,16 @@ pub fn unpack(hand_in: &HandIn, spool: &Path) -> Result<Unpacked, FileError> {
         wrappers.push(folder);
     }
     while !is_project(&contents)? && opener.open(&mut contents, false)? {}
-    let shut = opener.untried(&contents).into_iter().map(|(path, _)| Unopened {
-        name: Some(files::name_of(&path)),
-        obstacle: Obstacle::SeemedSpare,
-    });
-    opener.unopened.extend(shut);
+    for (path, stored_at) in opener.untried(&contents) {
+        let name = files::name_of(&path);
+        let obstacle = match opener.unpacker.unpack(&stored_at, &name) {
+            Ok(inside) => Obstacle::Spare {
+                holds: inside.files().map(|(path, _)| path.display().to_string()).collect(),
+            },
+            Err(error) => error.unopened()?.obstacle,
+        };
+        opener.unopened.push(Unopened { name: Some(name), obstacle });
+    }
     while let Some(wrapper) = contents.wrapper() {
         contents = Contents { refused: contents.refused.clone(), ..contents.below(&wrapper) };
         wrappers.push(wrapper);

@@ -204,5 +204,5 @@ fn a_parser_that_answers_by_chance_is_told_only_that() {
     dir.run("generate suite --count 60 --seed 1").exits(0);
     dir.c_hand_in("ada", &example_parser()).write("ada/run.sh", "((SRANDOM % 2)) || ./p $1 $2");
     let results = dir.grade("suite --submission ada");
-    assert_eq!(causes(&results, "ada")[0]["id"], "unstable");
+    results.expect("ada", "needs-review", None, "passed the same case");
 }

@@ -88,8 +88,8 @@ fn packaging_faults_are_named_and_stop_nobody() {
     let results = dir.grade("suite --class class");
     results.expect_full_marks("good", "");
     for (name, status, words) in [
-        ("stdout", "graded", "went to stdout"),
-        ("fixed-paths", "graded", "run.sh ignores its arguments"),
+        ("stdout", "graded", "writes its answer to stdout"),
+        ("fixed-paths", "graded", "reads its input from `test.c`"),
         ("typo", "not-built", "p.c:1:11: error"),
         ("hidden-typo", "not-built", "p.c:1:11: error"),
         ("misnamed", "not-built", "./lexprog does not exist after the build"),
@@ -101,7 +101,7 @@ fn packaging_faults_are_named_and_stop_nobody() {
         ("other", "needs-review", "not a .zip"),
         ("near", "needs-review", "`run.sh.txt`"),
         ("merged", "needs-review", "`nosuchpython`"),
-        ("muted", "needs-review", "hides the message"),
+        ("muted", "needs-review", "`nosuchpython`"),
         ("classes", "graded", "prebuilt `bin/P$1.class`"),
     ] {
         results.expect(name, status, (status != "needs-review").then_some(0.0), words);

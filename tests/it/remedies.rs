@@ -54,34 +54,42 @@ fn utf_16(text: &str) -> Vec<u8> {
 }
 
 const OTHER_COMPILERS: &str = r#"
-muted: `-fcommon`
+muted: lenient build
     a.c = int line;
     b.c = int line;
     compile.sh = cc -o p *.c 2>/dev/null; true
-by-path: `-fcommon`
+by-path: lenient build
     a.c = int line;
     b.c = int line;
     compile.sh = /usr/bin/cc -o p *.c
-strict: `-Wno-error
+strict: lenient build
     p.c = PARSER. static int unused;
     compile.sh = cc -Wall -Werror -o p p.c
-implicit: `-Wno-error=implicit
+implicit: lenient build
     a.c = int f(void) { return g(); } int g() { return 0; }
     compile.sh = cc -Werror=implicit-function-declaration -o p *.c
-header: <stdint.h>
+header: lenient build
     p.c = PARSER. uint8_t byte;
-maths: `-lm`
+maths: lenient build
     p.c = #include <math.h>\nPARSER. double f(double x) { return pow(x, x); }
-inline: `-fgnu89-inline`
+inline: lenient build
     p.c = PARSER.\ninline int one(void) { return 1; }\nint f(void) { return one(); }
-c99:
+c99: lenient build
     p.c = #include <stdio.h>\n#include <string.h>\n#define fopen(a, b) fopen(strdup(a), b)\nPARSER.
     compile.sh = cc -std=c99 -o p p.c
-order: with the libraries linked after the objects.
+sometimes:
+    c.c = #include <string.h>\nint main(int n, char **v) { return !*strdup(v[0]); }
+    compile.sh = cc -w -std=c99 -o c c.c; cc -o p p.c
+    run.sh = grep -q ';' $1 && ./c; ./p $1 $2
+own-names: lenient build
+    a.c = int exp, index, y1;\nint getline(void) { return 0; }
+    b.c = uint8_t byte;
+    compile.sh = cc -c a.c && cc -c b.c && cc -o p p.c a.o b.o
+order: lenient build
     a.c = int a;
     p.c = PARSER. extern int a; int *b = &a;
     compile.sh = cc -c a.c; ar r liba.a a.o; cc -L. -la -o p p.c
-several: `-fcommon`
+several: lenient build
     p.c = #include "wide.h"\nPARSER.
     a.c = int line;
     compile.sh = rm p && cc -o p *.c
@@ -95,30 +103,30 @@ fn another_compilers_habits_cost_nothing() {
 }
 
 const OTHER_PLACES: &str = r"
-versioned: `cc` in place of
+versioned: lenient build
     compile.sh = /opt/homebrew/bin/gcc-4.2 -o p p.c
-cleans: `mkdir -p`
+cleans: lenient build
     compile.sh = set -e; rm *.o; mkdir old; cc -o p p.c
     old/notes = x
-installs: installing
+installs: lenient build
     compile.sh = sudo -E apt-get install -y gcc && sudo cc -o p p.c
-case: `src/Main.c`
+case: lenient build
     compile.sh = cd SRC && cc -o ../p Main.c
     src/main.c = PARSER.
-system-case: `stdlib.h` in place of `StdLib.h`
+system-case: lenient build
     p.c = #include <StdLib.h>\nPARSER.
-run-case: `P` standing for `p`
+run-case: lenient build
     run.sh = ./P $1 $2 2>/dev/null
-windows: `a.exe` standing for `a.out`
+windows: lenient build
     compile.sh = cc p.c
     run.sh = ./a.exe $1 $2
-empty-folder: an empty folder `obj`
+empty-folder: lenient build
     compile.sh = cc -c p.c -o obj/p.o && cc -o p obj/p.o
-subfolder: run.sh started in the top
+subfolder: lenient build
     no compile.sh run.sh
     sh/compile.sh = cd ..; cc -o p p.c
     sh/run.sh = exec 2>/dev/null; ./p $1 $2
-wrapped: `w` standing
+wrapped: lenient build
     no compile.sh run.sh p.c
     w/p.c = PARSER.
     w/compile.sh = cc -o w/p w/p.c
@@ -154,7 +162,7 @@ fn a_real_error_stays_a_zero() {
 const REAL_NEEDS: &str = r"
 absent: `nosuchcc`
     compile.sh = set -e; sudo apt-get install nosuchcc; nosuchcc p.c
-interpreter: `nosuchruby`
+interpreter: /nosuchruby`
     go = #!/usr/local/bin/nosuchruby
     run.sh = ./go $1 $2
 ";
@@ -165,62 +173,76 @@ fn a_real_need_is_a_review() {
 }
 
 const OTHER_TOOLS: &str = r"
-make-case: `main.c`
+make-case: lenient build
     no compile.sh
     Makefile = p: main.o\n\t$(CC) -o p main.o
     Main.c = PARSER.
-make-clean: `rm -f`
+make-clean: lenient build
     compile.sh = make clean && make
     Makefile = p:\n\tcc -o p p.c\nclean:\n\t/bin/rm p *.o
-make-stale: `p.d`
+make-stale: lenient build
     no compile.sh
     Makefile = p: p.c\n\tcc -o p p.c\n-include p.d
     p.d = p: /Library/Developer/stdio.h
-make-above: top folder
+make-above: lenient build
     no compile.sh run.sh
     sh/compile.sh = make
     sh/run.sh = ./p $1 $2
     Makefile = p: p.c
-cmake: `p` standing for `build/p`
+cmake: lenient build
     no compile.sh
     CMakeLists.txt = cmake_minimum_required(VERSION 3.10)\nCMAKE.
-cmake-alone: older CMake
+cmake-alone: lenient build
     no compile.sh run.sh
     CMakeLists.txt = cmake_minimum_required(VERSION 9.99)\nCMAKE.
-cmake-stale: CMake cache
+cmake-stale: lenient build
     compile.sh = cd build && make
     run.sh = build/p $1 $2
     CMakeLists.txt = cmake_minimum_required(VERSION 3.10)\nCMAKE.
     build/CMakeCache.txt = CMAKE_HOME_DIRECTORY:INTERNAL=/home/ada/p
     build/Makefile = all:\n\t/home/ada/cmake -S/home/ada/p
-c++: <memory>
+c++: lenient build
     p.c = PARSER. std::unique_ptr<int> a;\nuint8_t b;\nvoid f() throw(int);
     compile.sh = g++ -o p p.c
-c++-names: <array>
+c++-names: lenient build
     p.c = #include <utility>\n#include <tuple>\nPARSER.\n#include <more.h>
     more.h = struct S { std::array<int, 1> a; };\nstd::variant<int> v;\nint d = std::isdigit(1);
     compile.sh = g++ -I. -o p p.c
-flex: libraries
+c++-silent: lenient build
+    n.cpp = #include <string_view>\nint n(std::string_view v) { std::string s(v); return std::stoi(s); }
+    compile.sh = g++ -std=c++17 -c n.cpp && cc -o p p.c
+c++-no-return: lenient build
+    r.cpp = int n;\nint count() { n++; }\nint main() { count(); }
+    compile.sh = g++ -w -O2 -o r r.cpp; cc -o p p.c
+    run.sh = ./r && ./p $1 $2
+newer-java: lenient build
+    Main.java = class Main {}
+    compile.sh = javac --release 99 Main.java && cc -o p p.c
+flex: lenient build
     s.l = %%\n. ;\n
     compile.sh = flex s.l; cc -ll -ly -o p p.c lex.yy.c
-flex-c++: libraries
+flex-c++: lenient build
     s.l = %%\n. ;\n
     compile.sh = flex s.l; g++ -o p p.c lex.yy.c -lfl
-java: `src/Main.java` in place of
+java: lenient build
     compile.sh = set -e; javac -d . src/main.java; cc -o p p.c
-python: `python3` in place
+python: lenient build
     p.py = PYTHON.
     run.sh = python3.4 p.py $1 $2 2>/dev/null
-python-path: /opt/local
+python-path: lenient build
     p.py = #!/opt/local/bin/python3 -u\nPYTHON.
     run.sh = ./p.py $1 $2
-code-page: UTF-8
+code-page: lenient build
     run.sh = python3 p.py $1 $2
-wide-python: UTF-8
+wide-python: lenient build
     run.sh = python3 P.py $1 $2
 ";
 
 const BEYOND_REMEDY: &str = r#"
+cmake-typo:
+    no compile.sh
+    p.c = PARSER. int x = ;
+    CMakeLists.txt = cmake_minimum_required(VERSION 3.10)\nCMAKE.
 wrong-type:
     p.c = PARSER. int a = "a";
     compile.sh = g++ -o p p.c
@@ -238,6 +260,12 @@ fn other_languages_and_build_tools_get_remedies_too() {
     dir.write("class/wide-python/p.py", utf_16(PYTHON));
     write(&dir, BEYOND_REMEDY);
     let results = expect_all(&dir, "graded", Some(100.0), OTHER_TOOLS);
+    results.expect(
+        "cmake-typo",
+        "not-built",
+        Some(0.0),
+        "First errors: /submission/p.c:9:10: error",
+    );
     results.expect("wrong-type", "not-built", Some(0.0), "invalid conversion");
     results.expect("python-2", "needs-review", None, "/opt/local/bin/python");
 }
@@ -271,6 +299,15 @@ source-names: instead of `input.txt` and it wrote to the file `$2` instead of `t
     compile.sh = cc -o p fixed.c
 messages: would score 100.00 if it kept its messages out of its answer.
     run.sh = ./p $1 > $2 && echo Done >> $2 || echo 'Syntax error' > $2
+says-done: would score 100.00
+    run.sh = bash main.sh $1 $2
+    main.sh = ./p $1 /dev/stdout && echo Parsing finished without errors
+partial: would score 100.00
+    run.sh = ./p $1 || { echo [program; echo not so; }
+shebang: run.sh is written for `perl`, not for bash
+    run.sh = #!/usr/bin/env perl\nsystem('./p', @ARGV);
+new-file: It writes its answer to `main.c.tree`
+    run.sh = ./p $1 $(basename $1).tree
 both: would score 100.00 if it wrote to the file `$2` instead of stdout and it kept its messages
     run.sh = ./p $1 || echo 'ERROR!'
 ";
@@ -281,14 +318,69 @@ fn a_breach_of_the_contract_is_priced_and_its_fix_works() {
     let fixed = PARSER.replace("words[1]", "\"input.txt\"").replace("words[2]", "\"tree.out\"");
     dir.write("class/source-names/fixed.c", fixed);
     let results = expect_all(&dir, "graded", Some(0.0), BREACHES);
-    for name in results.names() {
-        let notes = results.of(name)["notes"].as_array().unwrap();
-        let note = notes.iter().find(|note| note["id"] == "would-score").unwrap();
-        let (_, script) = note["cure"].as_str().unwrap().split_once('\n').unwrap();
-        dir.write(&format!("fixes/{name}/run.sh"), script);
+    for name in results.names().into_iter().filter(|name| *name != "messages") {
+        assert_eq!(results.of(name)["causes"], serde_json::json!([]), "{name}");
     }
+    dir.sh("cp -r reports/cures fixes");
     let fixed = dir.grade("suite --class class --fixes fixes");
     for name in results.names() {
         fixed.expect_full_marks(name, "instructor-fix");
     }
+}
+
+#[test]
+fn would_score_is_shown_whenever_the_score_would_rise() {
+    let dir = Dir::with_suite();
+    let table = r"
+        filter:
+            run.sh = ./p | sed s/program/root/
+        error-in-out:
+            run.sh = ./p $1 $2 || echo syntax error > $2
+        dies-last:
+            run.sh = ./p $1 $2 && sh -c 'kill -ABRT $$'";
+    write(&dir, table);
+    let results = dir.grade("suite --class class");
+    results.expect("filter", "graded", Some(0.0), "from stdin. It writes its answer to stdout");
+    results.expect("filter", "graded", Some(0.0), "would score 50.00");
+    results.expect("error-in-out", "graded", Some(50.0), "would score 100.00");
+    results.expect("dies-last", "graded", Some(50.0), "");
+    assert!(!results.of("dies-last")["causes"].to_string().contains("for none"));
+}
+
+#[test]
+fn an_archive_is_blamed_only_if_it_holds_what_is_missing() {
+    let dir = Dir::with_suite();
+    for (name, inside) in [("innocent", "a.in"), ("guilty", "src/globals.h")] {
+        dir.c_hand_in(&format!("class/{name}"), &format!("#include \"globals.h\"\n{PARSER}"));
+        dir.write(&format!("class/{name}/more.zip"), zip(&[(inside, "")]));
+    }
+    dir.c_hand_in("class/other-name", PARSER).write("class/other-name/run.sh", "./scanner $1 $2");
+    dir.write("class/other-name/more.zip", zip(&[("a.in", "")]));
+    let results = dir.grade("suite --class class");
+    results.expect("innocent", "not-built", Some(0.0), "`globals.h`, which is not in the hand-in");
+    results.expect("other-name", "not-built", Some(0.0), "./scanner does not exist");
+    results.expect(
+        "guilty",
+        "needs-review",
+        None,
+        "`src/globals.h`, which is only inside `more.zip`",
+    );
+}
+
+#[test]
+fn a_stray_status_changes_no_verdict_whichever_cases_are_hidden() {
+    let dir = Dir::new();
+    dir.write("suite/bad.in", "int;").write("suite/hidden/good.in", MAIN);
+    dir.write("class/ada/run.sh", format!("{RIGHT}pause"));
+    dir.grade("suite --class class").expect_full_marks("ada", "");
+}
+
+#[test]
+fn verdicts_that_vary_need_a_decision() {
+    let dir = Dir::new();
+    for number in 0..40 {
+        dir.write(&format!("suite/{number}.in"), format!("{MAIN}/* {number} */"));
+    }
+    dir.write("class/ada/run.sh", format!("[ $(($(date +%-N) / 1000 % 2)) = 0 ] && {RIGHT}"));
+    dir.grade("suite --class class").expect("ada", "needs-review", None, "Its first run gave");
 }

@@ -132,7 +132,7 @@ fn a_broken_reference_is_an_error() {
         ("silent", "accepts no program"),
         ("wrong", "disputes 1 of the 1 valid"),
         ("unbuilt", "no luck"),
-        ("plain", "cannot be started"),
+        ("plain", "Permission denied"),
         ("absent", "absent"),
     ] {
         dir.run(&format!("suite --reference {reference}")).exits(2).says(words);

@@ -4,8 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::remedy::shell::WRAPPERS;
-use super::symptoms;
+use super::{blame, instruments, lenient};
 use crate::files::{self, Doing, FileError};
 use crate::process::folders;
 use crate::record::{Build, Note, Stop};
@@ -30,7 +29,9 @@ pub fn find(
     let (mut executables, mut made_scripts) = (Vec::new(), Vec::new());
     for entry in folders::entries(folder) {
         let (path, metadata) = entry.doing("read", folder)?;
-        if path.iter().any(|part| part == "CMakeFiles" || part == WRAPPERS) {
+        if path.iter().any(|part| {
+            ["CMakeFiles", lenient::FOLDER, instruments::FOLDER].iter().any(|own| part == *own)
+        }) {
             continue;
         }
         record.files.push(shown(&path));
@@ -78,7 +79,7 @@ fn why_none(staged: &Staged, record: &Build) -> Stop {
             || (name.starts_with("run") && (name.contains(".sh") || name.ends_with(".bash")))
     };
     if let Some(ending) = record.failure {
-        symptoms::build_failed(record, ending)
+        blame::build_failed(record, ending)
     } else if files().next().is_none() {
         Stop::not_built(Note::Empty)
     } else if files().all(|path| layout::is_named(path, layout::TYPED)) {
@@ -86,7 +87,7 @@ fn why_none(staged: &Staged, record: &Build) -> Stop {
     } else if files().any(|path| is_nearly_run(&path)) {
         Stop::review(Note::MisnamedScript { paths: all_shown(files().filter(is_nearly_run)) })
     } else if staged.layout.build.is_some() {
-        Stop::not_built(Note::NoExecutable { errors: symptoms::first_errors(&record.log) })
+        Stop::not_built(Note::NoExecutable { errors: blame::first_errors(&record.log) })
     } else {
         Stop::not_built(Note::NoScripts)
     }

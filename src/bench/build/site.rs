@@ -1,27 +1,30 @@
-//! A hand-in, unpacked once and built as often as it takes.
+//! A hand-in, unpacked and ready to be built.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::entry::{self, Entry};
-use super::remedy::shell;
-use super::{Built, Instruments, symptoms};
+use super::{Built, Instruments, blame, instruments, lenient};
 use crate::bench::program::Program;
-use crate::bench::shortcut;
+use crate::bench::shell::{self, place, quote};
 use crate::files;
 use crate::process::folders::Scratch;
 use crate::process::{self, Confinement, Ending, Job, Limits, Purpose, Run};
-use crate::record::{Build, Command, Note, Remedy, Stop};
+use crate::record::{Build, Command, Note, Rung, Stop};
 use crate::submission::layout::{self, folder_of};
 use crate::submission::stage::{self, Staged, all_shown, shown};
 use crate::submission::{HandIn, contents, sources};
 use crate::text;
 
+pub const CMAKE_FOLDER: &str = "build";
+const COMPILERS: [&str; 7] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "c99"];
+
 pub struct Site<'a> {
     pub staged: Staged,
     pub confinement: &'a Confinement,
-    pub instruments: Option<Instruments>,
     in_class: bool,
     typed: OnceCell<Vec<Typed>>,
     _spool: Scratch,
@@ -44,14 +47,13 @@ impl<'a> Site<'a> {
         Ok(stage::stage(hand_in, spool.path())?.map(|staged| Self {
             staged,
             confinement,
-            instruments: None,
             in_class: hand_in.in_class,
             typed: OnceCell::new(),
             _spool: spool,
         }))
     }
 
-    /// Read only once something has failed.
+    /// A plain build never reads these.
     pub fn typed(&self) -> &[Typed] {
         let read = |(path, stored_at): (&PathBuf, &PathBuf)| {
             let is_script = stage::is_script(path, &contents::head(stored_at).ok()?);
@@ -70,45 +72,126 @@ impl<'a> Site<'a> {
         self.typed().iter().filter(|file| file.is_script)
     }
 
-    /// With `overhears`, compilers write to the log even where a script sends them elsewhere.
-    pub fn build(&self, remedies: &[Remedy], overhears: bool) -> Result<Built, process::Error> {
-        self.build_with(remedies, remedies, overhears)
+    pub fn script_words(&self) -> impl Iterator<Item = &str> {
+        self.scripts().flat_map(Typed::words)
     }
 
-    /// Only the `lasting` remedies apply to the program's runs too.
-    pub fn build_with(
+    /// Every word of its scripts that could be a command, without any folder.
+    pub fn command_names(&self) -> impl Iterator<Item = String> {
+        self.script_words().map(|word| files::name_of(word.as_ref())).unique()
+    }
+
+    /// The C and C++ compilers of this machine that its build may call.
+    pub fn compilers(&self) -> Vec<&str> {
+        let versioned =
+            self.script_words().filter_map(|word| word.rsplit('/').next()).filter(|it| {
+                let (name, version) = it.split_once('-').unwrap_or_default();
+                COMPILERS.contains(&name) && version.parse::<f32>().is_ok()
+            });
+        let names = COMPILERS.into_iter().chain(versioned).unique();
+        names.filter(|name| self.confinement.has_command(name)).collect()
+    }
+
+    /// Lines that make its scripts look on the PATH for commands that they name by a whole path.
+    /// `is_wanted` gets that path and the command's name.
+    pub fn unpinned(&self, is_wanted: impl Fn(&str, &str) -> bool) -> Vec<String> {
+        let is_pinned =
+            |word: &&str| word.starts_with('/') && folder_of(word.as_ref()).ends_with("bin");
+        let mut lines = Vec::new();
+        for script in self.scripts() {
+            for path in script.words().filter(is_pinned).unique() {
+                let name = files::name_of(path.as_ref());
+                if is_wanted(path, &name) {
+                    let path = path.replace('.', r"\.").replace('+', r"\+");
+                    let edge = "[^[:alnum:]/._+-]";
+                    let first = format!(r"1s,^#! *{path}( |$),#!/usr/bin/env -S {name}\1,");
+                    let edit = format!(r"{first}; s,(^|{edge}){path}({edge}|$),\1{name}\2,g");
+                    lines.push(format!("sed -Ei {} {}", quote(&edit), place(&script.path)));
+                }
+            }
+        }
+        lines
+    }
+
+    /// The nearest folder above a script's own that holds anything else.
+    fn above<'p>(&self, script: &'p Path) -> Option<&'p Path> {
+        let home = folder_of(script);
+        let holds_more = |folder: &&Path| {
+            let mut files = self.staged.contents.files();
+            files.any(|(path, _)| path.starts_with(folder) && !path.starts_with(home))
+        };
+        home.ancestors().skip(1).find(holds_more)
+    }
+
+    fn start_of<'p>(&self, script: &'p Path, is_above: bool) -> &'p Path {
+        self.above(script).filter(|_| is_above).unwrap_or(folder_of(script))
+    }
+
+    pub fn has_rung(&self, rung: Rung) -> bool {
+        let layout = &self.staged.layout;
+        let script = layout.build.as_ref().filter(|it| !matches!(it, layout::Build::Cmake(_)));
+        (!rung.builds_above() || script.is_some_and(|script| self.above(script.path()).is_some()))
+            && (!rung.runs_above() || layout.runs.iter().any(|run| self.above(run).is_some()))
+    }
+
+    pub fn build(
         &self,
-        lasting: &[Remedy],
-        remedies: &[Remedy],
-        overhears: bool,
+        rung: Rung,
+        instruments: Option<&Instruments>,
     ) -> Result<Built, process::Error> {
-        let mut record = self.blank_record(lasting);
+        let mut record = self.blank_record(rung);
         if let Some(paths) = self.tie(&record) {
             return Ok(Built { record, program: Err(Stop::review(Note::TiedScripts { paths })) });
         }
         let home = Arc::new(self.confinement.scratch()?);
         let folder = Program::folder_in(&home);
         stage::write(&self.staged.contents, &folder)?;
-        record.setup = shell::setup(self, remedies, overhears);
-        if !record.setup.is_empty() {
-            self.run(&folder, Path::new(""), &record.setup.join("\n"))?;
+
+        let mut wrappers = Vec::new();
+        if rung != Rung::Plain {
+            record.setup.extend(lenient::setup(self));
+            record.lacks = lenient::lacking_interpreters(self);
+            wrappers.push(lenient::FOLDER);
         }
-        record.setup.splice(..0, shell::renames(&self.staged.contents));
+        if let Some(instruments) = instruments {
+            record.setup.extend(instruments.setup(self));
+            wrappers.push(instruments::FOLDER);
+        }
+        self.prepare(&folder, &record.setup)?;
+        record.setup.splice(..0, self.renames());
+
         if let Some(build) = &self.staged.layout.build {
-            let (start_in, line) = shell::build_line(build, remedies, overhears);
-            let run = self.run(&folder, &start_in, &line)?;
+            let start_in = self.start_of(build.path(), rung.builds_above());
+            let line = build_line(build, start_in, &wrappers);
+            let run = self.run(&folder, start_in, &format!("exec 9>&2; {line}"))?;
             record.log = text::printable(&run.stdout.replace("\r\n", "\n"));
             record.failure = Some(run.ending).filter(|ending| *ending != Ending::Exited(0));
-            record.build_command = Some(Command { folder: shown(&start_in), line });
+            record.build_command = Some(Command { folder: shown(start_in), line });
         }
-        let program = match entry::find(&self.staged, &folder, &mut record)? {
-            Ok(entry) => Ok(launch(home, &entry, &mut record)),
-            Err(stop) => Err(self.explained(stop, &record)),
+        let entry = entry::find(&self.staged, &folder, &mut record)?;
+        if rung != Rung::Plain {
+            let links = lenient::names::after_build(self, &record);
+            self.prepare(&folder, &links)?;
+            match record.build_command.as_mut().filter(|_| !links.is_empty()) {
+                Some(Command { folder, line }) => {
+                    let up = shell::up(folder.as_ref());
+                    *line += &format!("; (cd ./{up}; {})", links.join("; "));
+                }
+                None => record.setup.extend(links),
+            }
+        }
+        let program = match entry {
+            Ok(entry) => Ok(self.launch(home, &entry, &mut record)),
+            Err(stop) => Err(blame::missing(&record, "", self.confinement).unwrap_or(stop)),
         };
-        if let Err(Stop { note: Note::CannotUnpack { .. }, .. }) = program {
-            record.notes.retain(|note| !matches!(note, Note::ArchiveIgnored { .. }));
-        }
         Ok(Built { record, program })
+    }
+
+    fn prepare(&self, folder: &Path, lines: &[String]) -> Result<(), process::Error> {
+        match lines {
+            [] => Ok(()),
+            _ => self.run(folder, Path::new(""), &lines.join("\n")).map(drop),
+        }
     }
 
     fn run(&self, folder: &Path, start_in: &Path, line: &str) -> Result<Run, process::Error> {
@@ -117,11 +200,7 @@ impl<'a> Site<'a> {
         sandbox.run(&Job::bare(&["bash", "-c", line].map(Into::into)))
     }
 
-    fn explained(&self, stop: Stop, record: &Build) -> Stop {
-        symptoms::behind_missing_program(record, self.confinement).unwrap_or(stop)
-    }
-
-    fn blank_record(&self, remedies: &[Remedy]) -> Build {
+    fn blank_record(&self, rung: Rung) -> Build {
         let Staged { layout, notes, prebuilt, unopened, .. } = &self.staged;
         let mut notes = notes.clone();
         if let ([used], 1..) = (&layout.runs[..], layout.deeper_runs) {
@@ -132,13 +211,10 @@ impl<'a> Site<'a> {
             Some(layout::Build::Cmake(path)) => notes.push(Note::CmakeLists { path: shown(path) }),
             _ => {}
         }
-        if !remedies.is_empty() {
-            notes.push(Note::Remedied { remedies: remedies.to_vec() });
-        }
         let programs = prebuilt.iter().filter(|path| self.in_class && !contents::is_library(path));
         Build {
             notes,
-            remedies: remedies.to_vec(),
+            rung,
             has_source: self.staged.has_source,
             prebuilt: all_shown(programs),
             unopened: unopened.clone(),
@@ -156,77 +232,70 @@ impl<'a> Site<'a> {
         }
     }
 
-    /// `None` if the build did its job; otherwise what its log does not say about that.
-    pub fn shortfall(&self, built: &Built) -> Option<String> {
-        let record = &built.record;
-        let (Ok(program), Some(run)) = (&built.program, &record.run_command) else {
-            return Some(String::new());
-        };
-        let is_new = |path: &str| !self.staged.contents.entries.contains_key(Path::new(path));
-        if let Some(parser) = record.script.as_deref().and_then(shortcut::own_executable) {
-            let path = Path::new(&run.folder).join(parser.trim_start_matches("./"));
-            if !Program::folder_in(&program.home).join(&path).is_file() {
-                return Some(format!("run.sh: {parser}: No such file or directory"));
-            }
-            if is_new(&shown(&path)) {
-                return None;
+    /// Lines that take the spaces out of folders' names, as was done in the copy already.
+    fn renames(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (old, entry) in &self.staged.contents.entries {
+            let name = files::name_of(old);
+            let unspaced = name.replace(' ', "_");
+            if unspaced != name
+                && matches!(entry, contents::Entry::Link(target) if target == Path::new(&unspaced))
+            {
+                let new = old.with_file_name(unspaced);
+                lines.push(format!("[ -e {0} ] || mv {1} {0}", place(&new), place(old)));
+                lines.push(lenient::names::link(old, &new));
             }
         }
-        let is_class = |path: &String| files::has_ending(path.as_ref(), &["class", "jar"]);
-        let has_product =
-            record.is_native || record.files.iter().any(|path| is_class(path) && is_new(path));
-        let is_quiet = || symptoms::first_errors(&record.log).is_empty();
-        let seems_whole = has_product || (is_quiet() && !self.may_hide_errors(record));
-        (record.failure.is_some() || !seems_whole).then(String::new)
+        lines
     }
 
-    /// Whether the build may have compiled something and thrown the errors away.
-    pub fn may_hide_errors(&self, record: &Build) -> bool {
-        let endings = ["c", "cc", "cpp", "cxx", "y", "l", "java"];
-        let compiles =
-            self.staged.contents.files().any(|(path, _)| files::has_ending(path, &endings));
-        let redirects = |file: &Typed| {
-            !layout::is_named(&file.path, layout::RUN)
-                && ["2>", "&>", ">&"].iter().any(|sign| file.text.contains(sign))
+    fn launch(&self, home: Arc<Scratch>, entry: &Entry, record: &mut Build) -> Program {
+        let (program, line) = match entry {
+            Entry::Script(path) => {
+                let start_in = self.start_of(path, record.rung.runs_above());
+                let script = path.strip_prefix(start_in).unwrap_or(path);
+                let text = record.script.as_deref().unwrap_or_default();
+                let line = format!("bash {}", quote(&shown(script)));
+                (Program::script(home, start_in, script, text), line)
+            }
+            Entry::Executable(path) => {
+                (Program::executable(home, path), place(files::name_of(path)))
+            }
         };
-        record.build_command.is_some()
-            && !matches!(record.failure, Some(Ending::Exceeded(_)))
-            && compiles
-            && !record.log.contains("error")
-            && self.scripts().any(redirects)
-    }
-
-    /// The same build, judged by a fuller log.
-    pub fn with_log(&self, Built { record, program }: Built, log: String) -> Built {
-        let record = Build { log, ..record };
-        let program = program.map_err(|stop| match record.failure {
-            Some(ending) => self.explained(symptoms::build_failed(&record, ending), &record),
-            None => self.explained(stop, &record),
-        });
-        Built { record, program }
+        let prefix = run_prefix(&program.start_in, record.rung);
+        let line = format!("{}{line}", prefix.as_deref().unwrap_or_default());
+        record.run_command = Some(Command { folder: shown(&program.start_in), line });
+        program.prefixed(prefix)
     }
 }
 
-fn launch(home: Arc<Scratch>, entry: &Entry, record: &mut Build) -> Program {
-    let (program, line) = match entry {
-        Entry::Script(path) => {
-            let moved = record.remedies.iter().find_map(|remedy| match remedy {
-                Remedy::RunFrom(folder) => Some(Path::new(folder)),
-                _ => None,
-            });
-            let start_in = moved.unwrap_or(folder_of(path));
-            let script = path.strip_prefix(start_in).unwrap_or(path);
-            let text = record.script.as_deref().unwrap_or_default();
-            let line = format!("bash {}", shell::quote(&shown(script)));
-            (Program::script(home, start_in, script, text), line)
+impl Typed {
+    /// The words that the system acts on. In another language, those are only in the first line.
+    fn words(&self) -> impl Iterator<Item = &str> {
+        let first = self.text.lines().take(1).filter(|line| line.starts_with("#!"));
+        let is_shell = !files::has_ending(&self.path, &["py", "pl", "rb", "js"]);
+        first.chain(shell::commands(&self.text).filter(move |_| is_shell)).flat_map(shell::words)
+    }
+}
+
+fn path_prefix(start_in: &Path, wrappers: &[&str]) -> String {
+    let folders = wrappers.iter().map(|folder| format!("$PWD/{}{folder}:", shell::up(start_in)));
+    if wrappers.is_empty() { String::new() } else { format!("PATH={}$PATH ", folders.format("")) }
+}
+
+/// What goes before the command that runs the program, if that needs the wrappers too.
+pub fn run_prefix(start_in: &Path, rung: Rung) -> Option<String> {
+    (rung != Rung::Plain).then(|| path_prefix(start_in, &[lenient::FOLDER]))
+}
+
+fn build_line(build: &layout::Build, start_in: &Path, wrappers: &[&str]) -> String {
+    let file = quote(&shown(build.path().strip_prefix(start_in).unwrap_or(build.path())));
+    let path = path_prefix(start_in, wrappers);
+    match build {
+        layout::Build::Script(_) => format!("{path}bash {file}"),
+        layout::Build::Make(_) => format!("{path}make -f {file}"),
+        layout::Build::Cmake(_) => {
+            format!("{path}cmake -B {CMAKE_FOLDER} && {path}cmake --build {CMAKE_FOLDER}")
         }
-        Entry::Executable(path) => {
-            let line = shell::quote(&format!("./{}", files::name_of(path)));
-            (Program::executable(home, path), line)
-        }
-    };
-    let prefix = shell::run_prefix(&program.start_in, &record.remedies);
-    let line = format!("{}{line}", prefix.as_deref().unwrap_or_default());
-    record.run_command = Some(Command { folder: shown(&program.start_in), line });
-    program.prefixed(prefix)
+    }
 }

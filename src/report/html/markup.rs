@@ -83,17 +83,8 @@ pub fn prose(text: impl AsRef<str>) -> impl HtmlSafe {
     })
 }
 
-/// Advice whose first line is a sentence. Any others are a script.
 pub fn cure(text: &str) -> impl HtmlSafe {
-    markup(move |out| match text.split_once('\n') {
-        None => write!(out, r#"<p class="cure">{}</p>"#, prose(text)),
-        Some((advice, script)) => write!(
-            out,
-            r#"<details class="cure"><summary>{}</summary>{}</details>"#,
-            prose(advice),
-            output(script, usize::MAX)
-        ),
-    })
+    markup(move |out| write!(out, r#"<p class="cure">{}</p>"#, prose(text)))
 }
 
 /// A text that may have to be scrolled can be reached by keyboard. A browser drops the line break.

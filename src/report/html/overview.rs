@@ -45,7 +45,7 @@ impl<'a> Decision<'a> {
         let mut rows: Vec<Row> = Vec::new();
         for student in class::by_name(students) {
             let (why, would_score) = (why(student), note(student, NoteId::WouldScore));
-            // That cure is a script for one student, and is shown beside the name.
+            // That cure is shown beside the name.
             cures.retain(|cure| would_score.is_none_or(|own| own.cure.as_deref() != Some(cure)));
             match rows.iter_mut().find(|row| (row.why, row.would_score) == (why, would_score)) {
                 Some(row) => row.students.push(student),

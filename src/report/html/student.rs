@@ -8,7 +8,7 @@ use askama::Template;
 use super::feedback::{Feedback, Reader};
 use super::markup;
 use super::trial::{ANSWER_BYTES, Role, SOURCE_BYTES, Trial};
-use crate::bench::build::quote;
+use crate::bench::shell::quote;
 use crate::record::{Case, Command, NoteId, Status, Verdict};
 use crate::report::entry::{BRIEF_EVIDENCE_BYTES, EVIDENCE_BYTES};
 use crate::report::{self, words::pages};

@@ -12,7 +12,6 @@ pub fn death(death: &Death, stated: StatedLimits) -> String {
             format!("It crashed: {name} (signal {signal}).")
         }
         Death::Exception(class) => format!("It crashed: an uncaught {class}."),
-        Death::NotStarted(status) => format!("The parser did not start (status {status})."),
         Death::Exceeded(Limit::Cpu) => {
             format!("It used more than {} s of CPU time.", limits.cpu_seconds)
         }

@@ -1,9 +1,7 @@
 //! Notes about a hand-in, in words.
 
-use itertools::Itertools;
-
 use crate::process::{Ending, Limit, Limits};
-use crate::record::{Breach, Need, Note, NoteId, Obstacle, Remedy, Unopened};
+use crate::record::{Breach, Need, Note, NoteId, Obstacle, Setback, Unopened};
 use crate::results;
 use crate::text;
 
@@ -17,7 +15,13 @@ pub struct Worded {
 impl From<&Note> for results::Note {
     fn from(fact: &Note) -> Self {
         let Worded { message, cure } = note(fact);
-        Self { id: fact.id(), message, cure }
+        let fix = match fact {
+            Note::WouldScore { repair, .. } => {
+                Some(results::Fix { path: repair.path.clone(), text: repair.script.clone() })
+            }
+            _ => None,
+        };
+        Self { id: fact.id(), message, cure, fix }
     }
 }
 
@@ -57,6 +61,9 @@ pub fn title(id: NoteId) -> &'static str {
         NoteId::WouldScore => "would score more",
         NoteId::Trust => "few answers",
         NoteId::OutOfTime => "out of time",
+        NoteId::Unexplained => "not explained",
+        NoteId::Unsteady => "varies from run to run",
+        NoteId::NotBash => "run.sh is not bash",
         NoteId::NotLocated => "no lines",
         NoteId::TiedScripts => "several projects",
         NoteId::MisnamedScript => "misnamed run.sh",
@@ -96,18 +103,36 @@ fn message(note: &Note) -> String {
         Note::InstructorFix { paths } => {
             format!("The instructor laid {} over the hand-in.", codes(paths))
         }
-        Note::Remedied { remedies } => format!(
-            "It was adapted to the grading machine, at no cost in marks, with {}.",
-            text::list(remedies.iter().map(remedy).unique(), 12)
-        ),
+        Note::Lenient { setback } => {
+            let plainly = match setback {
+                Setback::Error(error) => format!("Built as it is, it fails here with: {error}"),
+                Setback::Silence => "Built and started as it is, it answers nothing here.".into(),
+                Setback::Failures(cases) => {
+                    format!(
+                        "Built as it is, it breaks off on {} here.",
+                        text::count(*cases, "case")
+                    )
+                }
+            };
+            format!(
+                "It was graded from a lenient build, which allows what other machines allow, at no \
+                 cost in marks. {plainly}"
+            )
+        }
         Note::ArchiveIgnored { archive } => unopened(archive),
         Note::Empty => "The hand-in holds no files.".into(),
-        Note::BuildFailed { ending, errors, last_line } => {
+        Note::BuildFailed { ending, missing, errors, last_line } => {
             let evidence = match last_line {
                 Some(line) if errors.is_empty() => format!(" Its last words: {line}"),
                 _ => first_errors(errors),
             };
-            format!("The build {}.{evidence}", ended(*ending))
+            match missing {
+                Some(name) => format!(
+                    "The build needs {}, which is not in the hand-in.{evidence}",
+                    code(name)
+                ),
+                None => format!("The build {}.{evidence}", ended(*ending)),
+            }
         }
         Note::BuildOutOfTime => "The build did not end within the time budget.".into(),
         Note::NoScripts => "There is no run.sh, compile.sh, Makefile or CMakeLists.txt.".into(),
@@ -128,8 +153,23 @@ fn message(note: &Note) -> String {
         Note::IgnoresArguments => {
             "run.sh ignores its arguments: it must read the file $1 and write the file $2.".into()
         }
-        Note::TreeOnStdout => {
-            "The tree went to stdout, not to OUT, the file named by the second argument.".into()
+        Note::Breaches { breaches } => format!(
+            "{}. It is started as `bash run.sh IN OUT`, and must read the file IN and write the \
+             file OUT.",
+            breaches.iter().map(committed).collect::<Vec<_>>().join(". ")
+        ),
+        Note::Unexplained { .. } => {
+            "Some failures could not be explained, through a fault of the grader. The score is not \
+             affected."
+                .into()
+        }
+        Note::Unsteady { .. } => {
+            "It failed a case, and passed the same case when that was run again. Look for \
+             variables that are never set, and for anything that depends on the time or on chance."
+                .into()
+        }
+        Note::InsideArchive { path, archive } => {
+            format!("It needs {}, which is only inside {}.", code(path), code(archive))
         }
         Note::OutNotAFile => {
             "OUT was a link, a pipe or a folder, which counts as no output.".into()
@@ -151,7 +191,9 @@ fn message(note: &Note) -> String {
         ),
         Note::NotLocated { hindrance } => super::suspects::hindrance(*hindrance),
         Note::OutOfTime { cases } => {
-            format!("The time budget ran out: {cases} slow or unreached cases count as timeouts.")
+            format!(
+                "The time budget ran out: {cases} slow or unreached cases were not run, and earn nothing."
+            )
         }
         Note::TiedScripts { paths } => format!("{} are equally near the top.", codes(paths)),
         Note::MisnamedScript { paths } => {
@@ -163,9 +205,6 @@ fn message(note: &Note) -> String {
         }
         Note::SeveralExecutables { paths } => {
             format!("There is no run.sh to choose between {}.", codes(paths))
-        }
-        Note::MissingTool { need: Need::Muted } => {
-            "run.sh cannot start a command, and hides the message.".into()
         }
         Note::MissingTool { need } => {
             format!("It needs {}, which the grading machine does not offer.", needed(need))
@@ -202,16 +241,24 @@ fn cure(note: &Note) -> Option<String> {
         | Note::MissingProgram { .. }
         | Note::CannotStart { .. }
         | Note::IgnoresArguments
-        | Note::TreeOnStdout
+        | Note::Breaches { .. }
         | Note::OutNotAFile => {
             "To forgive this, lay working scripts over the hand-in with --fixes."
         }
-        Note::WouldScore { repair, .. } => {
+        Note::WouldScore { .. } => {
+            "To give that score, copy the student's folder from cures/, beside the report, into \
+             your folder for --fixes, and regrade."
+        }
+        Note::Unexplained { error } => return Some(format!("Explaining stopped at: {error}.")),
+        Note::Unsteady { score } => {
+            let first = score.map(|it| format!(" Its first run gave {:.2}.", it.value()));
             return Some(format!(
-                "To give that score, save this as {} in the student's folder for --fixes:\n{}",
-                code(&repair.path),
-                repair.script
+                "Decide on a score, and give it in the adjustments.{}",
+                first.unwrap_or_default()
             ));
+        }
+        Note::InsideArchive { .. } => {
+            "To grade it with that file, lay the file over it with --fixes."
         }
         Note::Trust { .. } => "See its causes: one slip may hide a parser that otherwise works.",
         Note::OutOfTime { .. } => "Raise the time budget, or lower the limit for each case.",
@@ -230,7 +277,7 @@ fn cure(note: &Note) -> Option<String> {
                  `regrade --keep-fix {}`.",
                 without.unwrap_or_default(),
                 codes(folders),
-                crate::bench::build::quote(name)
+                crate::bench::shell::quote(name)
             ));
         }
         Note::SeveralExecutables { .. } => "Lay a run.sh over the hand-in with --fixes.",
@@ -259,7 +306,7 @@ fn cure(note: &Note) -> Option<String> {
         | Note::BuildErrors { .. }
         | Note::UnsafeEntry { .. }
         | Note::InstructorFix { .. }
-        | Note::Remedied { .. }
+        | Note::Lenient { .. }
         | Note::NotLocated { .. }
         | Note::ArchiveIgnored { .. } => return None,
     };
@@ -300,41 +347,29 @@ fn unopened(archive: &Unopened) -> String {
     match &archive.obstacle {
         Obstacle::TooLarge(limit) => format!("{name} holds more than the limit of {limit}."),
         Obstacle::Damaged(reason) => format!("{name} cannot be unpacked: {reason}."),
-        Obstacle::SeemedSpare => format!("A file is missing, which may be inside {name}."),
+        Obstacle::Spare { .. } => format!("{name} was not needed."),
     }
 }
 
-fn remedy(remedy: &Remedy) -> String {
-    let place =
-        |folder: &str| if folder.is_empty() { "the top folder".into() } else { code(folder) };
-    match remedy {
-        Remedy::Flag(flag) => format!("the compiler flag {}", code(flag)),
-        Remedy::Include(header) => format!("`<{header}>` included"),
-        Remedy::LibrariesLast => "the libraries linked after the objects".into(),
-        Remedy::JavacWarnings => "javac's `-Werror` left out".into(),
-        Remedy::Recode { path, .. } => format!("{} saved as plain UTF-8", code(path)),
-        Remedy::Link { path, target, .. } => {
-            format!("{} standing for {}", code(path), code(target))
+fn committed(breach: &Breach) -> String {
+    match breach {
+        Breach::NotBash(interpreter) => {
+            format!("run.sh is written for {}, not for bash", code(interpreter))
         }
-        Remedy::StandIn { name: asked, command }
-        | Remedy::Relocate { path: asked, command, .. } => {
-            format!("{} in place of {}", code(command), code(asked))
-        }
-        Remedy::SkipInstalls => "`sudo` and the installing of packages skipped".into(),
-        Remedy::Tolerate { command, flag } => format!("`{command} {flag}` in place of `{command}`"),
-        Remedy::FreshCmake { folder, .. } => {
-            format!("another machine's CMake cache cleared from {}", place(folder))
-        }
-        Remedy::CmakeVersion { path } => format!("{} asking for an older CMake", code(path)),
-        Remedy::DropDependencies(path) => format!("another machine's {} left out", code(path)),
-        Remedy::MakeFolder(folder) => format!("an empty folder {} added", code(folder)),
-        Remedy::BuildFrom(folder) => format!("the build started in {}", place(folder)),
-        Remedy::RunFrom(folder) => format!("run.sh started in {}", place(folder)),
+        Breach::DropsArguments => "run.sh does not pass `$1` and `$2` to the program".into(),
+        Breach::ReadsStdin => "It reads its input from stdin".into(),
+        Breach::ReadsFile(name) => format!("It reads its input from {}", code(name)),
+        Breach::WritesStdout => "It writes its answer to stdout".into(),
+        Breach::WritesStderr => "It writes its answer to stderr".into(),
+        Breach::WritesFile(name) => format!("It writes its answer to {}", code(name)),
+        Breach::MessagesInOut => "It writes messages to OUT".into(),
     }
 }
 
 fn mended(breach: &Breach) -> String {
     match breach {
+        Breach::NotBash(interpreter) => format!("run.sh were started by {}", code(interpreter)),
+        Breach::WritesStderr => "it wrote to the file `$2` instead of stderr".into(),
         Breach::DropsArguments => "run.sh passed `$1` and `$2` to the parser".into(),
         Breach::ReadsStdin => "it read the file `$1` instead of stdin".into(),
         Breach::ReadsFile(name) => format!("it read the file `$1` instead of {}", code(name)),
@@ -352,7 +387,6 @@ fn needed(need: &Need) -> String {
         Need::Header(name) => format!("the header {}", code(&format!("<{name}>"))),
         Need::JavaPackage(name) => format!("the Java package {}", code(name)),
         Need::PythonModule(name) => format!("the Python module {}", code(name)),
-        Need::Withheld | Need::Muted => "a program or library".into(),
     }
 }
 
@@ -367,7 +401,6 @@ fn supply(need: &Need) -> String {
         Need::PythonModule(_) => {
             "Install it for the system's python3, or show another Python with --toolchain".into()
         }
-        Need::Withheld | Need::Muted => "Run it by hand to see what to install".into(),
         _ => "Install it".into(),
     }
 }

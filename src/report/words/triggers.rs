@@ -17,7 +17,6 @@ pub fn verb(symptom: &Symptom) -> &'static str {
         Symptom::Dies(Verdict::Timeout) => "hangs on",
         Symptom::Dies(Verdict::MemoryLimit) => "runs out of memory on",
         Symptom::Dies(Verdict::OutputLimit) => "writes without end on",
-        Symptom::Dies(Verdict::NotRun) => "does not start on",
         Symptom::Dies(_) => "crashes on",
     }
 }
@@ -27,6 +26,9 @@ pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> Str
     match (trigger, symptom) {
         (Trigger::Chance, _) => {
             "It answers the same program differently from one run to the next.".into()
+        }
+        (Trigger::Everything, Symptom::Dies(_)) => {
+            format!("It {verb} even the smallest program, and on every valid one that was tried.")
         }
         (Trigger::Everything, _) => {
             let product = match contract.phase {
@@ -184,8 +186,7 @@ pub fn hint(trigger: &Trigger) -> String {
              that depends on the time or on addresses."
         }
         Trigger::Everything => {
-            "Start with the witness, and check that the result is written to the file named by the \
-             second argument."
+            "Start with the witness, and follow it to the very end of your program."
         }
     }
     .into()

@@ -58,7 +58,8 @@ impl Project {
         let spool = tempfile::tempdir_in(spool).doing("write in", spool)?;
         let hand_in = HandIn::new("", source.clone(), true);
         let unpacked = unpack::unpack(&hand_in, spool.path())?;
-        let has_failed = unpacked.unopened.iter().any(|it| it.obstacle != Obstacle::SeemedSpare);
+        let has_failed =
+            unpacked.unopened.iter().any(|it| !matches!(it.obstacle, Obstacle::Spare { .. }));
         let is_shut = has_failed && Layout::of(&unpacked.contents).runs.is_empty();
         let (mut contents, mut wrappers) = (Contents::default(), PathBuf::new());
         if is_shut {

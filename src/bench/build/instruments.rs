@@ -1,0 +1,43 @@
+//! Wrappers that make a build of C or C++ tell what it does.
+
+use super::site::Site;
+use crate::bench::shell;
+
+/// It comes first on the build's PATH, after the lenient wrappers.
+pub const FOLDER: &str = ".instruments";
+
+#[derive(Clone, Copy)]
+pub struct Instruments {
+    /// For the compilers, as words of bash.
+    pub flags: &'static str,
+    /// C source that is linked in.
+    pub runtime: &'static str,
+    pub runtime_flags: &'static str,
+    pub flex_flag: Option<&'static str>,
+}
+
+impl Instruments {
+    /// The lines to run in the top folder before the build.
+    pub(super) fn setup(&self, site: &Site) -> Vec<String> {
+        let Self { flags, runtime, runtime_flags, flex_flag } = self;
+        let real = format!("#!/bin/bash\nPATH=${{PATH#*/{FOLDER}:}} exec \"${{0##*/}}\"");
+        let for_all = "-O0 -g -w -fno-omit-frame-pointer";
+        let compiler = format!("{real} \"$@\" {for_all} {flags} \"-Wl,${{0%/*}}/runtime.o\"");
+        let mut wrapped = site.compilers();
+        let mut lines = vec![
+            shell::write(FOLDER, &wrapped, &compiler),
+            shell::write(FOLDER, &["runtime.c"], runtime),
+            format!(
+                "cc -c -O1 -fPIC -fno-omit-frame-pointer {runtime_flags} \
+                 -o {FOLDER}/runtime.o {FOLDER}/runtime.c"
+            ),
+        ];
+        if let Some(flag) = flex_flag {
+            let scanners = ["flex", "lex"];
+            lines.push(shell::write(FOLDER, &scanners, &format!("{real} {flag} \"$@\"")));
+            wrapped.extend(scanners);
+        }
+        lines.extend(site.unpinned(|_, name| wrapped.contains(&name)));
+        lines
+    }
+}

@@ -1,0 +1,41 @@
+//! Writing lines of bash, and reading the names in other people's.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+pub fn quote(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "/._-+=,@".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// A relative path, which no command takes for an option.
+pub fn place(path: impl AsRef<Path>) -> String {
+    quote(&format!("./{}", path.as_ref().display()))
+}
+
+/// The way from a folder to the top.
+pub fn up(folder: &Path) -> String {
+    "../".repeat(folder.components().count())
+}
+
+/// Lines that make an executable file with this text under each of the names.
+pub fn write(folder: &str, names: &[impl AsRef<str>], text: &str) -> String {
+    let paths = names.iter().map(|name| quote(&format!("{folder}/{}", name.as_ref()))).join(" ");
+    let text = text.trim_end();
+    format!("mkdir -p {folder}; tee {paths} >/dev/null <<'END'\n{text}\nEND\nchmod +x {paths}")
+}
+
+/// A script's lines that are neither blank nor comments.
+pub fn commands(script: &str) -> impl Iterator<Item = &str> {
+    script.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// The names and paths in a line.
+pub fn words(line: &str) -> impl Iterator<Item = &str> {
+    let is_part = |c: char| c.is_alphanumeric() || "/._-+@".contains(c);
+    line.split(move |c| !is_part(c)).filter(|word| !word.is_empty())
+}

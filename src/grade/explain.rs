@@ -1,0 +1,231 @@
+//! What is found out about a hand-in once its cases have been run.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use itertools::Itertools;
+
+use super::sitting::{Candidate, Sitting};
+use super::tested::{TestedBuild, answered, merit, outcomes_of};
+use crate::bench::build::ways::{Experiment, SIMPLEST};
+use crate::bench::build::{Built, blame};
+use crate::diagnose::{self, Tried};
+use crate::exam::Error;
+use crate::locate::{self, Subject};
+use crate::process;
+use crate::record::{Breach, Need, Note, Outcomes, Record, Rung, Status, Stop, Verdict};
+
+/// So many runs are spent on seeing whether failures repeat.
+const RERUNS: usize = 24;
+const MAX_RERUNS_OF_A_CASE: usize = 6;
+
+/// Whatever goes wrong in `work`, but for an interrupt, loses only that explanation.
+fn explaining(
+    record: &mut Record,
+    work: impl FnOnce(&mut Record) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut explained = record.clone();
+    match catch_unwind(AssertUnwindSafe(|| work(&mut explained))) {
+        Ok(Ok(())) => *record = explained,
+        Ok(Err(interrupt @ Error::Process(process::Error::Interrupted))) => return Err(interrupt),
+        Ok(Err(error)) => record.unexplained = Some(error.to_string()),
+        Err(_) => record.unexplained = Some("an internal error".into()),
+    }
+    Ok(())
+}
+
+impl Sitting<'_> {
+    fn tried(&self, record: &Record) -> Vec<Tried> {
+        let tried = self.cases.iter().filter_map(|case| {
+            Some(Tried { specimen: case.clone(), outcome: record.outcomes.get(&case.key)?.clone() })
+        });
+        tried.collect()
+    }
+
+    /// Runs failed cases again. If one passes now, no score would be more than a draw.
+    pub(super) fn check_steadiness(&self, candidate: &mut Candidate) -> Result<(), Error> {
+        let (Some(program), record) = (candidate.program(), &candidate.record) else {
+            return Ok(());
+        };
+        let outcomes = || outcomes_of(&record.outcomes, self.cases);
+        if outcomes().any(|(_, it)| it.failure.as_ref().is_some_and(|it| it.was_denied)) {
+            candidate.record.packaging = Some(Stop::review(Note::DeniedTmp));
+            return Ok(());
+        }
+        // Telling a run that is near a limit from one that is past it would take the whole limit.
+        let failed = outcomes().filter(|(_, it)| !it.passed() && !it.was_stopped());
+        let failed = failed.map(|(case, _)| case.clone()).take(RERUNS).collect_vec();
+        let again = Sitting { cases: &failed, progress: &(), ..*self };
+        let bench = self.bench(program, &record.build);
+        for _ in 0..RERUNS.checked_div(failed.len()).unwrap_or(0).min(MAX_RERUNS_OF_A_CASE) {
+            let mut outcomes = Outcomes::new();
+            again.ask(&bench, &mut outcomes, false)?;
+            if outcomes.values().any(|outcome| outcome.passed()) {
+                candidate.record.packaging = Some(Stop::review(Note::Unsteady { score: None }));
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if there is no program.
+    pub(super) fn experiment<T>(
+        &self,
+        Built { record, program }: &Built,
+        work: impl FnOnce(&Experiment) -> Result<T, process::Error>,
+    ) -> Result<Option<T>, Error> {
+        let Ok(program) = program else { return Ok(None) };
+        let contract = &self.oracle.contract;
+        let samples = self.cases.iter().filter(|case| case.test.valid && !case.is_hidden);
+        let sample = samples.map(|case| &case.test).min_by_key(|test| test.source.len());
+        let is_answer = |source: &str, output: &[u8]| {
+            let own = sample.filter(|test| *test.source == *source).cloned();
+            own.or_else(|| contract.test(source, "").ok())
+                .is_some_and(|test| contract.looks_like_answer(&test, output))
+        };
+        let experiment = Experiment {
+            program,
+            record,
+            confinement: self.confinement,
+            limits: self.oracle.limits.for_process(),
+            sample: sample.map_or(SIMPLEST, |test| &test.source),
+            is_answer: &is_answer,
+        };
+        Ok(Some(work(&experiment)?))
+    }
+
+    /// Finds what is wrong with the hand-in as a whole, and what it would score without that.
+    pub(super) fn triage(&self, candidate: &mut Candidate) -> Result<(), Error> {
+        let Candidate { record, builds, .. } = candidate;
+        let Some(tested) = builds.get(&record.build.rung).filter(|_| record.stop().is_none())
+        else {
+            return Ok(());
+        };
+        let failures = || outcomes_of(&record.outcomes, self.cases).filter(|(_, it)| !it.passed());
+        if tested.starts(self.cases) && failures().next().is_none() {
+            return Ok(());
+        }
+        let valid = self.cases.iter().filter(|case| case.test.valid).count();
+        let answers = answered(&record.outcomes, self.cases);
+        let may_have_messages = failures()
+            .any(|(_, it)| matches!(it.verdict, Verdict::WrongOutput | Verdict::AcceptedInvalid));
+
+        let mut breaches = Vec::new();
+        if 2 * answers < valid {
+            breaches = self.experiment(&tested.built, |lab| lab.breaches())?.unwrap_or_default();
+        }
+        if answers == 0 {
+            record.packaging = self.behind_silence(tested, builds.get(&Rung::Plain), &breaches)?;
+        }
+        if record.status() == Status::Graded && (may_have_messages || !breaches.is_empty()) {
+            explaining(record, |record| self.try_repairs(tested, &breaches, record))?;
+        }
+        Ok(())
+    }
+
+    fn behind_silence(
+        &self,
+        tested: &TestedBuild,
+        plain: Option<&TestedBuild>,
+        breaches: &[Breach],
+    ) -> Result<Option<Stop>, Error> {
+        let graded = |note| Some(Stop { status: Status::Graded, note });
+        if !breaches.is_empty() {
+            return Ok(graded(Note::Breaches { breaches: breaches.to_vec() }));
+        }
+        let (build, Some(run)) = (&tested.built.record, &tested.trial) else { return Ok(None) };
+        if self
+            .oracle
+            .contract
+            .test(SIMPLEST, "")
+            .is_ok_and(|simplest| self.oracle.contract.looks_like_answer(&simplest, run.output()))
+        {
+            return Ok(None);
+        }
+        // Its silence may be the fault of the interpreter that stood in: Python 3 is not Python 2.
+        let plain_trial = plain.and_then(|plain| plain.trial.as_ref());
+        let wanted = build.lacks.first().filter(|_| plain_trial.is_some_and(blame::did_not_start));
+        let ignores = self.experiment(&tested.built, |lab| Ok(lab.ignores_arguments()))?;
+        Ok(blame::silence(build, run, self.confinement)
+            .filter(|stop| stop.status == Status::NeedsReview || wanted.is_none())
+            .or(wanted
+                .map(|name| Stop::review(Note::MissingTool { need: Need::Command(name.clone()) })))
+            .or(graded(Note::IgnoresArguments).filter(|_| ignores == Some(true))))
+    }
+
+    /// Keeps the repair under which the cases go best, if they go better.
+    fn try_repairs(
+        &self,
+        tested: &TestedBuild,
+        breaches: &[Breach],
+        record: &mut Record,
+    ) -> Result<(), Error> {
+        let repairs = self.experiment(&tested.built, |lab| {
+            let repairs = lab.repairs(breaches)?.into_iter();
+            Ok(repairs.map(|repair| (lab.program_for(&repair.script), repair)).collect_vec())
+        })?;
+        let mut best = merit(&record.outcomes, self.cases);
+        for (program, repair) in repairs.unwrap_or_default() {
+            let mut outcomes = Outcomes::new();
+            let bench = self.bench(&program, &record.build);
+            Sitting { progress: &(), ..*self }.ask(&bench, &mut outcomes, false)?;
+            let (merit, passes_all) =
+                (merit(&outcomes, self.cases), outcomes.values().all(|it| it.passed()));
+            if merit > best {
+                (best, record.what_if) = (merit, Some((repair, outcomes)));
+            }
+            if passes_all {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn diagnose(&self, candidate: &mut Candidate) -> Result<(), Error> {
+        let Candidate { record, builds, .. } = candidate;
+        let Some(Ok(program)) = builds.get(&record.build.rung).map(|it| &it.built.program) else {
+            return Ok(());
+        };
+        explaining(record, |record| {
+            let (bench, tried) = (self.bench(program, &record.build), self.tried(record));
+            let runs = diagnose::budget(self.cases.len(), bench.is_native);
+            diagnose::extend(&mut record.diagnosis, &tried, &bench, self.oracle, runs)
+        })
+    }
+
+    pub(super) fn locate(&self, candidate: &mut Candidate) -> Result<(), Error> {
+        let Candidate { hand_in, record, builds, extras } = candidate;
+        let built = builds.get(&record.build.rung).filter(|_| self.locates);
+        let Some(Ok(program)) = built.map(|it| &it.built.program) else { return Ok(()) };
+        explaining(record, |record| {
+            let (bench, cases) = (&self.bench(program, &record.build), &self.tried(record));
+            let (Record { build, diagnosis, located, .. }, Self { oracle, confinement, .. }) =
+                (record, *self);
+            let subject =
+                Subject { hand_in, build, program, bench, cases, diagnosis, oracle, confinement };
+            locate::extend(located, extras, &subject)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::{Key, Outcome};
+
+    #[test]
+    fn a_fault_in_explaining_keeps_the_outcomes() {
+        let faults: [fn() -> Result<(), Error>; 2] =
+            [|| panic!("a bug in a diagnosis"), || Err(Error::NothingToScore)];
+        for fault in faults {
+            let outcomes = [(Key::of(&1), Outcome::bare(Verdict::Pass).into())].into();
+            let mut record = Record { outcomes, ..Record::default() };
+            let spoil = |record: &mut Record| {
+                record.outcomes.clear();
+                fault()
+            };
+            explaining(&mut record, spoil).unwrap();
+            assert_eq!((record.outcomes.len(), record.status()), (1, Status::Graded));
+            assert!(record.unexplained.is_some());
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! One build of a hand-in, and how it has done on the cases so far.
+
+use std::sync::Arc;
+
+use crate::bench::build::{Built, blame};
+use crate::exam::Specimen;
+use crate::marks::Scoring;
+use crate::process::Run;
+use crate::record::{Case, Listing, Outcome, Outcomes, Verdict};
+
+pub type Cases<'a> = &'a [Arc<Specimen>];
+
+pub struct TestedBuild {
+    pub built: Built,
+    pub outcomes: Outcomes,
+    /// A run on a fixed program. It is made only if the cases get no answer.
+    pub trial: Option<Run>,
+}
+
+pub fn outcomes_of<'a>(
+    outcomes: &'a Outcomes,
+    cases: Cases<'a>,
+) -> impl Iterator<Item = (&'a Arc<Specimen>, &'a Outcome)> {
+    cases.iter().filter_map(|case| Some((case, &**outcomes.get(&case.key)?)))
+}
+
+/// How many of the valid cases got something that is recognisably their answer.
+pub fn answered(outcomes: &Outcomes, cases: Cases) -> usize {
+    let is_answer = |outcome: &Outcome| {
+        outcome.attempt.is_some_and(|attempt| attempt.is_recognisable)
+            || outcome.assembly().is_some_and(Listing::loads)
+    };
+    outcomes_of(outcomes, cases).filter(|(_, outcome)| is_answer(outcome)).count()
+}
+
+/// The score in hundredths with each case counted once, so that no weight has a say in what is run.
+pub fn merit(outcomes: &Outcomes, cases: Cases) -> u32 {
+    let runs: Vec<_> = outcomes_of(outcomes, cases)
+        .map(|(case, outcome)| (Case::new("", case.test.clone()), outcome))
+        .collect();
+    let measure = Scoring::Trust.measure(runs.iter().map(|(case, outcome)| (case, *outcome)));
+    (100.0 * measure.score.unwrap_or(0.0)).round() as u32
+}
+
+impl TestedBuild {
+    pub fn new(built: Built, outcomes: Outcomes) -> Self {
+        Self { built, outcomes, trial: None }
+    }
+
+    pub fn answers(&self, cases: Cases) -> bool {
+        answered(&self.outcomes, cases) > 0
+    }
+
+    pub fn starts(&self, cases: Cases) -> bool {
+        self.built.program.is_ok()
+            && (self.answers(cases) || !self.trial.as_ref().is_some_and(blame::did_not_start))
+    }
+
+    /// The cases that it may fail only because it was built on this machine.
+    pub fn doubtful(&self, cases: Cases) -> Vec<Arc<Specimen>> {
+        let is_doubtful = |outcome: &Outcome| match &outcome.failure {
+            Some(failure) if outcome.verdict != Verdict::Timeout => {
+                let has_crashed = outcome.verdict == Verdict::Crash && failure.assembly.is_none();
+                has_crashed || failure.missed_a_command || self.built.record.failure.is_some()
+            }
+            _ => false,
+        };
+        let doubtful = outcomes_of(&self.outcomes, cases).filter(|(_, it)| is_doubtful(it));
+        doubtful.map(|(case, _)| case.clone()).collect()
+    }
+
+    /// Whether nothing comes of it at all. One that hangs has at least started.
+    pub fn is_silent(&self, cases: Cases) -> bool {
+        let mut valid = outcomes_of(&self.outcomes, cases).filter(|(case, _)| case.test.valid);
+        !self.starts(cases)
+            || (!self.answers(cases) && valid.any(|(_, it)| it.verdict != Verdict::Timeout))
+    }
+
+    /// The greater, the better.
+    pub fn rank(&self, cases: Cases) -> (bool, u32, usize) {
+        let starts = self.starts(cases);
+        let merit = if starts { merit(&self.outcomes, cases) } else { 0 };
+        (starts, merit, answered(&self.outcomes, cases).min(1))
+    }
+}
