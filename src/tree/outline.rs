@@ -96,7 +96,7 @@ fn after_knot(rest: &str) -> Option<&str> {
 pub fn lines(text: &str) -> Vec<Line<'_>> {
     let mut written: Vec<&str> =
         text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-    let style = Style::of(&written);
+    let style = Style::of(&written[..written.len().min(2000)]);
     written.retain(|line| !(style.has_branches && line.chars().all(is_upright)));
     let advance = |column: usize, c| if c == '\t' { column / 8 * 8 + 8 } else { column + 1 };
     // Each line under its position and column, and the column and first position of each open level.

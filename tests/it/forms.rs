@@ -74,8 +74,8 @@ fn only_nesting_and_labels_count_in_an_outline() {
 fn an_edited_outline_is_explained_without_the_programs_names() {
     for (from, to, message) in [
         ("Block", "Body", "One wrong label: it prints `Body` for `Block`."),
-        ("Routine:", "Function:", "One wrong label: it prints `Function…` for `Routine…`."),
-        ("= int", "= void", "One wrong label: it prints `…type = void` for `…type = int`."),
+        ("Routine:", "Function:", "One wrong label: it prints `Function` for `Routine`."),
+        ("= int", "= void", "One wrong label: it prints `type = void` for `type = int`."),
         ("Op: +", "Op: -", "One wrong label: it prints `Op: -` for `Op: +`."),
         ("12", "1", "It prints another value for `Literal: ‹number›`."),
         ("= main", "= mai", "It prints another value for `name = ‹name›`."),
@@ -109,12 +109,15 @@ fn edited_messages_are_explained_without_the_programs_names() {
         (MESSAGES.replace('7', "8"), "It gives another line number than the answer."),
         (
             MESSAGES.replace("not declared", "unknown"),
-            "A line has other words: it prints `line ‹number›: '‹name›' is unknown` for \
-             `line ‹number›: '‹name›' is not declared`.",
+            "It prints `is unknown` for `is not declared`.",
         ),
     ] {
         assert_eq!(said(Form::Lines, MESSAGES, &output), message);
     }
+    let shifted = said(Form::Lines, "#1 a\n#1 b\n#2 b\n#2 c", "#2 a\n#2 b\n#3 b\n#3 c");
+    assert_eq!(shifted, "It gives another line number than the answer.");
+    let round = said(Form::Brackets, "(unit\n (set total))", "(unit (put total))");
+    assert_eq!(round, "It prints `unit (put` for `unit (set`.");
 }
 
 #[test]
@@ -224,5 +227,28 @@ fn any_tree_reads_back_in_any_style_and_any_edit_is_named() {
         let output = draw(&edited, style);
         let found = form.findings(SOURCE, &answer, &output);
         assert!(found.len() == 1 && is_named(&found[0].flaw), "{answer}\n{output}\n{found:?}");
+    }
+}
+
+#[test]
+fn any_two_texts_that_differ_get_a_finding_and_a_difference() {
+    let parts =
+        "\n~\n~\n ~\n  ~ ~\t~\r~[~]~[~]~(~)~|~.~-~>--+ ~├─~│~é~\u{a0}~\0~\\~'~a~total~12~line ~:";
+    let parts: Vec<&str> = parts.split('~').collect();
+    for seed in 0..2000 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut text: Vec<&str> =
+            (0..rng.usize(1..25)).flat_map(|_| rng.choice(&parts)).copied().collect();
+        let (answer, at) = (text.concat(), rng.usize(..text.len()));
+        text.splice(at..rng.usize(at..=text.len()), rng.choice(&parts).copied());
+        let output = text.concat();
+        for form in [Form::Brackets, Form::Outline, Form::Lines] {
+            let matches = form.canonical(&answer) == form.canonical(&output);
+            let found = form.findings(SOURCE, &answer, &output);
+            assert_eq!(found.is_empty(), matches, "{form:?} {answer:?} {output:?}");
+            assert_eq!(form.difference(&answer, &output).is_none(), matches);
+            assert!(found.iter().all(|found| found.flaw != Flaw::Unknown));
+            assert!(!form.is_recognisable(SOURCE, &answer, ""), "{form:?} {answer:?}");
+        }
     }
 }

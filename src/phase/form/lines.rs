@@ -26,6 +26,11 @@ const LIKENESSES: [fn(&[Piece]) -> String; 4] = [
     |line| line.iter().find(|it| it.general == NUMBER).map_or("", |it| it.text).into(),
 ];
 
+pub fn contrast(names: &Names, texts: [&str; 2]) -> Finding {
+    names
+        .contrast(texts.map(str::trim), |expected, actual| Flaw::Reworded(Some((expected, actual))))
+}
+
 pub fn findings(names: &Names, answer: &str, output: &str) -> Vec<Finding> {
     let lines = [answer, output].map(of);
     let keys = lines.each_ref().map(|lines| lines.iter().map(|line| squeeze(line)).collect_vec());
@@ -33,6 +38,12 @@ pub fn findings(names: &Names, answer: &str, output: &str) -> Vec<Finding> {
     let mut balance: HashMap<&str, isize> = HashMap::new();
     for (keys, step) in keys.iter().zip([1, -1]) {
         keys.iter().for_each(|key| *balance.entry(key).or_default() += step);
+    }
+    // Numbers that are all off make some lines look like their neighbours.
+    let unnumbered = |side: usize| keys[side].iter().map(|key| key.replace(char::is_numeric, ""));
+    if balance.values().any(|&more| more != 0) && unnumbered(0).eq(unnumbered(1)) {
+        let first = keys[0].iter().zip(&keys[1]).position(|(left, right)| left != right);
+        return Vec::from_iter(first.map(|at| contrast(names, [lines[0][at], lines[1][at]])));
     }
     let shared = |side: usize| keys[side].iter().filter(|key| balance[key.as_str()] == 0);
     let order = (!shared(0).eq(shared(1))).then(|| Flaw::LineOrder.found());
@@ -57,8 +68,7 @@ pub fn findings(names: &Names, answer: &str, output: &str) -> Vec<Finding> {
                 let mark = likeness(&names.pieces(line));
                 let Some(at) = marks.iter().position(|other| *other == mark) else { return true };
                 marks.remove(at);
-                let reworded = |expected, actual| Flaw::Reworded(Some((expected, actual)));
-                findings.push(names.contrast([line, spare.remove(at)], 12, reworded));
+                findings.push(contrast(names, [line, spare.remove(at)]));
                 false
             });
         }

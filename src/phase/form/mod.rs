@@ -116,7 +116,11 @@ impl Form {
             }
             _ => lines::findings(&Names::of(source), answer, output),
         };
-        if found.is_empty() { vec![Flaw::Unknown.found()] } else { found }
+        if found.is_empty() {
+            // Brackets that are not read as a tree still differ in their words.
+            return vec![lines::contrast(&Names::of(source), [answer, output])];
+        }
+        found
     }
 
     /// The first difference, as the course writes it, or `None` if the texts match.

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use crate::phase::trees::word;
-use crate::record::{Detail, Finding, Flaw, Item};
+use crate::record::{Detail, Finding, Flaw, Item, Leaf};
 use crate::text;
+use crate::tree::diff;
 
 const NAME: &str = "‹name›";
 pub const NUMBER: &str = "‹number›";
@@ -57,18 +58,19 @@ impl<'s> Names<'s> {
     pub fn pieces<'t>(&self, text: &'t str) -> Vec<Piece<'t>> {
         const QUOTES: [char; 3] = ['"', '\'', '`'];
         let (mut pieces, mut rest, has_quotes) = (Vec::new(), text, text.contains(QUOTES));
-        while let Some(first) = rest.trim_start().chars().next() {
-            let (follows_gap, from) = (rest.starts_with(char::is_whitespace), rest.trim_start());
+        while let Some(first) = rest.trim_ascii_start().chars().next() {
+            let (follows_gap, from) = (!rest.starts_with(first), rest.trim_ascii_start());
             let is_number = first.is_ascii_digit();
-            let end = from.find(|c| !(in_word(c) || is_number && c == '.')).unwrap_or(from.len());
-            let end = from[..end].trim_end_matches('.').len().max(first.len_utf8());
+            let joint = if is_number { '.' } else { '-' };
+            let end = from
+                .find(|c| !(in_word(first) && (in_word(c) || c == joint)))
+                .unwrap_or(from.len());
+            let end = from[..end].trim_end_matches(joint).len().max(first.len_utf8());
             let (piece, after) = from.split_at(end);
             let before = &text[..text.len() - from.len()];
             // A program may have a name that the course uses too, as in `name = name`.
             let is_key = after.trim_start().starts_with(['=', ':']);
-            let is_joined = after.starts_with('-') || before.ends_with('-');
-            let may_be_name =
-                if has_quotes { before.ends_with(QUOTES) } else { !is_key && !is_joined };
+            let may_be_name = if has_quotes { before.ends_with(QUOTES) } else { !is_key };
             let general = match may_be_name && self.0.contains(piece) {
                 _ if is_number => NUMBER,
                 true => NAME,
@@ -95,38 +97,50 @@ impl<'s> Names<'s> {
     }
 
     /// The finding for two texts that stand for each other. If their fixed words differ, `reworded`
-    /// gets the parts that do, with up to `context` words before them.
-    pub fn contrast(
-        &self,
-        texts: [&str; 2],
-        context: usize,
-        reworded: fn(String, String) -> Flaw,
-    ) -> Finding {
+    /// gets the parts that do, from the word before them.
+    pub fn contrast(&self, texts: [&str; 2], reworded: fn(String, String) -> Flaw) -> Finding {
         let [wanted, got] = texts.map(|text| self.pieces(text));
-        let lead = |end: usize, words: usize| {
-            wanted[..end].iter().positions(Piece::is_word).nth_back(words - 1).unwrap_or(0)
+        // The word before a place, or the start of the bracket that it is in.
+        let lead = |end: usize| {
+            let closes = |piece: &Piece| [")", "]"].contains(&piece.text);
+            let at = wanted[..end].iter().rposition(|it| it.is_word() || closes(it));
+            at.map_or(0, |at| at + usize::from(closes(&wanted[at])))
         };
         let pairs = || wanted.iter().zip(&got);
         let same = pairs().take_while(|(left, right)| left.text == right.text).count();
         // A wrong name need not be one of the program's.
-        let agree = |(left, right): &(&Piece, &Piece)| {
+        let agree = |(left, right): (&Piece, &Piece)| {
             left.general == right.general || (left.general == NAME && right.is_word())
         };
-        let start = pairs().take_while(agree).count();
-        let finding = if start == wanted.len().max(got.len()) && same < start {
-            let place = general(&wanted[lead(same, 1)..=same]);
-            let is_line = wanted[same].general == NUMBER
-                && (place.to_lowercase().starts_with("line") || place.starts_with('#'));
-            if is_line { Flaw::LineNumber } else { Flaw::WrongValue(place) }.found()
+        let finding = if wanted.len() == got.len() && same < got.len() && pairs().all(agree) {
+            let place = general(&wanted[lead(same)..=same]);
+            let is_line = place.to_lowercase().starts_with("line") || place.starts_with('#');
+            match place.as_str() {
+                NAME => Flaw::Leaf(Leaf::Name),
+                NUMBER => Flaw::Leaf(Leaf::Number),
+                _ if is_line && wanted[same].general == NUMBER => Flaw::LineNumber,
+                _ => Flaw::WrongValue(place),
+            }
+            .found()
         } else {
-            let ends = wanted[start..].iter().rev().zip(got[start..].iter().rev());
-            let tail = &wanted[wanted.len() - ends.take_while(agree).count()..];
-            let is_long = tail.iter().filter(|piece| piece.is_word()).count() >= context;
-            let (from, dropped) = (lead(start, context), if is_long { tail.len() } else { 0 });
-            let [expected, actual] = [&wanted, &got].map(|pieces| {
-                let [before, after] = [from, dropped].map(|cut| if cut > 0 { "…" } else { "" });
-                format!("{before}{}{after}", general(&pieces[from..pieces.len() - dropped]))
-            });
+            let keys = [&wanted, &got].map(|all| all.iter().map(|it| it.general).collect_vec());
+            let runs = diff::align(&keys[0], &keys[1]);
+            let changes = runs.iter().filter(|run| !run.equal);
+            // Changes that lie close together are one.
+            let changes =
+                changes.map(|run| [run.expected.clone(), run.actual.clone()]).coalesce(|a, b| {
+                    let between =
+                        wanted[a[0].end..b[0].start].iter().filter(|it| it.is_word()).count();
+                    let is_again = keys[0][a[0].clone()] == keys[0][b[0].clone()];
+                    let joined = [0, 1].map(|side| a[side].start..b[side].end);
+                    if between < 2 && !is_again { Ok(joined) } else { Err((a, b)) }
+                });
+            let [left, right] = { changes }.next().unwrap_or_default();
+            let from = lead(left.start);
+            // With no word before it, a part that one text lacks is shown with what follows.
+            let more = usize::from(from == left.start && (left.is_empty() || right.is_empty()));
+            let [expected, actual] = [(&wanted, left), (&got, right)]
+                .map(|(pieces, part)| general(&pieces[from..pieces.len().min(part.end + more)]));
             reworded(expected.clone(), actual.clone()).found().item(Item::Swap { expected, actual })
         };
         // A long text is shown from where it differs.

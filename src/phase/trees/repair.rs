@@ -1,9 +1,12 @@
 //! Making a tree of an output that is nearly one, and saying what was in the way.
 
+use std::collections::HashSet;
+
 use super::word;
 use crate::record::{Detail, Finding, Flaw};
 use crate::text;
-use crate::tree::{self, ReadError, Tree};
+use crate::tree::outline::Line;
+use crate::tree::{self, ReadError, Tree, diff};
 
 fn first_line(text: &str) -> Detail {
     Detail::Wrote(word(text.trim().lines().next().unwrap_or_default().trim()))
@@ -85,6 +88,26 @@ pub fn read(
     let flaw = if is_cut { Flaw::CutShort } else { Flaw::Unmatched };
     findings.push(flaw.found().detail(Detail::NoTree(error)));
     None
+}
+
+/// What is wrong with an outline as a whole, if its nodes are not worth comparing.
+pub fn broken_outline(wanted: &[Line], got: &[Line]) -> Option<Finding> {
+    let [whole, written] = [wanted, got].map(|lines| lines.iter().map(diff::key));
+    let same = whole.zip(written).take_while(|(left, right)| left == right).count();
+    // One lost subtree at the end is a missing node like any other.
+    if let [next, rest @ ..] = &wanted[same..]
+        && (same == got.len() || (same + 1 == got.len() && next.label.starts_with(got[same].label)))
+        && rest.iter().any(|line| line.depth < next.depth)
+    {
+        return Some(Flaw::CutShort.found().detail(Detail::EndsBefore(word(next.label))));
+    }
+    let first = got.get(same).filter(|_| got.iter().all(|line| line.depth == 0))?;
+    let inner = wanted.iter().filter(|line| line.depth > 0);
+    let inner: HashSet<String> = inner.map(|line| text::squeeze(line.label)).collect();
+    let is_flat = got.iter().any(|line| inner.contains(&text::squeeze(line.label)))
+        || (got.len() > 3 && got.len() == wanted.len());
+    let message = Flaw::MessageForTree.found().detail(first_line(first.label));
+    Some(if is_flat { Flaw::Flat.found() } else { message })
 }
 
 /// Puts brackets around every word that is not the first after a `[`, and returns the first such.

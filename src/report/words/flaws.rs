@@ -122,7 +122,7 @@ pub fn message(flaw: &Flaw, items: &[Item]) -> String {
         Flaw::LacksLine(None) => format!("The output lacks lines of many kinds: {items}."),
         Flaw::ExtraLine(Some(_)) => format!("The output has an extra line {items}."),
         Flaw::ExtraLine(None) => format!("The output has extra lines of many kinds: {items}."),
-        Flaw::Reworded(_) => format!("A line has other words: it prints {items}."),
+        Flaw::Reworded(_) => format!("It prints {items}."),
         Flaw::LineOrder => "It prints lines in the wrong order.".into(),
         Flaw::Unknown => "The output is wrong in a way that fits no known pattern.".into(),
     }

@@ -12,6 +12,7 @@ pub struct Prints {
     pub unordered: Vec<u64>,
     /// Of the names and numbers alone, in any order. In another notation any label may hold one.
     pub leaves: Vec<u64>,
+    is_standard: bool,
 }
 
 impl Prints {
@@ -36,7 +37,7 @@ impl Prints {
                 sum(&leaves)
             };
         }
-        Self { exact, unordered, leaves }
+        Self { exact, unordered, leaves, is_standard }
     }
 }
 
@@ -90,9 +91,13 @@ pub fn children(
         };
         let has_leaves = prints[0].leaves[expected.index] != 0;
         let both_numbers = is_number(expected.label()) && is_number(actual.label());
+        // A course's label may hold the node's position, which a lost sibling changes.
+        let starts_alike = !expected.is_leaf()
+            && prints[1].exact.get(actual.index + 1) == Some(&prints[0].exact[expected.index + 1]);
         8 * u32::from(equal(|prints| &prints.exact))
             + 4 * u32::from(has_leaves && equal(|prints| &prints.leaves))
             + 2 * u32::from(expected.label() == actual.label() || both_numbers)
+            + 3 * u32::from(!prints[0].is_standard && starts_alike)
             + u32::from(expected.is_leaf() == actual.is_leaf())
     };
     let lost = wanted.len() > got.len();

@@ -41,7 +41,7 @@ impl Notation<'_> {
     pub fn wrong_label(&self, expected: Node, actual: Node) -> Finding {
         let renamed = |expected, actual| Flaw::Renamed { expected, actual };
         if let Self::Own(names) = self {
-            return names.contrast([expected.label(), actual.label()], 1, renamed);
+            return names.contrast([expected.label(), actual.label()], renamed);
         }
         let are_operators = [expected, actual].iter().all(|&it| self.place(it) == Place::Operation);
         let [expected, actual] = [expected, actual].map(|node| word(node.label()));
@@ -70,6 +70,9 @@ impl Notation<'_> {
             return Flaw::Moved(role, self.place(parent))
                 .found()
                 .item(Item::Place(self.place(receiver)));
+        }
+        if parent.label() == receiver.label() {
+            return self.misnested(parent);
         }
         let [node, expected, actual] = [node, parent, receiver].map(|node| self.shown(node));
         self.misnested(parent).detail(Detail::Under { node, expected, actual })

@@ -14,7 +14,7 @@ use super::{repair, roles, word, wrappers};
 use crate::cminus::parser;
 use crate::phase::form::wording::Names;
 use crate::record::{Detail, Finding, Flaw, Role};
-use crate::text::{self, Span};
+use crate::text::Span;
 use crate::tree::{self, Builder, Node, Tree, outline};
 
 /// Nodes looked at for one case. What is found by then is reported.
@@ -44,48 +44,26 @@ pub fn in_brackets(source: &str, answer: &str, output: &str) -> Vec<Finding> {
 
 /// For an answer that has more than one level.
 pub fn in_outlines(source: &str, answer: &str, output: &str) -> Vec<Finding> {
-    let [wanted, got] = [answer, output].map(outline::lines);
-    let [mut expected, mut actual] = [&wanted, &got].map(|lines| outline::tree(lines));
-    tree::respell([&mut expected, &mut actual], wanted.iter().chain(&got).map(|line| line.label));
-    let names = Names::of(source);
-    let same = wanted
-        .iter()
-        .zip(&got)
-        .take_while(|(a, b)| tree::diff::key(a) == tree::diff::key(b))
-        .count();
-    // One lost subtree at the end is a missing node like any other.
-    if let (None, [next, rest @ ..]) = (got.get(same), &wanted[same..])
-        && rest.iter().any(|line| line.depth < next.depth)
-    {
-        return vec![Flaw::CutShort.found().detail(Detail::EndsBefore(word(next.label)))];
+    let [wanted, mut got] = [answer, output].map(outline::lines);
+    if let Some(finding) = repair::broken_outline(&wanted, &got) {
+        return vec![finding];
     }
-    if same < got.len() && got.iter().all(|line| line.depth == 0) {
-        let labels: HashSet<&str> = expected.nodes().map(Node::label).collect();
-        let (known, other): (Vec<_>, Vec<_>) =
-            actual.nodes().skip(1).partition(|node| labels.contains(node.label()));
-        let has_inner = wanted.iter().any(|line| {
-            line.depth > 0
-                && known.len() > other.len()
-                && got
-                    .get(same)
-                    .is_some_and(|first| text::squeeze(first.label) == text::squeeze(line.label))
-        });
-        if has_inner || (got.len() > 3 && 2 * got.len() > wanted.len()) {
-            return vec![Flaw::Flat.found()];
-        } else if let Some(message) = other.first() {
-            return vec![Flaw::MessageForTree.found().detail(Detail::Wrote(word(message.label())))];
-        }
-    }
-    let mut findings = Vec::new();
     let gap = |lines: &[outline::Line]| lines.iter().position(|line| line.label.is_empty());
-    if let (None, Some(at)) = (gap(&wanted), gap(&got)) {
-        let line = got[at..].iter().map(|line| word(line.label)).find(|label| !label.is_empty());
-        findings.push(Finding { detail: line.map(Detail::Indented), ..Flaw::Ragged.found() });
+    let ragged = gap(&got).filter(|_| gap(&wanted).is_none());
+    let [mut expected, mut actual] = [&wanted, &got].map(|lines| outline::tree(lines));
+    if ragged.is_some() {
         let mut builder = Builder::default();
         actual.emit(&mut builder, |node| node.index == 0 || !node.label().is_empty());
         actual = builder.finish();
+        got.retain(|line| !line.label.is_empty());
     }
-    walk([&expected, &actual], Notation::Own(names), Vec::new(), findings)
+    tree::respell([&mut expected, &mut actual], wanted.iter().chain(&got).map(|line| line.label));
+    let found =
+        walk([&expected, &actual], Notation::Own(Names::of(source)), Vec::new(), Vec::new());
+    match ragged.filter(|_| found.is_empty()) {
+        Some(at) => vec![Flaw::Ragged.found().detail(Detail::Indented(word(got[at].label)))],
+        None => found,
+    }
 }
 
 fn walk(
@@ -170,7 +148,7 @@ impl<'t> Walk<'t> {
             };
             let receiver = match self.notation {
                 Notation::Standard => node.subtree().find_map(arrival).filter(is_above),
-                Notation::Own(_) => arrival(node),
+                Notation::Own(_) => arrival(node).filter(|other| other.index != parent.index),
             };
             match receiver {
                 Some(receiver) => {
