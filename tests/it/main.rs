@@ -11,6 +11,7 @@ mod course;
 mod exports;
 mod flaws;
 mod forms;
+mod fresh;
 mod gradescope;
 mod guards;
 mod hand_ins;
