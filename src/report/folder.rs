@@ -156,14 +156,14 @@ impl Folder {
         Ok(for_instructor.and(for_students).and(Ok(backup))?)
     }
 
-    /// The copy gets the highest number. It replaces an equal one, and the oldest make room.
     /// Writes the files that would cure hand-ins, laid out for `--fixes`. That may well name this
     /// very folder, so the cures of a hand-in that has fixes are left as they are.
     fn offer_cures(&mut self, results: &Results) -> Result<(), Error> {
         let (mut cures, mut in_use) = (BTreeMap::new(), Vec::new());
         for submission in &results.submissions {
             let folder = format!("{CURES}{}/", submission.name);
-            if submission.has_note(NoteId::InstructorFix) && self.path.join(&folder).exists() {
+            let has_fix = [NoteId::InstructorFix, NoteId::OldFix].map(|id| submission.has_note(id));
+            if has_fix.contains(&true) && self.path.join(&folder).exists() {
                 in_use.push(folder);
                 continue;
             }
@@ -180,6 +180,7 @@ impl Folder {
         Ok(())
     }
 
+    /// The copy gets the highest number. It replaces an equal one, and the oldest make room.
     fn back_up(&self, json: &Path, sheet: &Path) -> Result<PathBuf, FileError> {
         let folder = self.path.join("backups");
         let number_of = |entry: fs::DirEntry| {

@@ -196,6 +196,16 @@ fn a_fix_is_not_laid_over_a_later_hand_in_unasked() {
 }
 
 #[test]
+fn a_cure_that_was_set_aside_can_still_be_asked_for() {
+    let dir = with_class();
+    dir.write("class/cleo/p.sh", RIGHT.replace("> $2", "")).grade("suite --class class");
+    dir.grade("regrade --fixes reports/cures").expect_full_marks("cleo", "instructor-fix");
+    dir.run(EXPORT).exits(0);
+    dir.write("class/cleo/more", "").grade("regrade").expect("cleo", "needs-review", None, "");
+    dir.grade("regrade --keep-fix cleo").expect_full_marks("cleo", "instructor-fix");
+}
+
+#[test]
 fn new_shards_do_not_export_an_old_fix() {
     let dir = with_class();
     dir.write("fixes/ben/p.sh", RIGHT);
