@@ -1,7 +1,7 @@
 //! A grader for students' C- compilers. ARCHITECTURE.md has the map of these modules.
 //!
 //! Each imports only those before it: files, text, sheet, progress, tree, process, cminus,
-//! generate, record, phase, marks, suite, submission, bench, exam, diagnose, locate, results,
+//! generate, record, phase, marks, submission, suite, bench, exam, diagnose, locate, results,
 //! report, grade, export, cli.
 
 #![deny(unsafe_code)]

@@ -10,8 +10,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::program::Program;
+use super::shortcut::Shortcut;
 use crate::files::Doing;
-use crate::process::{self, Confinement, folders};
+use crate::process::{self, Confinement, Exchange, folders};
 
 const FILES: &str = "files";
 /// Written last, so a folder that has it is whole.
@@ -22,7 +23,8 @@ struct Manifest {
     built_in: OsString,
     start_in: OsString,
     through_bash: Vec<OsString>,
-    direct: Option<Vec<OsString>>,
+    direct: Option<Shortcut>,
+    exchange: Exchange,
     needs_relative_paths: bool,
     leaves_trace: bool,
 }
@@ -38,6 +40,7 @@ impl Program {
             start_in: self.start_in.clone().into(),
             through_bash: self.through_bash.clone(),
             direct: self.direct.clone(),
+            exchange: self.exchange.clone(),
             needs_relative_paths: self.needs_relative_paths,
             leaves_trace: self.leaves_trace,
         };
@@ -56,10 +59,25 @@ impl Program {
             relocate(&target, manifest.built_in.as_bytes())?;
             Ok(manifest)
         };
-        let Manifest { start_in, through_bash, direct, needs_relative_paths, leaves_trace, .. } =
-            copy().doing("restore", folder)?;
+        let Manifest {
+            start_in,
+            through_bash,
+            direct,
+            exchange,
+            needs_relative_paths,
+            leaves_trace,
+            ..
+        } = copy().doing("restore", folder)?;
         let (home, start_in) = (home.into(), start_in.into());
-        Ok(Self { home, start_in, through_bash, direct, needs_relative_paths, leaves_trace })
+        Ok(Self {
+            home,
+            start_in,
+            through_bash,
+            direct,
+            exchange,
+            needs_relative_paths,
+            leaves_trace,
+        })
     }
 }
 
@@ -113,6 +131,6 @@ mod tests {
         let new = Program::folder_in(&restored.home);
         assert_eq!(fs::read(new.join("run.sh")).unwrap(), new.join("p").as_os_str().as_bytes());
         assert_eq!(fs::read_link(new.join("link")).unwrap(), new.join("p"));
-        assert_eq!(restored.direct, Some(vec!["./p".into()]));
+        assert_eq!(restored.direct, program.direct);
     }
 }

@@ -22,9 +22,10 @@ use std::time::Instant;
 use program::Program;
 use runner::Runner;
 pub use series::side_by_side;
+use trusted::InPlace;
 pub use trusted::{Trusted, Unusable};
 
-use crate::process::{Confinement, Error, Job, Limits, Patience, Run, Sandbox};
+use crate::process::{Confinement, Error, Job, Limits, Patience, Run, Sandbox, Wiring};
 use crate::record::{Death, Reply, Simulation, StatedLimits, Test};
 use crate::text;
 
@@ -40,18 +41,25 @@ pub enum Pace {
     Hasty,
 }
 
+#[derive(Clone)]
+pub enum Simulator {
+    Spim,
+    /// The course's own, as shell text.
+    Command(String),
+}
+
 #[derive(Clone, Copy)]
 enum Subject<'a> {
     Confined(&'a Program, &'a Confinement),
-    Trusted(&'a Trusted),
+    Trusted(&'a InPlace),
 }
 
 #[derive(Clone)]
 pub struct Bench<'a> {
     subject: Subject<'a>,
     limits: StatedLimits,
-    /// Whether what it writes is assembly, to be run in SPIM.
-    pub simulates: bool,
+    /// Given if what it writes is a program, which is then run.
+    pub simulator: Option<Simulator>,
     /// Whether it is machine code, which starts in a millisecond.
     pub is_native: bool,
     /// After this, no experiment is made and no hang is waited out.
@@ -75,14 +83,7 @@ impl<'a> Bench<'a> {
         limits: StatedLimits,
     ) -> Self {
         let subject = Subject::Confined(program, confinement);
-        Self {
-            subject,
-            limits,
-            simulates: false,
-            is_native,
-            deadline: None,
-            habits: Arc::default(),
-        }
+        Self { subject, limits, simulator: None, is_native, deadline: None, habits: Arc::default() }
     }
 
     /// One worker's place at the bench. Its sandbox starts with the first question.
@@ -110,7 +111,7 @@ pub struct Session<'a> {
 
 enum Engine<'a> {
     Confined(Runner<'a>),
-    Trusted(&'a Trusted, Sandbox<'a>),
+    Trusted(&'a InPlace, Sandbox<'a>),
 }
 
 impl Engine<'_> {
@@ -118,7 +119,9 @@ impl Engine<'_> {
         match self {
             Self::Confined(runner) => runner.run(input, patience),
             Self::Trusted(program, sandbox) => {
-                sandbox.run(&Job { patience, ..Job::case(&program.command, input) })
+                let job =
+                    Job::wired(&program.command, input, &Wiring::default(), &program.exchange);
+                sandbox.run(&Job { patience, ..job })
             }
         }
     }
@@ -139,21 +142,32 @@ impl Engine<'_> {
         }
     }
 
-    /// SPIM gets time for the program's work on top of `seconds`, so no plain code is too slow.
+    /// A simulator gets time for the program's work on top of `seconds`, so no plain code is too slow.
     fn simulate(
         &mut self,
         test: &Test,
         assembly: &[u8],
         seconds: f64,
         is_hasty: bool,
-        banner: &spim::Banner,
+        (simulator, banner): (&Simulator, &spim::Banner),
     ) -> Result<Simulation, Error> {
-        let ample = Patience { cpu_seconds: SPIM_MAX_SECONDS, idle_seconds: SPIM_MAX_SECONDS };
-        let banner = banner
-            .find(&mut |command: &[OsString], file: &str| self.filter(command, file, "", ample))?;
         let cpu_seconds =
             seconds + (f64::from(test.demand.steps) * SPIM_SECONDS_PER_STEP).min(SPIM_MAX_SECONDS);
         let patience = Patience { cpu_seconds, idle_seconds: cpu_seconds.max(2.0) };
+        if let Simulator::Command(text) = simulator {
+            let command = ["bash", "-c", text, "simulate"].map(OsString::from);
+            let code = String::from_utf8_lossy(assembly);
+            let run = self.filter(&command, &code, &test.stdin, patience)?;
+            let printed = String::from_utf8_lossy(run.output()).into_owned();
+            let exceeded = match death::of(&run) {
+                Some(Death::Exceeded(limit)) => Some(limit),
+                _ => None,
+            };
+            return Ok(Simulation { printed, exceeded, ..Simulation::default() });
+        }
+        let ample = Patience { cpu_seconds: SPIM_MAX_SECONDS, idle_seconds: SPIM_MAX_SECONDS };
+        let banner = banner
+            .find(&mut |command: &[OsString], file: &str| self.filter(command, file, "", ample))?;
         let launch = &mut |command: &[OsString], file: &str| {
             self.filter(command, file, &test.stdin, patience)
         };
@@ -183,7 +197,7 @@ impl<'a> Session<'a> {
     ) -> Result<Reply, Error> {
         let (habits, stated) = (&self.bench.habits, self.bench.limits.for_process());
         // The sandbox's own limit must leave room for SPIM, so each run states its own.
-        let room = if self.bench.simulates { SPIM_MAX_SECONDS } else { 0.0 };
+        let room = if self.bench.simulator.is_some() { SPIM_MAX_SECONDS } else { 0.0 };
         let limits = Limits { cpu_seconds: stated.cpu_seconds + room, ..stated };
         let patience = patience.or(Some(Patience {
             cpu_seconds: stated.cpu_seconds,
@@ -203,11 +217,10 @@ impl<'a> Session<'a> {
         if !matches!(death, Some(Death::Exceeded(_))) {
             habits.slowest.fetch_max((run.cpu_seconds * 1e6) as u64 + 1, Relaxed);
         }
-        let has_assembly =
-            self.bench.simulates && test.valid && death.is_none() && !text::is_blank(run.output());
+        let has_assembly = test.valid && death.is_none() && !text::is_blank(run.output());
         let seconds = if is_hasty { stated.cpu_seconds.min(0.04) } else { stated.cpu_seconds };
-        let simulation = has_assembly
-            .then(|| engine.simulate(test, run.output(), seconds, is_hasty, &habits.banner))
+        let simulation = (self.bench.simulator.as_ref().filter(|_| has_assembly))
+            .map(|it| engine.simulate(test, run.output(), seconds, is_hasty, (it, &habits.banner)))
             .transpose()?;
         Ok(Reply { run, death, simulation })
     }

@@ -4,16 +4,19 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::shortcut;
+use super::shortcut::{self, Shortcut};
 use crate::process::folders::Scratch;
+use crate::process::{Exchange, Wiring};
 use crate::submission::layout::folder_of;
 
+#[derive(Clone)]
 pub struct Program {
     pub(super) home: Arc<Scratch>,
     pub(super) start_in: PathBuf,
     pub(super) through_bash: Vec<OsString>,
     /// The parser's own command, where run.sh does nothing but start it.
-    pub(super) direct: Option<Vec<OsString>>,
+    pub(super) direct: Option<Shortcut>,
+    pub(super) exchange: Exchange,
     /// Whether run.sh puts a folder before its arguments, as in `./$1`.
     pub(super) needs_relative_paths: bool,
     /// Whether it was built with instruments.
@@ -32,7 +35,8 @@ impl Program {
             home,
             start_in: start_in.to_owned(),
             through_bash,
-            direct: shortcut::command(text).map(|words| words.iter().map(OsString::from).collect()),
+            direct: shortcut::of(text),
+            exchange: Exchange::default(),
             needs_relative_paths: ["/$1", "/${1}", "/$2", "/${2}"]
                 .iter()
                 .any(|form| text.replace('"', "").contains(form)),
@@ -47,17 +51,23 @@ impl Program {
             home,
             start_in: folder_of(path).to_owned(),
             through_bash,
-            direct: Some(vec![direct]),
+            direct: Some(Shortcut { program: direct, wiring: Wiring::default() }),
+            exchange: Exchange::default(),
             needs_relative_paths: false,
             leaves_trace: false,
         }
     }
 
+    /// Shell text that is in no file.
+    pub(super) fn line(home: Arc<Scratch>, start_in: &Path, text: &str) -> Self {
+        let through_bash = ["bash", "-c", text, "run.sh"].map(OsString::from).into();
+        Self { through_bash, ..Self::script(home, start_in, Path::new(""), text) }
+    }
+
     /// The same files, with this text in place of run.sh.
     pub(super) fn with_script(&self, text: &str) -> Self {
-        let through_bash = ["bash", "-c", text, "run.sh"].map(OsString::from).into();
-        let plain = Self::script(self.home.clone(), &self.start_in, Path::new(""), text);
-        Self { through_bash, ..plain }
+        let exchange = self.exchange.clone();
+        Self { exchange, ..Self::line(self.home.clone(), &self.start_in, text) }
     }
 
     /// The same files, started after a script that makes their interpreter leave a trace. It gets
@@ -66,12 +76,10 @@ impl Program {
         let line = format!("{script}\nshift; exec \"$@\"");
         let shell = ["bash", "-c", &line, "bash", runtime].map(OsString::from);
         Self {
-            home: self.home.clone(),
-            start_in: self.start_in.clone(),
             through_bash: [&shell, &self.through_bash[..]].concat(),
             direct: None,
-            needs_relative_paths: self.needs_relative_paths,
             leaves_trace: true,
+            ..self.clone()
         }
     }
 
@@ -82,7 +90,7 @@ impl Program {
         let shell = ["bash", "-c", &line, "bash"].map(OsString::from);
         // The hand-in's own executable is not looked for on any PATH.
         let is_own =
-            |command: &Vec<OsString>| command.len() == 1 && Path::new(&command[0]).starts_with(".");
+            |direct: &Shortcut| !shortcut::INTERPRETERS.iter().any(|name| direct.program == *name);
         let direct = self.direct.clone().filter(is_own);
         Self { through_bash: [&shell, &self.through_bash[..]].concat(), direct, ..self }
     }

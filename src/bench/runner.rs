@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use super::program::Program;
 use crate::process::{
-    self, Confinement, Ending, Job, Limits, Patience, Purpose, Run, Sandbox, signal_name,
+    self, Confinement, Ending, Job, Limits, Patience, Purpose, Run, Sandbox, Wiring, signal_name,
 };
 
 /// One worker's sandbox for one program.
@@ -27,19 +27,22 @@ impl Runner<'_> {
     /// Runs the program on an input. Without `patience` it gets the full limits.
     pub fn run(&mut self, input: &str, patience: Option<Patience>) -> Result<Run, process::Error> {
         let Program { through_bash, direct, needs_relative_paths, leaves_trace, .. } = self.program;
-        let job = |command: &[OsString]| Job {
+        let job = |command: &[OsString], wiring: &Wiring| Job {
             patience,
             relative_paths: *needs_relative_paths,
             leaves_trace: *leaves_trace,
-            ..Job::case(command, input)
+            ..Job::wired(command, input, wiring, &self.program.exchange)
         };
-        if let Some(command) = direct {
-            let run = self.submit(&job(command))?;
+        let whole = job(through_bash, &Wiring::default());
+        if let Some(job) =
+            direct.as_ref().map(|it| job(std::slice::from_ref(&it.program), &it.wiring))
+        {
+            let run = self.submit(&job)?;
             if !may_differ_through_bash(run.ending) {
                 return Ok(run);
             }
         }
-        self.submit(&job(through_bash))
+        self.submit(&whole)
     }
 
     /// Runs `command IN` in the program's sandbox. What it prints is the run's output.

@@ -1,4 +1,10 @@
-//! Scripts that only start a parser. Doing that without bash halves the time of a run.
+//! Scripts that only start a program. Doing that without bash halves the time of a run.
+
+use std::ffi::OsString;
+
+use serde::{Deserialize, Serialize};
+
+use crate::process::{Argument, Wiring};
 
 /// What may stand before the command without changing what it does.
 const PRELUDES: [&str; 4] =
@@ -6,10 +12,16 @@ const PRELUDES: [&str; 4] =
 /// What may stand after it, and changes only the status.
 const ENDINGS: [&str; 5] = ["exit", "exit 0", "exit $?", "true", ":"];
 /// Any other bare word might be one of bash's own commands.
-const INTERPRETERS: [&str; 5] = ["java", "node", "perl", "python", "python3"];
+pub const INTERPRETERS: [&str; 5] = ["java", "node", "perl", "python", "python3"];
 
-/// The words before IN and OUT, if running those is all that a script does.
-pub fn command(script: &str) -> Option<Vec<&str>> {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shortcut {
+    pub program: OsString,
+    pub wiring: Wiring,
+}
+
+/// `None` if a script does more than start one program, with plain arguments and redirections.
+pub fn of(script: &str) -> Option<Shortcut> {
     let lines = script.split('\n').map(|line| line.trim_matches([' ', '\t']));
     let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     // The names that stand for IN and for OUT.
@@ -25,27 +37,40 @@ pub fn command(script: &str) -> Option<Vec<&str>> {
             None => break line,
         }
     };
-    let mut words: Vec<_> = line.split([' ', '\t']).filter(|word| !word.is_empty()).collect();
-    if words[0] == "exec" {
-        words.remove(0);
-    }
-    let stands_for =
-        |word, index: usize| variable(word).is_some_and(|name| names[index].contains(&name));
-    let command = match words[..] {
-        [ref command @ .., all] if variable(all) == Some("@") => command,
-        [ref command @ .., input, output] if stands_for(input, 0) && stands_for(output, 1) => {
-            command
-        }
-        _ => return None,
-    };
+    let mut words = line.split([' ', '\t']).filter(|word| !word.is_empty()).peekable();
+    words.next_if_eq(&"exec");
     let is_literal = |word: &&str| {
         word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./_-+:".contains(&byte))
     };
     let is_program = |word: &&str| word.contains('/') || INTERPRETERS.contains(word);
-    (command.first().is_some_and(is_program)
-        && command.iter().all(is_literal)
-        && lines.all(|line| ENDINGS.contains(&line)))
-    .then(|| command.to_vec())
+    let program = words.next().filter(is_literal).filter(is_program)?.into();
+    let stands_for =
+        |word, index: usize| variable(word).is_some_and(|name| names[index].contains(&name));
+    let mut wiring = Wiring { arguments: Vec::new(), ..Wiring::default() };
+    while let Some(word) = words.next() {
+        // Whatever follows `2>&1` could send the two streams apart again.
+        if wiring.joins_streams {
+            return None;
+        }
+        let mut redirects = |sign: char, index| {
+            let target = word
+                .strip_prefix(sign)
+                .map(|rest| if rest.is_empty() { words.next() } else { Some(rest) });
+            target.flatten().is_some_and(|target| stands_for(target, index))
+        };
+        match word {
+            "2>&1" => wiring.joins_streams = true,
+            _ if redirects('<', 0) => wiring.reads_in = true,
+            _ if redirects('>', 1) => wiring.writes_out = true,
+            _ if stands_for(word, 0) => wiring.arguments.push(Argument::In),
+            _ if stands_for(word, 1) => wiring.arguments.push(Argument::Out),
+            _ if variable(word) == Some("@") => {
+                wiring.arguments.extend([Argument::In, Argument::Out])
+            }
+            _ => wiring.arguments.push(Argument::Text(Some(word).filter(is_literal)?.into())),
+        }
+    }
+    lines.all(|line| ENDINGS.contains(&line)).then_some(Shortcut { program, wiring })
 }
 
 fn is_prelude(line: &str) -> bool {
@@ -80,26 +105,47 @@ fn variable(word: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::command;
+    use super::*;
+
+    /// The line that the shortcut stands for.
+    fn command(script: &str) -> Option<String> {
+        let Shortcut { program, wiring } = of(script)?;
+        let arguments = wiring.arguments.iter().map(|argument| match argument {
+            Argument::In => "IN",
+            Argument::Out => "OUT",
+            Argument::Text(text) => text,
+        });
+        let flags =
+            [(wiring.reads_in, "<IN"), (wiring.writes_out, ">OUT"), (wiring.joins_streams, "2>&1")];
+        let redirections = flags.into_iter().filter_map(|(is_set, text)| is_set.then_some(text));
+        Some(
+            Vec::from_iter([program.to_str()?].into_iter().chain(arguments).chain(redirections))
+                .join(" "),
+        )
+    }
 
     #[test]
     fn a_script_that_only_starts_a_parser_skips_bash() {
         for (script, expected) in [
-            ("./p $1 $2", "./p"),
-            ("#!/bin/bash\n# run\n\n  ./p \"$1\" \"${2}\"\n", "./p"),
-            ("set -euo pipefail\nexec ./p \"$@\"", "./p"),
-            ("cd \"$(dirname \"$0\")\" || exit\njava -cp . P $1 $2\nexit 0", "java -cp . P"),
-            ("IN=$1\nout=\"$2\"\npython3 p.py $IN \"$out\"", "python3 p.py"),
+            ("./p $1 $2", "./p IN OUT"),
+            ("#!/bin/bash\n# run\n\n  ./p \"$1\" \"${2}\"\n", "./p IN OUT"),
+            ("set -euo pipefail\nexec ./p \"$@\"", "./p IN OUT"),
+            ("cd \"$(dirname \"$0\")\" || exit\njava -cp . P $1 $2\nexit 0", "java -cp . P IN OUT"),
+            ("IN=$1\nout=\"$2\"\npython3 p.py $IN \"$out\"", "python3 p.py IN OUT"),
+            ("./p -t $2 $1", "./p -t OUT IN"),
+            ("build/p <\"$1\" > $2 2>&1", "build/p <IN >OUT 2>&1"),
         ] {
-            assert_eq!(command(script).unwrap().join(" "), expected);
+            assert_eq!(command(script).unwrap(), expected);
         }
     }
 
     #[test]
     fn any_other_needs_it() {
         for script in [
-            "./p $2 $1",
-            "./p $1 > $2",
+            "./p $1 2>&1 > $2",
+            "./p $1 >> $2",
+            "./p > $1",
+            "./p < input.txt",
             "./p $1 $2\nrm $2",
             "./p* $1 $2",
             "echo $1 $2",
@@ -110,7 +156,6 @@ mod tests {
             "set -n\n./p $1 $2",
             "cd src\n./p $1 $2",
             "exit\n./p $1 $2",
-            "a=$1\na=$2\n./p $a $2",
             "PATH=$1\npython3 p.py $1 $2",
             "exec",
             "",

@@ -90,7 +90,12 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     if let Some(folder) = args.fill.as_ref().filter(|_| has_gaps) {
         for (name, source, stdin) in &fillers {
             if let Some(test) = oracle.agreed(source, stdin)? {
-                suite::add_case(folder, &suite::free_name(folder, name), &test, phase)?;
+                suite::add_case(
+                    folder,
+                    &suite::free_name(folder, name, &suite.settings),
+                    &test,
+                    &suite.settings,
+                )?;
             }
         }
         let left = if left.is_empty() {

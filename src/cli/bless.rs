@@ -33,12 +33,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status, Error> {
     crate::process::interrupt::catch_signals();
     let mut suite =
-        Suite::load(&args.suite, args.overrides.apply(Settings::load(&args.suite)?)?, &[])?;
+        Suite::load_unanswered(&args.suite, args.overrides.apply(Settings::load(&args.suite)?)?)?;
     if let Some(glob) = &args.filter {
         suite.keep_matching(glob)?;
     }
     // Without a reference nothing is disputed, and the bundled parser's answer is the new one.
     let replaces = args.overwrite && suite.settings.reference.is_none();
+    if replaces && !Exam::set(&suite, &())?.oracle.contract.is_plain() {
+        return Err(Error::Usage(
+            "the bundled parser does not write this course's answers; name a --reference".into(),
+        ));
+    }
     let stored: Vec<_> =
         suite.inputs.iter_mut().map(|input| input.stored.take_if(|_| replaces)).collect();
     let exam = Exam::set(&suite, &progress::bar())?;
@@ -53,23 +58,26 @@ pub fn run(args: &Args) -> Result<Status, Error> {
             continue;
         };
         let case = &blank.cases[position];
-        let answer = case.answer.as_bytes();
+        let (answer, path) = (case.answer.as_bytes(), &input.answer_paths[0]);
         let is_same = |old: &str| {
             exam.oracle
                 .contract
                 .same_answer(&Test { answer: old.into(), ..case.test() }, &case.test())
         };
         match old {
-            Some(old) if is_same(&old.answer) => {}
+            Some(old) if is_same(&old) => {}
             // That file is another phase's answer.
-            Some(old) if !files::has_ending(&old.path, endings) => {}
-            Some(old) => {
-                files::replace(&old.path, |out| out.write_all(answer))?;
-                report += &format!("replaced {}\n", text::brief(&old.path.to_string_lossy(), 200));
+            Some(_) if !suite.settings.has_patterns() && !files::has_ending(path, endings) => {}
+            Some(_) => {
+                files::replace(path, |out| out.write_all(answer))?;
+                report += &format!("replaced {}\n", text::brief(&path.to_string_lossy(), 200));
                 replaced += 1;
             }
             None => {
-                files::create(&input.path.with_extension(endings[0]), answer)?;
+                let texts = exam.oracle.contract.split(&case.answer);
+                for (path, text) in input.answer_paths.iter().zip(texts) {
+                    text.map(|text| files::create(path, text.as_bytes())).transpose()?;
+                }
                 written += 1;
             }
         }

@@ -16,6 +16,9 @@ pub struct Args {
     /// Where the cases go
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Take this suite's settings, and write the cases as it has them
+    #[arg(long, value_name = "SUITE")]
+    suite: Option<PathBuf>,
     /// How many cases, half of them valid, or all for a code generator
     #[arg(long, value_name = "N", default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     count: u32,
@@ -30,9 +33,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
-    let settings = args.overrides.apply(Settings::load(&args.folder)?)?;
+    let settings =
+        args.overrides.apply(Settings::load(args.suite.as_ref().unwrap_or(&args.folder))?)?;
     let (phase, seed, count) = (settings.phase, seed_or_random(args.seed), args.count as usize);
-    let oracle = Oracle::of(&settings)?;
+    let oracle = Oracle::for_suite(args.suite.as_deref(), &settings)?;
     let mut consultation = oracle.consult();
 
     let invalid = if phase.runs_programs() { 0 } else { count / 2 };
@@ -58,7 +62,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     }
     // All or nothing: half a suite mixed into another would be hard to take out again.
     if let Some((name, _)) =
-        cases.iter().find(|(name, _)| suite::free_name(&args.folder, name) != *name)
+        cases.iter().find(|(name, _)| suite::free_name(&args.folder, name, &settings) != *name)
     {
         return Err(Error::Usage(format!(
             "{} already has a case {name}, and nothing is overwritten; name a new folder",
@@ -66,10 +70,12 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         )));
     }
     for (name, test) in &cases {
-        suite::add_case(&args.folder, name, test, phase)?;
+        suite::add_case(&args.folder, name, test, &settings)?;
     }
     let settings_file = args.folder.join(settings::FILE_NAME);
-    if let Some(text) = settings.contract_file().filter(|_| !settings_file.exists()) {
+    let is_in_suite = args.suite.as_ref().is_some_and(|suite| args.folder.starts_with(suite));
+    if let Some(text) = settings.contract_file().filter(|_| !settings_file.exists() && !is_in_suite)
+    {
         files::create(&settings_file, text.as_bytes())?;
     }
     let dropped = settings.reference.as_ref().map(|_| {

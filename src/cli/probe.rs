@@ -24,6 +24,9 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     entrants: Entrants,
+    /// Take this suite's settings: its phase, commands, outputs and reference
+    #[arg(long, value_name = "SUITE")]
+    suite: Option<PathBuf>,
     /// The same seed gives the same programs [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -48,9 +51,14 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         return Err(Error::Usage("name what to probe, with --submission or --class".into()));
     }
     interrupt::catch_signals();
+    let settings = args.suite.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
     let request = probe::Request {
+        suite: args.suite.as_deref(),
         entrants: &args.entrants,
-        settings: Settings { locate: args.locate, ..args.overrides.apply(Settings::default())? },
+        settings: Settings {
+            locate: args.locate || settings.locate,
+            ..args.overrides.apply(settings)?
+        },
         seed: seed_or_random(args.seed),
         runs: args.runs.map_or(DEFAULT_RUNS, |runs| runs as usize),
         budget: Budget {

@@ -100,7 +100,8 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
     let (oracle, seconds) = (supply.oracle, budget.time.as_secs_f64());
     let run = if bench.is_native { NATIVE_RUN } else { INTERPRETED_RUN };
     // A compiler has few kinds of program to get wrong, but each takes long to shrink.
-    let (run, exploring_share) = if bench.simulates { (run + SPIM_RUN, 0.3) } else { (run, 0.6) };
+    let (run, exploring_share) =
+        if bench.simulator.is_some() { (run + SPIM_RUN, 0.3) } else { (run, 0.6) };
     // Only for a submission that is far slower than its kind.
     let backstop =
         |share: f64| Instant::now() + budget.time.mul_f64(3.0 * share) + Duration::from_secs(2);

@@ -1,6 +1,7 @@
 //! Which answer each case has, and which cases are disputed.
 
 mod oracle;
+mod stock;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -30,8 +31,15 @@ pub enum Error {
     BeyondLimit { path: PathBuf, reason: Beyond },
     #[error("phase codegen needs SPIM; install it with `{}`", spim::INSTALL)]
     NoSpim,
-    #[error("no case is left to score: every one is disputed or has weight 0")]
+    #[error("no case is left to score: every one is disputed, lacks an answer or has weight 0")]
     NothingToScore,
+    #[error(
+        "nobody can answer a new program as {} has its answers; name a solution with --reference",
+        .0.display()
+    )]
+    NoOracle(PathBuf),
+    #[error(transparent)]
+    Suite(#[from] crate::suite::Error),
     #[error(transparent)]
     Process(#[from] process::Error),
     #[error(transparent)]
@@ -41,8 +49,10 @@ pub enum Error {
 /// What is wrong with a reference.
 #[derive(Debug, thiserror::Error)]
 pub enum Defect {
-    #[error("has no run.sh")]
+    #[error("has no run.sh, and the suite sets no `run`; `cminus-grade init` finds that setting")]
     NoRunScript,
+    #[error("does not have the `main-file`")]
+    NoMainFile,
     #[error("does not build:\n{0}\n")]
     NotBuilt(String),
     #[error("accepts no program at all{}", if .0.is_empty() { String::new() } else { format!(" ({})", .0) })]
@@ -64,17 +74,24 @@ pub struct Specimen {
     pub text: Arc<str>,
     pub stage: Stage,
     pub is_hidden: bool,
+    /// See [`Case::stock`].
+    pub stock: Option<usize>,
     profile: OnceLock<Profile>,
 }
 
 impl Specimen {
     pub fn new(test: Test, is_hidden: bool, contract: &Contract) -> Arc<Self> {
+        Self::of(&Case { hidden: is_hidden, ..Case::new("", test.clone()) }, test, contract)
+    }
+
+    fn of(case: &Case, test: Test, contract: &Contract) -> Arc<Self> {
+        let (is_hidden, stock) = (case.hidden, case.stock);
         let text = match contract.respell(&test.source) {
             std::borrow::Cow::Borrowed(_) => test.source.clone(),
             respelled => respelled.into(),
         };
         let (key, stage) = (Key::of(&test), contract.phase.stage());
-        Arc::new(Self { test, key, text, stage, is_hidden, profile: OnceLock::new() })
+        Arc::new(Self { test, key, text, stage, is_hidden, stock, profile: OnceLock::new() })
     }
 
     pub fn profile(&self) -> &Profile {
@@ -127,14 +144,26 @@ pub struct Exam {
     pub disputes: Vec<Dispute>,
     /// Cases with no answer but the bundled one, on which correct compilers may differ.
     pub open: Vec<Arc<str>>,
+    /// Cases that nobody can answer, and that are not scored.
+    pub unanswered: Vec<Arc<str>>,
+    /// Whether the bundled answers are in the course's notation, so that they can fill gaps.
+    bundled_serves: bool,
 }
 
 impl Exam {
     pub fn set(suite: &Suite, progress: &dyn Progress) -> Result<Self, Error> {
-        let oracle = Oracle::of(&suite.settings)?;
+        let mut oracle = Oracle::of(&suite.settings)?;
         let own_answer = |input: &Input| oracle.contract.test(&input.source, &input.stdin);
         let bundled: Vec<_> = suite.inputs.par_iter().map(own_answer).collect();
         let replies = ask_reference(&oracle, suite, &bundled, progress)?;
+        let theirs =
+            replies.iter().map(|reply| reply.as_ref()?.as_ref().ok().map(|it| &*it.answer));
+        let stored = suite.inputs.iter().map(|input| input.stored.as_deref());
+        let given: Vec<Option<&str>> =
+            stored.zip(theirs).map(|(stored, theirs)| stored.or(theirs)).collect();
+        oracle.contract.choose_forms(&Vec::from_iter(given.iter().flatten().copied()));
+        let (bundled_serves, knows_language) = agreement(&oracle.contract, suite, &bundled, &given);
+        oracle.contract.is_bundled = bundled_serves && knows_language;
         let answers =
             AnswerCounts { confirmed: oracle.reference().and(Some(0)), ..Default::default() };
         let mut exam = Self {
@@ -145,13 +174,20 @@ impl Exam {
             answers,
             disputes: Vec::new(),
             open: Vec::new(),
+            unanswered: Vec::new(),
+            bundled_serves,
         };
         if !replies.iter().flatten().flatten().any(|test| test.valid) {
             exam.oracle.check_reference()?;
         }
+        let mut tests = Vec::new();
         for ((input, own), reply) in suite.inputs.iter().zip(bundled).zip(replies) {
-            exam.add(input, own, reply)?;
+            tests.extend(exam.add(input, own, reply)?);
         }
+        let contract = &exam.oracle.contract;
+        stock::mark(&mut exam.cases, &exam.bundled, contract);
+        let specimens = exam.cases.iter().zip(tests);
+        exam.specimens = specimens.map(|(case, test)| Specimen::of(case, test, contract)).collect();
         let disputed = exam.disputes.iter().filter(|dispute| dispute.case.valid).count();
         let valid = disputed + exam.cases.iter().filter(|case| case.valid).count();
         // A filter may well pick out just the disputed cases.
@@ -162,17 +198,20 @@ impl Exam {
         Ok(exam)
     }
 
+    /// Gives the case's test, unless it is not scored.
     fn add(
         &mut self,
         input: &Input,
         own: Result<Test, Beyond>,
         reply: Option<Result<Test, Death>>,
-    ) -> Result<(), Error> {
+    ) -> Result<Option<Test>, Error> {
         let contract = &self.oracle.contract;
         let with_answer =
             |answer: &str| contract.with_answer(own.as_ref(), &input.question(), answer);
-        let stored = input.stored.as_ref().map(|stored| with_answer(&stored.answer));
-        let is_settled = |own: &&Test| contract.phase.runs_programs() && !own.demand.is_open;
+        let stored = input.stored.as_deref().map(with_answer);
+        let serves = self.bundled_serves;
+        let is_settled =
+            |own: &&Test| serves && contract.phase.runs_programs() && !own.demand.is_open;
         let case = |test| Case {
             hidden: input.hidden,
             weight: input.weight,
@@ -189,7 +228,7 @@ impl Exam {
                 Some(Objection::Miscompiled)
             }
             (None, Some(Ok(theirs)))
-                if !theirs.valid && own.as_ref().is_ok_and(|own| own.valid) =>
+                if serves && !theirs.valid && own.as_ref().is_ok_and(|own| own.valid) =>
             {
                 let fault = cminus::analyse(&contract.respell(&input.source), Stage::Check).err();
                 fault
@@ -200,15 +239,20 @@ impl Exam {
         };
         let theirs = reply.and_then(Result::ok);
         if let Some(objection) = objection {
-            let test = stored.or(own.clone().ok()).unwrap_or_else(|| with_answer(""));
+            let test =
+                stored.or(own.clone().ok().filter(|_| serves)).unwrap_or_else(|| with_answer(""));
             let reference = theirs.unwrap_or_default().answer;
             self.disputes.push(Dispute { case: case(test), objection, reference });
-            return Ok(());
+            return Ok(None);
         }
         let counts = &mut self.answers;
         let (test, count) = match (stored, theirs, &own) {
             (Some(stored), ..) => (stored, &mut counts.stored),
             (_, Some(theirs), _) => (theirs, &mut counts.reference),
+            _ if !serves => {
+                self.unanswered.push(input.name.as_str().into());
+                return Ok(None);
+            }
             (_, _, Ok(own)) => {
                 self.open.extend(own.demand.is_open.then(|| input.name.as_str().into()));
                 (own.clone(), &mut counts.bundled)
@@ -219,21 +263,23 @@ impl Exam {
         };
         *count += 1;
         counts.confirmed = counts.confirmed.and(Some(counts.stored));
-        self.specimens.push(Specimen::new(test.clone(), input.hidden, contract));
-        self.cases.push(case(test));
+        self.cases.push(case(test.clone()));
         self.bundled.push(own);
-        Ok(())
+        Ok(Some(test))
     }
 
     pub fn disagreement(&self) -> Option<Disagreement> {
         let contract = &self.oracle.contract;
+        if !self.bundled_serves && !contract.is_plain() {
+            return None;
+        }
         let differs = |(case, own): &(&Case, &Result<Test, Beyond>)| {
             own.as_ref().is_ok_and(|own| !contract.same_answer(own, &case.test()))
         };
         let cases: Vec<&Case> =
             self.cases.iter().zip(&self.bundled).filter(differs).map(|(case, _)| case).collect();
         let fitting = |&phase: &Phase| {
-            let other = Contract { phase, ..contract.clone() };
+            let other = Contract { phase, is_bundled: true, ..contract.clone() };
             (phase, cases.iter().filter(|case| other.is_standard(&case.test())).count())
         };
         let fits = Phase::VARIANTS
@@ -268,6 +314,33 @@ impl Exam {
         let has_weight = self.cases.iter().any(|case| case.weight > 0.0);
         if has_weight { Ok(()) } else { Err(Error::NothingToScore) }
     }
+}
+
+/// Whether the bundled answers are mostly those that were `given`, and whether the bundled front
+/// end accepts every program that the course does.
+fn agreement(
+    contract: &Contract,
+    suite: &Suite,
+    bundled: &[Result<Test, Beyond>],
+    given: &[Option<&str>],
+) -> (bool, bool) {
+    let (mut compared, mut differing, mut knows_language) = (0, 0, true);
+    for (input, own, answer) in itertools::izip!(&suite.inputs, bundled, given) {
+        let (Ok(own), Some(answer)) = (own, answer) else { continue };
+        let theirs = contract.with_answer(Ok(own), &input.question(), answer);
+        if own.valid && theirs.valid {
+            compared += 1;
+            differing += usize::from(!contract.same_answer(&theirs, own));
+        }
+        // A message in place of a tree does not make a program valid.
+        let is_tree = contract.phase.runs_programs() || answer.trim_start().starts_with('[');
+        knows_language &= own.valid || !theirs.valid || !is_tree;
+    }
+    let is_possible = matches!(&contract.outputs[..], [only] if only.error.is_none());
+    // One answer that differs is more likely a slip than a notation.
+    let agrees = 2 * differing <= compared || (differing == 1 && contract.is_plain());
+    let is_untested = compared == 0 && !contract.is_plain();
+    (is_possible && agrees && !is_untested, knows_language)
 }
 
 /// For each input; `None` without a reference.

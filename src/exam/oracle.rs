@@ -1,15 +1,15 @@
 //! Who says what the answer is: the bundled front end, and the instructor's reference if there is one.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Defect, Error, Specimen};
-use crate::bench::{Bench, Pace, Session, Trusted, Unusable, side_by_side, spim};
+use super::{Defect, Error, Exam, Specimen};
+use crate::bench::{Bench, Pace, Session, Simulator, Trusted, Unusable, side_by_side, spim};
 use crate::phase::Contract;
 use crate::process::Confinement;
 use crate::record::{Death, Key, Reply, StatedLimits, Symptom, Test};
-use crate::suite::Settings;
+use crate::suite::{Settings, Suite};
 use crate::text;
 
 /// For the interpreter, on a made-up program.
@@ -32,12 +32,13 @@ impl Oracle {
         let mut oracle = Self { contract, limits, reference: None, said: Mutex::default() };
         if let Some(path) = settings.reference.clone() {
             oracle.require_tools(&Confinement::none()?)?;
-            let defect = match Trusted::build(&path)? {
+            let defect = match Trusted::build(&path, &oracle.contract.harness)? {
                 Ok(program) => {
                     oracle.reference = Some((path, program));
                     return Ok(oracle);
                 }
                 Err(Unusable::NoRunScript) => Defect::NoRunScript,
+                Err(Unusable::NoMainFile) => Defect::NoMainFile,
                 Err(Unusable::NotBuilt(log)) => {
                     let lines: Vec<&str> = log.lines().collect();
                     Defect::NotBuilt(lines[lines.len().saturating_sub(12)..].join("\n"))
@@ -48,16 +49,31 @@ impl Oracle {
         Ok(oracle)
     }
 
+    /// One that reads outputs as the suite's answers have them, if a suite is given.
+    pub fn for_suite(folder: Option<&Path>, settings: &Settings) -> Result<Self, Error> {
+        let Some(folder) = folder else { return Self::of(settings) };
+        let oracle = Exam::set(&Suite::load_unanswered(folder, settings.clone())?, &())?.oracle;
+        match oracle.contract.is_bundled || oracle.reference.is_some() {
+            true => Ok(oracle),
+            false => Err(Error::NoOracle(folder.to_owned())),
+        }
+    }
+
     pub fn reference(&self) -> Option<Bench<'_>> {
         let mut bench = self.reference.as_ref()?.1.bench(self.limits);
-        bench.simulates = self.contract.phase.runs_programs();
+        bench.simulator = self.simulator();
         Some(bench)
+    }
+
+    pub fn simulator(&self) -> Option<Simulator> {
+        let own = self.contract.harness.simulate.clone().map(Simulator::Command);
+        self.contract.phase.runs_programs().then(|| own.unwrap_or(Simulator::Spim))
     }
 
     /// Fails if nobody's output could be judged under this confinement.
     pub fn require_tools(&self, confinement: &Confinement) -> Result<(), Error> {
-        let lacks_spim =
-            self.contract.phase.runs_programs() && !confinement.has_command(spim::PROGRAM);
+        let lacks_spim = matches!(self.simulator(), Some(Simulator::Spim))
+            && !confinement.has_command(spim::PROGRAM);
         if lacks_spim { Err(Error::NoSpim) } else { Ok(()) }
     }
 
@@ -96,7 +112,9 @@ impl Oracle {
         };
         let needs_answers = matches!(symptom, Symptom::Flaw(_) | Symptom::Miscompiles { .. })
             && self.reference.is_none();
-        own.valid == specimen.test.valid
+        // Without a reference, a made-up program has only the bundled answer.
+        (self.contract.is_bundled || self.reference.is_some())
+            && own.valid == specimen.test.valid
             && (!needs_answers || self.contract.same_answer(&own, &specimen.test))
     }
 

@@ -1,13 +1,16 @@
 //! Zips that grade on another machine: Gradescope's autograder, and the students' kit. Each has
 //! its scripts, a suite, and this program with its libraries.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::{Error, ZipEntry};
 use crate::files::{self, Doing};
 use crate::process;
 use crate::record::Case;
-use crate::suite::{self, Settings, settings};
+use crate::submission::contents::{Contents, HAND_IN};
+use crate::suite::{Settings, settings};
 
 const SETUP: &str = include_str!("../../templates/gradescope/setup.sh");
 const RUN: &str = include_str!("../../templates/gradescope/run_autograder");
@@ -15,6 +18,7 @@ const CHECK: &str = include_str!("../../templates/kit/check.sh");
 
 /// What a run may use of Gradescope's default 768 MB, which the grader and the system share.
 pub const GRADESCOPE_MEMORY_MIB: u64 = 512;
+const PROVIDED: &str = "provided";
 /// One folder holds all of a kit but check.sh, so that it can be unzipped into a project.
 const KIT_FOLDER: &str = "cminus-kit";
 
@@ -60,9 +64,15 @@ fn program() -> Result<Vec<ZipEntry>, Error> {
 /// The cases have their settled answers, so this suite needs no reference.
 fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
     // The globs are spelled out: one may name a case that is left out, and would match nothing.
-    let glob = |case: &Case| globset::escape(&format!("{}.in", case.name)).replace('\\', "\\\\");
+    let ending =
+        |case: &Case| settings.places(&case.name).source.extension().unwrap_or_default().to_owned();
+    let glob = |case: &Case| {
+        globset::escape(&format!("{}.{}", case.name, ending(case).display())).replace('\\', "\\\\")
+    };
     let weighted = cases.iter().filter(|case| case.weight != 1.0);
+    let provided = settings.provide.as_deref().map(provided).transpose()?;
     let settings = Settings {
+        provide: provided.as_ref().and(Some(format!("../{PROVIDED}").into())),
         reference: None,
         // Only the instructor's run knows when a hand-in came, and who has an extension.
         late: None,
@@ -75,9 +85,27 @@ fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
         .doing("write", settings::FILE_NAME.as_ref())?;
     let mut entries = vec![(format!("suite/{}", settings::FILE_NAME), false, text.into())];
     for case in cases {
-        for (name, text) in suite::case_files(&case.name, &case.test(), settings.phase) {
-            entries.push((format!("suite/{name}"), false, text.into()));
+        for (path, text) in settings.case_files(&case.name, &case.test()) {
+            entries.push((format!("suite/{}", path.display()), false, text.into()));
         }
     }
-    Ok(entries)
+    // Cases may share an answer file.
+    Ok(entries
+        .into_iter()
+        .unique_by(|entry| entry.0.clone())
+        .chain(provided.into_iter().flatten())
+        .collect())
+}
+
+fn provided(folder: &Path) -> Result<Vec<ZipEntry>, Error> {
+    let contents =
+        Contents::at(folder, HAND_IN).map_err(std::io::Error::other).doing("read", folder)?;
+    let entry = |(path, stored_at): (&PathBuf, &PathBuf)| {
+        Ok((
+            format!("{PROVIDED}/{}", path.display()),
+            true,
+            std::fs::read(stored_at).doing("read", stored_at)?,
+        ))
+    };
+    contents.files().map(entry).collect()
 }

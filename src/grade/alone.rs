@@ -19,7 +19,7 @@ pub fn run(
     policy: &Policy,
     deadline: Option<Instant>,
 ) -> Result<Results, Error> {
-    let suite = Suite::load(suite, Settings::load(suite)?, &[])?;
+    let suite = Suite::load_unanswered(suite, Settings::load(suite)?)?;
     let exam = Exam::set(&suite, &())?;
     let confinement = Confinement::establish(policy)?;
     exam.oracle.require_tools(&confinement)?;

@@ -111,7 +111,8 @@ impl Cache {
     ) -> Self {
         let machine = machine(toolchains, confinement.tier == Tier::None);
         let sandbox = (confinement.tier, &confinement.lacks);
-        let conditions = Key::of(&(machine, sandbox, &oracle.contract, oracle.limits));
+        let forms: Vec<_> = oracle.contract.outputs.iter().map(|output| output.form).collect();
+        let conditions = Key::of(&(machine, sandbox, &oracle.contract, forms, oracle.limits));
         Self { folder, conditions, bytes_per_build: BUILD_BYTES / class_size.max(8) as u64 }
     }
 

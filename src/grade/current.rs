@@ -42,8 +42,7 @@ pub enum Change {
 /// The fingerprint of all that the grades have in common. `exam` is that of `suite`.
 pub fn inputs(plan: &Plan, suite: &Suite, exam: &Exam) -> Result<Inputs, Error> {
     let cases = suite.inputs.iter().map(|input| {
-        let answer = input.stored.as_ref().map(|stored| &stored.answer);
-        (&input.name, &input.source, &input.stdin, answer, input.hidden, input.weight)
+        (&input.name, &input.source, &input.stdin, &input.stored, input.hidden, input.weight)
     });
     let (settings, entrants, flags) = (&suite.settings, &plan.entrants, &plan.overrides);
     let rules = (settings.contract(), settings.scoring, settings.limits(), &settings.late);

@@ -110,13 +110,18 @@ impl Sitting<'_> {
             .any(|(_, it)| matches!(it.verdict, Verdict::WrongOutput | Verdict::AcceptedInvalid));
 
         let mut breaches = Vec::new();
-        if 2 * answers < valid {
+        // A course's own command is not the student's to repair.
+        let has_own_script = self.oracle.contract.harness.is_run_by_student();
+        if 2 * answers < valid && has_own_script {
             breaches = self.experiment(&tested.built, |lab| lab.breaches())?.unwrap_or_default();
         }
         if answers == 0 {
             record.packaging = self.behind_silence(tested, builds.get(&Rung::Plain), &breaches)?;
         }
-        if record.status() == Status::Graded && (may_have_messages || !breaches.is_empty()) {
+        if record.status() == Status::Graded
+            && has_own_script
+            && (may_have_messages || !breaches.is_empty())
+        {
             explaining(record, |record| self.try_repairs(tested, &breaches, record))?;
         }
         Ok(())
@@ -144,7 +149,9 @@ impl Sitting<'_> {
         // Its silence may be the fault of the interpreter that stood in: Python 3 is not Python 2.
         let plain_trial = plain.and_then(|plain| plain.trial.as_ref());
         let wanted = build.lacks.first().filter(|_| plain_trial.is_some_and(blame::did_not_start));
-        let ignores = self.experiment(&tested.built, |lab| Ok(lab.ignores_arguments()))?;
+        let has_own_script = self.oracle.contract.harness.is_run_by_student();
+        let ignores =
+            self.experiment(&tested.built, |lab| Ok(has_own_script && lab.ignores_arguments()))?;
         Ok(blame::silence(build, run, self.confinement)
             .filter(|stop| stop.status == Status::NeedsReview || wanted.is_none())
             .or(wanted

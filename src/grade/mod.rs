@@ -43,6 +43,12 @@ pub enum Error {
     #[error("--only, --shard, --fixes and --adjust need --class or --submission")]
     NoEntrants,
     #[error(
+        "the answers in {} are not the bundled parser's, so there is nothing to check by itself; \
+         name what to grade, with --class or --submission",
+        .0.display()
+    )]
+    NothingToGrade(PathBuf),
+    #[error(
         "{} has no regrade.toml; grade once with `cminus-grade SUITE --class …`, or name the \
          report's folder",
         .0.display()

@@ -67,7 +67,8 @@ impl Plan {
         suite: &'a Suite,
         out: &'a Path,
     ) -> Vec<&'a Path> {
-        let of_suite = suite.locations.iter().chain(&suite.settings.reference);
+        let Settings { reference, provide, .. } = &suite.settings;
+        let of_suite = suite.locations.iter().chain(reference).chain(provide);
         of_suite.map(PathBuf::as_path).chain([out]).chain(self.own_files()).collect()
     }
 

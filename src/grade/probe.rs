@@ -21,6 +21,8 @@ use crate::suite::Settings;
 
 pub struct Request<'a> {
     pub entrants: &'a Entrants,
+    /// Where the settings are from.
+    pub suite: Option<&'a Path>,
     pub settings: Settings,
     pub seed: u64,
     pub runs: usize,
@@ -31,11 +33,17 @@ pub struct Request<'a> {
 pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error> {
     let Request { entrants, settings, seed, .. } = request;
     let mut folder = Folder::lock(request.out)?;
-    let own: Vec<&Path> =
-        settings.reference.iter().map(PathBuf::as_path).chain([request.out]).collect();
+    let own: Vec<&Path> = settings
+        .reference
+        .iter()
+        .chain(&settings.provide)
+        .map(PathBuf::as_path)
+        .chain(request.suite)
+        .chain([request.out])
+        .collect();
     let admitted = entrants.admit(&own, false)?;
     let confinement = entrants.confine(&admitted, &own)?;
-    let oracle = Oracle::of(settings)?;
+    let oracle = Oracle::for_suite(request.suite, settings)?;
     oracle.require_tools(&confinement)?;
     oracle.check_reference()?;
     let supply = Supply::new(&oracle, *seed, request.runs);

@@ -30,6 +30,9 @@ impl Run<'_> {
     /// Checks the bundled front end against the answers.
     pub fn bundled(&self) -> Result<Results, Error> {
         let exam = Exam::set(self.suite, self.progress)?;
+        if !exam.oracle.contract.is_bundled && !exam.oracle.contract.is_plain() {
+            return Err(Error::NothingToGrade(self.suite.folder.clone()));
+        }
         if exam.disputes.is_empty() {
             exam.require_scorable()?;
         }

@@ -45,7 +45,11 @@ fn is_personal(flaw: &Flaw) -> bool {
 }
 
 pub fn traces(record: &Record, exam: &Exam) -> Traces {
-    let outcomes = exam.specimens.iter().filter_map(|case| record.outcomes.get(&case.key));
+    let outcomes = exam
+        .specimens
+        .iter()
+        .filter(|case| case.test.valid)
+        .filter_map(|case| record.outcomes.get(&case.key));
     let attempts = outcomes.filter_map(|outcome| Some((outcome.attempt?, outcome))).collect_vec();
     let mut personal: BTreeMap<&Flaw, BTreeSet<Key>> = BTreeMap::new();
     let mut odd = BTreeSet::new();

@@ -94,7 +94,7 @@ impl Sitting<'_> {
 
     /// Stands for all that a record depends on, other than the hand-in, the machine and the oracle.
     pub fn basis(&self) -> Key {
-        let cases = self.cases.iter().map(|case| (case.is_hidden, case.key)).sorted();
+        let cases = self.cases.iter().map(|case| (case.is_hidden, case.key, case.stock)).sorted();
         Key::of(&cases.collect_vec())
     }
 
@@ -207,7 +207,7 @@ impl Sitting<'_> {
     }
 
     fn build(&self, hand_in: &HandIn, rung: Rung) -> Result<Option<Built>, Error> {
-        match build::on_rung(hand_in, rung, self.confinement) {
+        match build::on_rung(hand_in, &self.oracle.contract.harness, rung, self.confinement) {
             Err(process::Error::Interrupted) if self.deadline.is_some() && rung == Rung::Plain => {
                 let program = Err(Stop::not_built(Note::BuildOutOfTime));
                 Ok(Some(Built { record: Build::default(), program }))
@@ -219,7 +219,7 @@ impl Sitting<'_> {
     pub fn bench<'b>(&'b self, program: &'b Program, build: &Build) -> Bench<'b> {
         let mut bench = Bench::new(program, build.is_native, self.confinement, self.oracle.limits);
         bench.deadline = self.deadline;
-        bench.simulates = self.oracle.contract.phase.runs_programs();
+        bench.simulator = self.oracle.simulator();
         bench
     }
 

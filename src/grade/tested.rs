@@ -24,7 +24,7 @@ pub fn outcomes_of<'a>(
     cases.iter().filter_map(|case| Some((case, &**outcomes.get(&case.key)?)))
 }
 
-/// How many of the valid cases got something that is recognisably their answer.
+/// How many of the cases got something that is recognisably their answer.
 pub fn answered(outcomes: &Outcomes, cases: Cases) -> usize {
     let is_answer = |outcome: &Outcome| {
         outcome.attempt.is_some_and(|attempt| attempt.is_recognisable)
@@ -36,7 +36,9 @@ pub fn answered(outcomes: &Outcomes, cases: Cases) -> usize {
 /// The score in hundredths with each case counted once, so that no weight has a say in what is run.
 pub fn merit(outcomes: &Outcomes, cases: Cases) -> u32 {
     let runs: Vec<_> = outcomes_of(outcomes, cases)
-        .map(|(case, outcome)| (Case::new("", case.test.clone()), outcome))
+        .map(|(case, outcome)| {
+            (Case { stock: case.stock, ..Case::new("", case.test.clone()) }, outcome)
+        })
         .collect();
     let measure = Scoring::Trust.measure(runs.iter().map(|(case, outcome)| (case, *outcome)));
     (100.0 * measure.score.unwrap_or(0.0)).round() as u32

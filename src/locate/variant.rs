@@ -49,13 +49,19 @@ impl Extra {
     pub(super) fn among<'e>(
         self,
         extras: &'e mut Extras,
-        Subject { hand_in, build, confinement, .. }: &Subject,
+        Subject { hand_in, build, oracle, confinement, .. }: &Subject,
     ) -> Result<Option<&'e Program>, Error> {
         let place = match extras.entry(self) {
             Entry::Occupied(made) => return Ok(Some(made.into_mut())),
             Entry::Vacant(place) => place,
         };
-        let built = build::instrumented(hand_in, build, &self.instruments(), confinement)?;
+        let built = build::instrumented(
+            hand_in,
+            &oracle.contract.harness,
+            build,
+            &self.instruments(),
+            confinement,
+        )?;
         let is_whole = built.record.failure.is_none() || build.failure.is_some();
         Ok(built.program.ok().filter(|_| is_whole).map(|program| &*place.insert(program)))
     }
@@ -92,7 +98,7 @@ impl<'a> Variant<'a> {
             output_mib: plain.output_mib + 4,
         };
         let mut bench = Bench::new(program, true, subject.confinement, limits);
-        bench.simulates = subject.bench.simulates;
+        bench.simulator.clone_from(&subject.bench.simulator);
         Self { subject, session: bench.session() }
     }
 

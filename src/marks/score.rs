@@ -4,12 +4,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::record::{Attempt, Case, Outcome, Verdict};
-use crate::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Scoring {
-    /// Rejections count in full only for a parser that answers half of the valid programs.
+    /// Stock answers count in full only for a program that answers half of the other cases.
     #[default]
     Trust,
     Plain,
@@ -42,7 +41,7 @@ impl std::fmt::Display for Tally {
 pub struct Totals {
     pub valid: Tally,
     pub invalid: Tally,
-    /// What a correct rejection counts for, from 0 to 1. So does rightly printing nothing.
+    /// What a correct stock answer, such as silence, counts for: from 0 to 1.
     pub trust: f64,
 }
 
@@ -52,15 +51,16 @@ pub struct Weights {
     pub valid: f64,
     pub invalid: f64,
     pub all: f64,
-    /// The part of `valid` that is for programs which print nothing.
-    #[serde(default)]
-    pub silent: f64,
+    /// The part that passed with a stock answer. If it is absent, that is `invalid`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stock: Option<f64>,
 }
 
 impl Weights {
-    /// What counts in full, and what doing nothing passes too, which counts as far as it is trusted.
+    /// What counts in full, and what counts as far as it is trusted.
     pub fn split(self) -> (f64, f64) {
-        (self.valid - self.silent, self.invalid + self.silent)
+        let stock = self.stock.unwrap_or(self.invalid);
+        ((self.valid + self.invalid - stock).max(0.0), stock)
     }
 }
 
@@ -78,8 +78,10 @@ impl Scoring {
     ) -> Measure {
         let (mut totals, mut weights) =
             (Totals { trust: 1.0, ..Totals::default() }, Weights::default());
-        let (mut attempts, mut telling, mut lost_weight) = (Vec::new(), 0, false);
-        for (case, outcome) in outcomes {
+        let runs = outcomes.into_iter().collect_vec();
+        let ignores_input = self == Self::Trust && ignores_input(&runs);
+        let (mut stock, mut lost_weight) = (0.0, false);
+        for &(case, outcome) in &runs {
             let (tally, weight) = match case.valid {
                 true => (&mut totals.valid, &mut weights.valid),
                 false => (&mut totals.invalid, &mut weights.invalid),
@@ -90,15 +92,15 @@ impl Scoring {
                 _ => lost_weight |= case.weight > 0.0,
             }
             weights.all += case.weight;
-            if !text::is_blank(case.answer.as_bytes()) {
-                telling += usize::from(case.valid);
-                attempts.extend(outcome.attempt.map(|attempt| (attempt, outcome.passed())));
-            } else if case.valid && outcome.passed() {
-                weights.silent += case.weight;
+            if outcome.passed() && (case.stock.is_some() || ignores_input) {
+                stock += case.weight;
             }
         }
-        if self == Self::Trust && telling > 0 {
-            totals.trust = (2.0 * answered(attempts) as f64 / telling as f64).min(1.0);
+        weights.stock = Some(stock);
+        if self == Self::Trust {
+            let answers = runs.iter().filter_map(|(case, _)| case.stock).unique();
+            let least = answers.map(|answer| trust(&runs, answer)).fold(1.0, f64::min);
+            totals.trust = if ignores_input { 0.0 } else { least };
         }
         let (in_full, on_trust) = weights.split();
         let share = (in_full + totals.trust * on_trust) / weights.all;
@@ -106,6 +108,28 @@ impl Scoring {
         let most = if lost_weight { 99.99 } else { 100.0 };
         let score = share.is_finite().then(|| ((10_000.0 * share).round() / 100.0).min(most));
         Measure { score, totals, weights }
+    }
+}
+
+/// Whether it wrote one and the same text for every case, although the answers differ.
+fn ignores_input(runs: &[(&Case, &Outcome)]) -> bool {
+    let attempts: Option<Vec<Attempt>> = runs.iter().map(|(_, outcome)| outcome.attempt).collect();
+    attempts.is_some_and(|all| {
+        all.iter().map(|it| it.output).all_equal() && !all.iter().map(|it| it.answer).all_equal()
+    })
+}
+
+/// How far one stock answer counts: in full once half of the other cases are answered.
+fn trust(runs: &[(&Case, &Outcome)], stock: usize) -> f64 {
+    let others = runs.iter().filter(|(case, _)| case.stock != Some(stock));
+    let (also_stock, telling): (Vec<_>, Vec<_>) =
+        others.partition(|(case, _)| case.stock.is_some());
+    let attempts =
+        telling.iter().filter_map(|(_, it): &&(_, &Outcome)| Some((it.attempt?, it.passed())));
+    let passes = also_stock.iter().filter(|(_, outcome)| outcome.passed()).count();
+    match also_stock.len() + telling.len() {
+        0 => 1.0,
+        others => (2.0 * (answered(attempts.collect()) + passes) as f64 / others as f64).min(1.0),
     }
 }
 
@@ -140,8 +164,12 @@ mod tests {
                 let attempt = Attempt { output: key, answer: key, is_recognisable: true };
                 let attempt = (valid && verdict.gave_output()).then_some(attempt);
                 let answer = if valid { "[tree]" } else { "" }.into();
-                let case =
-                    Case { weight, ..Case::new("", Test { valid, answer, ..Test::default() }) };
+                let stock = (!valid).then_some(0);
+                let case = Case {
+                    weight,
+                    stock,
+                    ..Case::new("", Test { valid, answer, ..Test::default() })
+                };
                 runs.push((case, Outcome { attempt, ..Outcome::bare(verdict) }));
             }
         }

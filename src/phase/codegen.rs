@@ -1,5 +1,7 @@
 //! Phase `codegen`: the output is MIPS assembly, and the answer is what it prints in SPIM.
 
+use itertools::Itertools;
+
 use super::trees::accepted;
 use super::{Beyond, Contract, Part};
 use crate::cminus::Stage;
@@ -47,10 +49,6 @@ impl Part for Assembly {
         }
     }
 
-    fn matches(&self, answer: &[u8], output: &[u8]) -> bool {
-        same_lines(&String::from_utf8_lossy(answer), &String::from_utf8_lossy(output))
-    }
-
     fn is_recognisable(&self, _: &Test, output: &[u8]) -> bool {
         let output = String::from_utf8_lossy(output);
         output.contains("main:") || output.contains("syscall")
@@ -62,12 +60,20 @@ impl Part for Assembly {
     }
 }
 
-/// Whether the printed lines are the expected ones, apart from space around each and blank lines.
+/// Without blank lines, and without the space around each.
+pub fn printed_lines(text: &str) -> String {
+    text.lines().map(str::trim_ascii).filter(|line| !line.is_empty()).join("\n")
+}
+
 pub fn same_lines(expected: &str, printed: &str) -> bool {
-    fn lines(text: &str) -> impl Iterator<Item = &str> {
-        text.lines().map(str::trim_ascii).filter(|line| !line.is_empty())
-    }
-    lines(expected).eq(lines(printed))
+    printed_lines(expected) == printed_lines(printed)
+}
+
+/// What is compared of what a program printed.
+pub struct Printed<'a> {
+    pub answer: &'a str,
+    pub printed: &'a str,
+    pub is_right: bool,
 }
 
 /// A compiler that reported the error has not accepted the program, whatever it left in OUT.
@@ -76,10 +82,10 @@ pub fn has_complained(reply: &Reply) -> bool {
         || !(reply.run.stderr.clone() + &reply.run.stdout).trim().is_empty()
 }
 
-pub fn judge(test: &Test, assembly: &[u8], simulation: &Simulation) -> Outcome {
+pub fn judge(run: &Printed, assembly: &[u8], simulation: &Simulation) -> Outcome {
     let Simulation { printed, complaint, line, exceeded } = simulation;
     let verdict = match (complaint, exceeded) {
-        (_, None) if same_lines(&test.answer, printed) => Verdict::Pass,
+        (_, None) if run.is_right => Verdict::Pass,
         (Some(Complaint::Trap { .. } | Complaint::StackOverflow), _) => Verdict::Crash,
         (Some(Complaint::DoesNotLoad { .. } | Complaint::Undefined { .. }), _) => {
             Verdict::WrongOutput
@@ -87,11 +93,17 @@ pub fn judge(test: &Test, assembly: &[u8], simulation: &Simulation) -> Outcome {
         (_, Some(limit)) => Death::Exceeded(*limit).verdict(),
         _ => Verdict::WrongOutput,
     };
-    let has_digits = text::matches(test.answer.as_bytes(), printed.as_bytes());
-    let starts_right = test.answer.split_whitespace().next() == printed.split_whitespace().next();
+    let has_digits = text::matches(run.answer.as_bytes(), run.printed.as_bytes());
+    // A word before the first number may be the simulator's own.
+    let first_number = |text: &str| {
+        text.split_whitespace()
+            .find(|word| word.ends_with(|c: char| c.is_ascii_digit()))
+            .map(String::from)
+    };
+    let starts_right = first_number(run.answer) == first_number(run.printed);
     let attempt = Attempt {
         output: Key::of(&serde_bytes::Bytes::new(assembly)),
-        answer: Key::of(&test.answer),
+        answer: Key::of(&run.answer),
         is_recognisable: has_digits || starts_right,
     };
     if verdict == Verdict::Pass {

@@ -3,7 +3,10 @@
 
 mod codegen;
 mod form;
+mod judge;
 mod lex;
+mod output;
+mod texts;
 mod trees;
 
 use std::borrow::Cow;
@@ -12,18 +15,16 @@ use serde::{Deserialize, Serialize};
 
 pub use codegen::same_lines;
 pub use form::Form;
+pub use output::{Expression, Output};
 
 use crate::cminus::fault::{Fault, Problem};
 use crate::cminus::lexer::Lexer;
 use crate::cminus::{self, Stage};
 use crate::generate::runnable::{self, Runnable};
 use crate::generate::{Programs, Size};
-use crate::record::Detail;
-use crate::record::{
-    Attempt, Failure, Finding, Flaw, Key, Outcome, Reply, Simulation, Start, Test, Verdict,
-};
+use crate::process::Source;
+use crate::record::{Finding, Harness, Reply, Test};
 use crate::text;
-use crate::tree::diff;
 
 #[derive(
     Clone,
@@ -90,9 +91,6 @@ trait Part {
     fn with_answer(&self, _own: Result<&Test, &Beyond>, test: Test) -> Test {
         test
     }
-    fn matches(&self, answer: &[u8], output: &[u8]) -> bool {
-        text::matches(answer, output)
-    }
     /// Whether a wrong output is still an attempt at the answer for this program.
     fn is_recognisable(&self, test: &Test, output: &[u8]) -> bool;
     /// What is wrong with an output that is not blank.
@@ -135,17 +133,49 @@ pub struct Draft {
 /// The name of the predefined function that prints, unless a course has another.
 pub const OUTPUT: &str = "output";
 
-/// What a course asks of a submission.
+/// What a course asks of a submission. The default is `run.sh IN OUT` and the bundled answers.
 #[derive(Clone, Debug, Serialize)]
 pub struct Contract {
     pub phase: Phase,
     /// What the course calls `output`.
     pub output: String,
+    pub harness: Harness,
+    /// At least one. A case passes if all match.
+    pub outputs: Vec<Output>,
+    /// Whether the bundled front end agrees with the suite, and so may speak.
+    pub is_bundled: bool,
 }
 
 impl Contract {
     pub fn of(phase: Phase) -> Self {
-        Self { phase, output: OUTPUT.into() }
+        let (harness, outputs) = (Harness::default(), vec![Output::default()]);
+        Self { phase, output: OUTPUT.into(), harness, outputs, is_bundled: true }
+    }
+
+    /// Whether there is one output, in the notation of the bundled answers and with nothing left out.
+    pub fn is_plain(&self) -> bool {
+        matches!(&self.outputs[..], [only] if only.is_whole() && only.error.is_none() && only.form == Form::Brackets)
+    }
+
+    /// Chooses how each output is read, from these answers.
+    pub fn choose_forms(&mut self, answers: &[&str]) {
+        let texts: Vec<_> = answers.iter().map(|answer| self.split(answer)).collect();
+        let is_usual = |at| {
+            self.phase.runs_programs()
+                && self.source(at) == Source::Stdout
+                && self.harness.simulate.is_none()
+        };
+        let form = |at: usize| {
+            let own = texts.iter().filter_map(|texts| texts[at]);
+            let compared: Vec<_> = own.map(|text| self.outputs[at].compared(text)).collect();
+            if is_usual(at) {
+                Form::default()
+            } else {
+                Form::of(compared.iter().map(|text| &**text))
+            }
+        };
+        let forms: Vec<_> = (0..self.outputs.len()).map(form).collect();
+        self.outputs.iter_mut().zip(forms).for_each(|(output, form)| output.form = form);
     }
 
     /// Swaps `output` with the course's name for it. This turns a course's program into one that
@@ -186,20 +216,27 @@ impl Contract {
 
     /// `test` with an answer from a file. `own` is the same program with the bundled answer.
     pub fn with_answer(&self, own: Result<&Test, &Beyond>, test: &Test, answer: &str) -> Test {
-        let valid = !text::is_blank(answer.as_bytes());
-        self.phase.part().with_answer(own, Test { answer: answer.into(), valid, ..test.clone() })
+        let valid = !self.rejects(&self.split(answer));
+        let test = self
+            .phase
+            .part()
+            .with_answer(own, Test { answer: answer.into(), valid, ..test.clone() });
+        if self.has_error_pattern() { Test { valid, ..test } } else { test }
     }
 
     /// `test` with the answer that a reference gave.
     pub fn answered_by(&self, test: &Test, reply: &Reply) -> Test {
-        let written = || text::decode(reply.run.output().to_vec());
-        let answer = reply.simulation.as_ref().map_or_else(written, |run| run.printed.clone());
-        Test { answer: answer.into(), valid: !text::is_blank(reply.run.output()), ..test.clone() }
-    }
-
-    pub fn same_answer(&self, left: &Test, right: &Test) -> bool {
-        left.valid == right.valid
-            && self.phase.part().matches(left.answer.as_bytes(), right.answer.as_bytes())
+        let written = self.written(reply);
+        let written: Vec<_> = written.iter().map(Option::as_deref).collect();
+        let valid = match self.phase.runs_programs() {
+            true => {
+                !text::is_blank(reply.run.output())
+                    && !(self.has_error_pattern() && self.rejects(&written))
+            }
+            false => !self.rejects(&written),
+        };
+        let answer = text::decode(self.join(&written).into_bytes());
+        Test { answer: answer.into(), valid, ..test.clone() }
     }
 
     /// Generated programs, small ones first. Those for a code generator are all valid.
@@ -219,99 +256,7 @@ impl Contract {
 
     /// Whether the answer is the bundled one, and not that of another dialect.
     pub fn is_standard(&self, test: &Test) -> bool {
-        self.test(&test.source, &test.stdin).is_ok_and(|own| self.same_answer(&own, test))
+        self.is_bundled
+            && self.test(&test.source, &test.stdin).is_ok_and(|own| self.same_answer(test, &own))
     }
-
-    /// Whether some text is, right or wrong, an attempt at what OUT should hold.
-    pub fn looks_like_answer(&self, test: &Test, output: &[u8]) -> bool {
-        let part = self.phase.part();
-        !text::is_blank(output)
-            && (part.matches(test.answer.as_bytes(), output) || part.is_recognisable(test, output))
-    }
-
-    /// How the bundled oracle, whose answer is `own`, does on a test.
-    pub fn judge_own(&self, test: &Test, own: &Test) -> Outcome {
-        if self.phase.runs_programs() && test.valid && own.valid {
-            let simulation =
-                Simulation { printed: own.answer.to_string(), ..Simulation::default() };
-            let mut outcome = codegen::judge(test, own.source.as_bytes(), &simulation);
-            if let Some(failure) = &mut outcome.failure {
-                (failure.assembly, failure.findings) = (None, vec![Flaw::Unknown.found()]);
-            }
-            return outcome;
-        }
-        self.judge_output(test, own.answer.as_bytes())
-    }
-
-    pub fn judge(&self, test: &Test, reply: &Reply) -> Outcome {
-        let output = reply.run.output();
-        let mut outcome = match (&reply.death, &reply.simulation) {
-            (None, None) => self.judge_output(test, output),
-            (None, Some(simulation)) => codegen::judge(test, output, simulation),
-            (Some(death), _) => {
-                let failure = Failure {
-                    death: Some(death.clone()),
-                    output: Start::of(output),
-                    ..Failure::default()
-                };
-                // What it wrote before it crashed is an answer all the same.
-                let has_crashed = death.verdict() == Verdict::Crash && !self.phase.runs_programs();
-                let attempt =
-                    has_crashed.then(|| self.judge_output(test, output).attempt).flatten();
-                Outcome { verdict: death.verdict(), attempt, failure: Some(failure.into()) }
-            }
-        };
-        if let Some(failure) = &mut outcome.failure {
-            failure.stderr = Start::of(reply.run.stderr.as_bytes());
-            failure.was_denied = reply.run.denied.is_some();
-            failure.missed_a_command = reply.run.missed_a_command();
-            if outcome.verdict == Verdict::AcceptedInvalid
-                && self.phase.runs_programs()
-                && codegen::has_complained(reply)
-            {
-                failure.findings = vec![Flaw::LeftOver.found()];
-            }
-        }
-        outcome
-    }
-
-    /// The outcome of a run that ended normally and left this in OUT.
-    pub fn judge_output(&self, test: &Test, output: &[u8]) -> Outcome {
-        let (part, answer) = (self.phase.part(), test.answer.as_bytes());
-        let verdict = match (test.valid, text::is_blank(output)) {
-            (false, true) => Verdict::Pass,
-            (false, false) => Verdict::AcceptedInvalid,
-            (true, true) => Verdict::RejectedValid,
-            (true, false) if part.matches(answer, output) => Verdict::Pass,
-            (true, false) => Verdict::WrongOutput,
-        };
-        // Such an output is no attempt at the answer, and as a tree it would fill the memory.
-        let is_flood = output.len() > (20 * answer.len()).max(1 << 20);
-        let attempt = (test.valid && verdict.gave_output()).then(|| Attempt {
-            output: Key::of(&serde_bytes::Bytes::new(output)),
-            answer: Key::of(&serde_bytes::ByteBuf::from(Vec::from_iter(text::without_space(
-                answer,
-            )))),
-            is_recognisable: verdict == Verdict::Pass
-                || (!is_flood && part.is_recognisable(test, output)),
-        });
-        if verdict == Verdict::Pass {
-            return Outcome { verdict, attempt, failure: None };
-        }
-        let mut failure = Failure { output: Start::of(output), ..Failure::default() };
-        if is_flood {
-            failure.findings.push(Flaw::Flood.found().detail(Detail::Bytes(output.len())));
-        } else if verdict != Verdict::RejectedValid {
-            failure.findings = known_or_unknown(part.findings(test, output, self));
-            failure.difference = test.valid.then(|| diff::difference(answer, output)).flatten();
-        }
-        Outcome { verdict, attempt, failure: Some(failure.into()) }
-    }
-}
-
-/// Beside a finding that says something, those that say nothing are noise.
-fn known_or_unknown(findings: Vec<Finding>) -> Vec<Finding> {
-    let (mut unknown, known): (Vec<_>, Vec<_>) =
-        findings.into_iter().partition(|found| found.flaw == Flaw::Unknown);
-    if known.is_empty() { vec![unknown.pop().unwrap_or(Flaw::Unknown.found())] } else { known }
 }

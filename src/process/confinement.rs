@@ -47,6 +47,16 @@ impl Confinement {
         Self::untested(&Policy::default())
     }
 
+    /// For a copy of the instructor's own program, which finds commands as the instructor does.
+    pub fn with_own_path() -> Result<Self, Error> {
+        let own = std::env::var_os("PATH").unwrap_or_default();
+        let mut confinement = Self::none()?;
+        confinement
+            .search_path
+            .splice(..0, std::env::split_paths(&own).filter(|it| it.is_absolute()));
+        Ok(confinement)
+    }
+
     /// Takes the first tier in which a real job runs: a machine may allow `unshare` and then
     /// refuse the mounts.
     pub fn establish(policy: &Policy) -> Result<Self, Error> {

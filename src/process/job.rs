@@ -17,14 +17,83 @@ pub struct Job<'a> {
     pub leaves_trace: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form<'a> {
     /// The command as it is. Both its streams go to one log, in the order that they were written.
     Bare,
-    /// `command IN OUT`
-    Case { input: &'a str },
+    /// The command with IN and OUT, as the wiring has it.
+    Case { input: &'a str, wiring: Wiring, exchange: Exchange },
     /// `command IN < stdin > OUT`
     Filter { input: &'a str, stdin: &'a str },
+}
+
+/// What a shell would do for a line that starts one program. By default that is `command IN OUT`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wiring {
+    pub arguments: Vec<Argument>,
+    /// `< IN`
+    pub reads_in: bool,
+    /// `> OUT`
+    pub writes_out: bool,
+    /// `2>&1`
+    pub joins_streams: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Argument {
+    In,
+    Out,
+    Text(String),
+}
+
+impl Default for Wiring {
+    fn default() -> Self {
+        let arguments = vec![Argument::In, Argument::Out];
+        Self { arguments, reads_in: false, writes_out: false, joins_streams: false }
+    }
+}
+
+/// How a case reaches a job, and what is brought back besides OUT.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exchange {
+    /// Of IN's name, if that is not `c`.
+    pub ending: Option<String>,
+    pub sources: Vec<Source>,
+}
+
+/// Somewhere that a job writes to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub enum Source {
+    Out,
+    Stdout,
+    Stderr,
+    /// Below the top of the job's folder.
+    File(String),
+}
+
+impl From<String> for Source {
+    fn from(name: String) -> Self {
+        let streams = [Self::Out, Self::Stdout, Self::Stderr];
+        streams.into_iter().find(|it| it.to_string() == name).unwrap_or(Self::File(name))
+    }
+}
+
+impl From<Source> for String {
+    fn from(source: Source) -> Self {
+        source.to_string()
+    }
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Out => "out",
+            Self::Stdout => "stdout",
+            Self::Stderr => "stderr",
+            Self::File(name) => name,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +115,17 @@ impl<'a> Job<'a> {
     }
 
     pub fn case(command: &[OsString], input: &'a str) -> Self {
-        Self { form: Form::Case { input }, ..Self::bare(command) }
+        Self::wired(command, input, &Wiring::default(), &Exchange::default())
+    }
+
+    pub fn wired(
+        command: &[OsString],
+        input: &'a str,
+        wiring: &Wiring,
+        exchange: &Exchange,
+    ) -> Self {
+        let (wiring, exchange) = (wiring.clone(), exchange.clone());
+        Self { form: Form::Case { input, wiring, exchange }, ..Self::bare(command) }
     }
 
     pub fn filter(command: &[OsString], input: &'a str, stdin: &'a str) -> Self {

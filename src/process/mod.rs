@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use serde::{Deserialize, Serialize};
 
 pub use confinement::{Confinement, Policy};
-pub use job::{Form, Job, Patience};
+pub use job::{Argument, Exchange, Form, Job, Patience, Source, Wiring};
 pub use sandbox::Sandbox;
 
 use crate::files::FileError;
@@ -186,6 +186,8 @@ pub enum Denial {
 pub struct Run {
     pub ending: Ending,
     pub out_file: OutFile,
+    /// The whole of each source that was asked for, other than OUT. A missing file is empty.
+    pub captured: Vec<(Source, serde_bytes::ByteBuf)>,
     pub stdout: String,
     pub stderr: String,
     /// Of all its processes together.
@@ -207,6 +209,7 @@ impl Run {
         Self {
             ending,
             out_file: OutFile::Missing,
+            captured: Vec::new(),
             stdout: String::new(),
             stderr: String::new(),
             cpu_seconds: 0.0,
@@ -220,6 +223,14 @@ impl Run {
     /// Whether it ended as a shell does that cannot start a command.
     pub fn missed_a_command(&self) -> bool {
         matches!(self.ending, Ending::Exited(126 | 127))
+    }
+
+    pub fn written_to(&self, source: &Source) -> &[u8] {
+        match self.captured.iter().find(|(own, _)| own == source) {
+            Some((_, bytes)) => bytes,
+            None if *source == Source::Out => self.output(),
+            None => &[],
+        }
     }
 
     pub fn output(&self) -> &[u8] {

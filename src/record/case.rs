@@ -51,6 +51,9 @@ pub struct Case {
     pub valid: bool,
     pub hidden: bool,
     pub weight: f64,
+    /// Given if a script could give its answer without reading the program. Equal for equal answers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stock: Option<usize>,
     pub source: Arc<str>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub stdin: Arc<str>,
@@ -60,7 +63,16 @@ pub struct Case {
 impl Case {
     pub fn new(name: &str, test: Test) -> Self {
         let Test { source, stdin, answer, valid, .. } = test;
-        Self { name: name.into(), valid, hidden: false, weight: 1.0, source, stdin, answer }
+        Self {
+            name: name.into(),
+            valid,
+            hidden: false,
+            weight: 1.0,
+            stock: None,
+            source,
+            stdin,
+            answer,
+        }
     }
 
     pub fn test(&self) -> Test {

@@ -87,6 +87,9 @@ pub enum Note {
     },
     BuildOutOfTime,
     NoScripts,
+    NoMainFile {
+        name: String,
+    },
     NoExecutable {
         errors: Vec<String>,
     },
@@ -110,7 +113,7 @@ pub enum Note {
     Trust {
         share: Percent,
         /// Whether it passed a valid program that prints nothing.
-        has_silent: bool,
+        has_valid: bool,
     },
     OutOfTime {
         cases: usize,
@@ -244,6 +247,7 @@ pub enum NoteId {
     EarlierAttempt,
     OrphanAnswer,
     BundledDisagrees,
+    Unanswered,
     Unspecified,
 
     // About a hand-in.
@@ -302,7 +306,9 @@ impl Note {
             Self::ArchiveIgnored { .. } => NoteId::ArchiveIgnored,
             Self::Empty => NoteId::Empty,
             Self::BuildFailed { .. } | Self::BuildOutOfTime => NoteId::BuildFailed,
-            Self::MissingProgram { .. } | Self::CannotStart { .. } => NoteId::MissingProgram,
+            Self::MissingProgram { .. } | Self::CannotStart { .. } | Self::NoMainFile { .. } => {
+                NoteId::MissingProgram
+            }
             Self::IgnoresArguments => NoteId::IgnoresArguments,
             Self::Breaches { breaches } => match breaches.first() {
                 Some(Breach::NotBash(_)) => NoteId::NotBash,

@@ -18,7 +18,7 @@ pub struct Reply {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub verdict: Verdict,
-    /// Set if the program is valid and something was written for it.
+    /// Set if something was written.
     pub attempt: Option<Attempt>,
     pub failure: Option<Box<Failure>>,
 }

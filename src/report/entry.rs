@@ -98,10 +98,10 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
                 repair: repair.clone(),
             }));
         }
-        let has_silent = measured.weights.silent > 0.0;
-        if measured.totals.trust < 1.0 && (measured.totals.invalid.passed > 0 || has_silent) {
+        let on_trust = measured.weights.split().1;
+        if measured.totals.trust < 1.0 && on_trust > 0.0 {
             let share = Percent::new(100.0 * measured.totals.trust);
-            notes.push(Note::Trust { share, has_silent });
+            notes.push(Note::Trust { share, has_valid: on_trust != measured.weights.invalid });
         }
         let mut room = EVIDENCE_BYTES;
         for (case, Tried { outcome, .. }) in exam.cases.iter().zip(&cases) {

@@ -15,7 +15,7 @@ use crate::exam::Oracle;
 use crate::phase::Phase;
 use crate::record::{self, Test, Verdict};
 use crate::results::{Cause, FORMAT, Note};
-use crate::suite::{self, Settings, settings};
+use crate::suite::{Settings, settings};
 use crate::text::{self, brief};
 use crate::{files, generate};
 
@@ -124,12 +124,11 @@ impl Findings {
                     .map(|text| (format!("{home}{}", settings::FILE_NAME), text)),
             );
             for bug in &probed.bugs {
-                let files = suite::case_files(
-                    &format!("{home}{}", bug.cause.example.case),
-                    &bug.test,
-                    self.phase,
-                );
-                contents.extend(files.into_iter().map(|(name, text)| (name, text.to_owned())));
+                let files = settings.case_files(&bug.cause.example.case, &bug.test).into_iter();
+                contents
+                    .extend(files.map(|(path, text)| {
+                        (format!("{home}{}", path.display()), text.to_owned())
+                    }));
             }
         }
         let names: Vec<String> = contents.iter().map(|(name, _)| name.clone()).collect();

@@ -6,7 +6,6 @@ use crate::record::{Key, NoteId};
 use crate::results::{Dispute, FORMAT, Note, Results};
 use crate::suite::Suite;
 use crate::text;
-use crate::tree::diff;
 
 /// Results with no submissions yet.
 pub fn blank(suite: &Suite, exam: &Exam) -> Results {
@@ -32,6 +31,22 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         );
         Note::new(NoteId::BundledDisagrees, message)
     }));
+    if !exam.unanswered.is_empty() {
+        let message = format!(
+            "Not scored, as there is no answer: {}. Store one, or name a reference.",
+            text::list(exam.unanswered.iter().map(|name| format!("`{name}`")), 20)
+        );
+        notes.push(Note::new(NoteId::Unanswered, message));
+    }
+    let contract = &exam.oracle.contract;
+    for at in 0..contract.outputs.len() {
+        let lacking = exam.cases.iter().filter(|case| contract.split(&case.answer)[at].is_none());
+        if let count @ 1.. = lacking.count() {
+            let (cases, source) = (text::count(count, "case"), contract.source(at));
+            let message = format!("`{source}` is not compared on {cases}, for lack of an answer.");
+            notes.push(Note::new(NoteId::Unanswered, message));
+        }
+    }
     if !exam.open.is_empty() {
         let cases = text::list(exam.open.iter().map(|name| format!("`{name}`")), 5);
         let message = format!(
@@ -83,10 +98,13 @@ fn dispute(exam::Dispute { case, objection, reference }: &exam::Dispute, exam: &
         }
     };
     let are_both_given = case.valid
+        && exam.oracle.contract.outputs.len() == 1
         && !exam.oracle.contract.phase.runs_programs()
         && !text::is_blank(reference.as_bytes());
-    let difference =
-        diff::difference(case.answer.as_bytes(), reference.as_bytes()).filter(|_| are_both_given);
+    let difference = exam.oracle.contract.outputs[0]
+        .form
+        .difference(&case.answer, reference)
+        .filter(|_| are_both_given);
     let [source, answer, reference] =
         [&case.source, &case.answer, reference].map(|text| text::cut(text.as_bytes(), 1 << 16));
     Dispute { case: case.name.clone(), reason, source, answer, reference, difference }

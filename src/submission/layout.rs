@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::contents::{Contents, Entry};
 use crate::files;
+use crate::record::Harness;
 
 pub const RUN: &[&str] = &["run.sh"];
 const COMPILE: &[&str] = &["compile.sh"];
@@ -21,6 +24,8 @@ pub const HEADER_ENDINGS: &[&str] = &["h", "hh", "hpp", "hxx", "inc", "tpp"];
 
 #[derive(Clone)]
 pub enum Build {
+    /// The course's own command.
+    Line(String),
     Script(PathBuf),
     Make(PathBuf),
     Cmake(PathBuf),
@@ -28,8 +33,10 @@ pub enum Build {
 
 impl Build {
     pub fn path(&self) -> &Path {
-        let (Self::Script(path) | Self::Make(path) | Self::Cmake(path)) = self;
-        path
+        match self {
+            Self::Line(_) => Path::new(""),
+            Self::Script(path) | Self::Make(path) | Self::Cmake(path) => path,
+        }
     }
 }
 
@@ -74,7 +81,32 @@ fn shallowest(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths
 }
 
+/// The shallowest folders that have a file, in its own letter case if any has.
+pub fn folders_with(contents: &Contents, file: &str) -> Vec<PathBuf> {
+    let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+    let file = Path::new(file.trim_start_matches("./"));
+    let paths =
+        contents.files().map(|(path, _)| path).filter(|it| lower(it).ends_with(lower(file)));
+    let best = paths.min_set_by_key(|path| (path.components().count(), !path.ends_with(file)));
+    best.iter()
+        .filter_map(|path| path.ancestors().nth(file.iter().count()))
+        .map(Into::into)
+        .collect()
+}
+
 impl Layout {
+    /// What the course's own commands replace is not looked for.
+    pub fn under(contents: &Contents, harness: &Harness) -> Self {
+        let mut layout = Self::of(contents);
+        if let Some(text) = &harness.build {
+            (layout.build, layout.tied_builds) = (Some(Build::Line(text.clone())), Vec::new());
+        }
+        if harness.run.is_some() {
+            (layout.runs, layout.deeper_runs) = (Vec::new(), 0);
+        }
+        layout
+    }
+
     pub fn of(contents: &Contents) -> Self {
         let all_runs = named(contents, RUN);
         let runs = shallowest(all_runs.clone());

@@ -71,6 +71,10 @@ impl UnpackError {
 }
 
 impl HandIn {
+    pub fn is_archive(&self) -> bool {
+        matches!(&self.source, Source::Path(path) if archive::stem(&crate::files::name_of(path)).is_some())
+    }
+
     fn contents(&self) -> Result<Contents, UnpackError> {
         match &self.source {
             Source::Path(path) => {

@@ -12,13 +12,15 @@ use super::layout::{self, Layout, folder_of};
 use super::unpack::{Unpacked, unpack};
 use super::{HandIn, UnpackError, prebuilt, sources};
 use crate::files::{self, Doing, FileError};
-use crate::record::{Note, Obstacle, Stop, Unopened};
+use crate::record::{Harness, Note, Obstacle, Stop, Unopened};
 use crate::text;
 
 /// A hand-in with its fixes, ready to be written out.
 pub struct Staged {
     pub contents: Contents,
     pub layout: Layout,
+    /// The course's own files, which are part of `contents`.
+    pub provided: Contents,
     /// The path of run.sh in a folder of fixes.
     pub run_as_handed_in: Option<PathBuf>,
     /// The folders around it that the copy does without.
@@ -39,17 +41,34 @@ pub fn all_shown<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String
 }
 
 /// Archives are unpacked by way of `spool`, which must outlive the result.
-pub fn stage(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, FileError> {
-    match arrange(hand_in, spool) {
+pub fn stage(
+    hand_in: &HandIn,
+    harness: &Harness,
+    spool: &Path,
+) -> Result<Result<Staged, Stop>, FileError> {
+    match arrange(hand_in, harness, spool) {
         Ok(staged) => Ok(staged),
         Err(error) => Ok(Err(Stop::review(Note::CannotUnpack { archive: error.unopened()? }))),
     }
 }
 
-fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, UnpackError> {
-    let Unpacked { mut contents, wrappers, unopened, subdir_ties } = unpack(hand_in, spool)?;
+fn arrange(
+    hand_in: &HandIn,
+    harness: &Harness,
+    spool: &Path,
+) -> Result<Result<Staged, Stop>, UnpackError> {
+    let Unpacked { mut contents, mut wrappers, unopened, subdir_ties } = unpack(hand_in, spool)?;
     let has_files = contents.files().any(|(path, _)| !layout::is_named(path, layout::TYPED));
-    let fixes = read_fixes(hand_in, &wrappers, has_files)?;
+    let outermost = wrappers.clone();
+    let tops = |contents: &Contents| {
+        harness.main_file.as_ref().map(|file| layout::folders_with(contents, file))
+    };
+    if let Some([top]) = tops(&contents).as_deref() {
+        contents = Contents { refused: contents.refused.clone(), ..contents.below(top) };
+        wrappers.extend(top);
+    }
+    let top = wrappers.strip_prefix(&outermost).unwrap_or(&wrappers);
+    let fixes = read_fixes(hand_in, [&wrappers, top], has_files)?;
     let failed =
         || unopened.iter().filter(|archive| !matches!(archive.obstacle, Obstacle::Spare { .. }));
     // Fixes with source in them may be the whole project, which the instructor has dug out.
@@ -67,12 +86,43 @@ fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, Unpac
         notes.push(Note::InstructorFix { paths: all_shown(fixes.files().map(|(path, _)| path)) });
         contents.graft(Path::new(""), fixes.clone());
     }
+    let is_empty = contents.files().next().is_none();
+    match (tops(&contents).as_deref(), &harness.main_file) {
+        _ if is_empty && unopened.is_empty() && harness.needs_a_copy() => {
+            return Ok(Err(Stop::not_built(Note::Empty)));
+        }
+        (Some([]), Some(name)) => {
+            return Ok(Err(match failed().next() {
+                Some(archive) => Stop::review(Note::CannotUnpack { archive: archive.clone() }),
+                None if !has_files => Stop::review(Note::TypedText),
+                None => Stop::not_built(Note::NoMainFile { name: name.clone() }),
+            }));
+        }
+        (Some(tied @ [_, _, ..]), Some(name)) => {
+            let paths = tied.iter().map(|top| shown(&top.join(name))).collect();
+            return Ok(Err(Stop::review(Note::TiedScripts { paths })));
+        }
+        _ => {}
+    }
+    // Beside an archive that may hold the real source, test programs must not pass for it.
+    let has_source =
+        layout::has_source(&contents) && (unopened.is_empty() || sources::has_own(&contents)?);
+    let folder = harness.provided.as_ref().map(|provided| &provided.folder);
+    let provided = folder.map(|it| Contents::at(it, HAND_IN)).transpose()?.unwrap_or_default();
+    let is_replaced = |path: &Path| {
+        harness.stale_files().any(|file| path.starts_with(file))
+            || path
+                .ancestors()
+                .any(|own| matches!(provided.entries.get(own), Some(Entry::File { .. })))
+    };
+    contents.entries.retain(|path, _| !is_replaced(path));
+    contents.graft(Path::new(""), provided.clone());
     drop_escaping_links(&mut contents);
     if !contents.refused.is_empty() {
         notes.push(Note::UnsafeEntry { names: contents.refused.clone() });
     }
 
-    let found = Layout::of(&contents);
+    let found = Layout::under(&contents, harness);
     let run_as_handed_in = found.runs.first().cloned();
     if let Some(run) = &run_as_handed_in {
         let is_expected = hand_in.subdir.is_some() || wrappers.as_os_str().is_empty();
@@ -83,7 +133,8 @@ fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, Unpac
     let mut prebuilt = Vec::new();
     if found.build.is_some() || hand_in.in_class {
         prebuilt = prebuilt::find(&contents)?;
-        prebuilt.retain(|path| !fixes.entries.contains_key(path));
+        prebuilt
+            .retain(|path| ![&fixes, &provided].iter().any(|own| own.entries.contains_key(path)));
         for path in &prebuilt {
             contents.entries.remove(path);
         }
@@ -91,14 +142,12 @@ fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, Unpac
     if !prebuilt.is_empty() {
         notes.push(Note::PrebuiltRemoved { paths: all_shown(&prebuilt) });
     }
-    // Beside an archive that may hold the real source, test programs must not pass for it.
-    let has_source =
-        layout::has_source(&contents) && (unopened.is_empty() || sources::has_own(&contents)?);
-    let layout = unspace_home(&mut contents, found);
+    let layout = unspace_home(&mut contents, found, harness);
     HAND_IN.check(contents.bytes(), contents.entries.len())?;
     Ok(Ok(Staged {
         contents,
         layout,
+        provided,
         run_as_handed_in,
         wrappers,
         has_source,
@@ -109,7 +158,11 @@ fn arrange(hand_in: &HandIn, spool: &Path) -> Result<Result<Staged, Stop>, Unpac
 }
 
 /// A fix's path may start with the hand-in's wrapper folders, or with its `subdir`.
-fn read_fixes(hand_in: &HandIn, wrappers: &Path, has_files: bool) -> Result<Contents, UnpackError> {
+fn read_fixes(
+    hand_in: &HandIn,
+    wrappers: [&Path; 2],
+    has_files: bool,
+) -> Result<Contents, UnpackError> {
     let mut fixes = Contents::default();
     // A fix for everyone must not pass for the work of someone who handed in none.
     for folder in hand_in.fixes.iter().filter(|fix| has_files || !fix.ends_with(FOR_ALL)) {
@@ -119,7 +172,8 @@ fn read_fixes(hand_in: &HandIn, wrappers: &Path, has_files: bool) -> Result<Cont
                 Entry::File { modified, .. } => *modified = Duration::MAX,
                 Entry::Link(_) => {}
             }
-            let mut prefixes = [wrappers].into_iter().chain(hand_in.subdir.as_deref());
+            let mut prefixes =
+                wrappers.into_iter().filter(|path| *path != "").chain(hand_in.subdir.as_deref());
             let inside = prefixes.find_map(|prefix| path.strip_prefix(prefix).ok());
             fixes.insert(inside.unwrap_or(&path), entry);
         }
@@ -149,7 +203,7 @@ fn drop_escaping_links(contents: &mut Contents) {
 
 /// Scripts break on an unquoted `$PWD` with a space in it, so the folders above them lose their
 /// spaces. A link keeps each old name working.
-fn unspace_home(contents: &mut Contents, layout: Layout) -> Layout {
+fn unspace_home(contents: &mut Contents, layout: Layout, harness: &Harness) -> Layout {
     let script = match (&layout.runs[..], &layout.build) {
         ([script], _) => script.clone(),
         ([], Some(build)) => build.path().to_owned(),
@@ -169,7 +223,7 @@ fn unspace_home(contents: &mut Contents, layout: Layout) -> Layout {
             contents.insert(folder, Entry::Link(name.into()));
         }
     }
-    if spaced.is_empty() { layout } else { Layout::of(contents) }
+    if spaced.is_empty() { layout } else { Layout::under(contents, harness) }
 }
 
 pub fn is_script(path: &Path, start: &[u8]) -> bool {
@@ -191,29 +245,66 @@ pub fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
             Entry::Folder => fs::create_dir(&copy).doing("create", &copy)?,
             Entry::Link(destination) => symlink(destination, &copy).doing("create", &copy)?,
             Entry::File { stored_at, .. } => {
-                let start = head(stored_at)?;
-                let mut file = File::create_new(&copy).doing("create", &copy)?;
-                if is_script(path, &start) || files::has_ending(path, &["l", "y"]) {
-                    let mut bytes = fs::read(stored_at).doing("read", stored_at)?;
-                    let is_from_windows = start.windows(2).any(|pair| pair == b"\r\n")
-                        || encoding_rs::Encoding::for_bom(&start).is_some();
-                    if is_from_windows || str::from_utf8(&bytes).is_ok() {
-                        bytes = text::decode(bytes).into_bytes();
-                    }
-                    file.write_all(&bytes).doing("write", &copy)?;
-                } else {
-                    std::io::copy(&mut File::open(stored_at).doing("read", stored_at)?, &mut file)
-                        .doing("write", &copy)?;
-                }
-                // In a tie, what flex and bison wrote is older, so it is made again.
-                let age = 60 + 2 * ages[path] + u64::from(sources::is_generated(&start));
-                let time = now - Duration::from_secs(age);
-                // Archives and Windows lose the run bit, so every file gets one.
-                file.set_permissions(Permissions::from_mode(0o755))
-                    .and_then(|()| file.set_modified(time))
-                    .doing("write", &copy)?;
+                write_file(path, stored_at, &copy, now - Duration::from_secs(60 + 2 * ages[path]))?;
             }
         }
+    }
+    Ok(())
+}
+
+fn write_file(
+    path: &Path,
+    stored_at: &Path,
+    copy: &Path,
+    time: SystemTime,
+) -> Result<(), FileError> {
+    let start = head(stored_at)?;
+    let mut file = File::create_new(copy).doing("create", copy)?;
+    if is_script(path, &start) || files::has_ending(path, &["l", "y"]) {
+        let mut bytes = fs::read(stored_at).doing("read", stored_at)?;
+        let is_from_windows = start.windows(2).any(|pair| pair == b"\r\n")
+            || encoding_rs::Encoding::for_bom(&start).is_some();
+        if is_from_windows || str::from_utf8(&bytes).is_ok() {
+            bytes = text::decode(bytes).into_bytes();
+        }
+        file.write_all(&bytes).doing("write", copy)?;
+    } else {
+        std::io::copy(&mut File::open(stored_at).doing("read", stored_at)?, &mut file)
+            .doing("write", copy)?;
+    }
+    // In a tie, what flex and bison wrote is older, so it is made again.
+
+    let time = time - Duration::from_secs(sources::is_generated(&start).into());
+    // Archives and Windows lose the run bit, so every file gets one.
+    file.set_permissions(Permissions::from_mode(0o755))
+        .and_then(|()| file.set_modified(time))
+        .doing("write", copy)
+}
+
+/// After a build: puts back the course's files, whatever the build did to them, and removes any
+/// output that it left. No link that it made is followed.
+pub fn settle(provided: &Contents, harness: &Harness, top: &Path) -> Result<(), FileError> {
+    let clear = |path: &Path| -> std::io::Result<()> {
+        for folder in path.ancestors().skip(1).collect::<Vec<_>>().into_iter().rev() {
+            let folder = top.join(folder);
+            if folder.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
+                fs::remove_file(&folder)?;
+            }
+        }
+        match top.join(path).symlink_metadata() {
+            Ok(found) if found.is_dir() => fs::remove_dir_all(top.join(path)),
+            Ok(_) => fs::remove_file(top.join(path)),
+            Err(_) => Ok(()),
+        }
+    };
+    for name in harness.stale_files() {
+        clear(name.as_ref()).doing("remove", &top.join(name))?;
+    }
+    for (path, stored_at) in provided.files() {
+        let copy = top.join(path);
+        let restore = || clear(path).and_then(|()| fs::create_dir_all(folder_of(&copy)));
+        restore().doing("write", &copy)?;
+        write_file(path, stored_at, &copy, SystemTime::now())?;
     }
     Ok(())
 }

@@ -1,7 +1,9 @@
 //! A folder of cases, as it is on disk. It runs nothing.
 
 mod misnamed;
+mod patterns;
 pub mod settings;
+pub mod template;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,6 +21,7 @@ use crate::phase::Phase;
 use crate::record::Test;
 use crate::text;
 
+const INIT: &str = "To use the files as they lie, run `cminus-grade init SUITE --reference PATH`.";
 const ANSWER_ENDINGS: [&str; 3] = ["out", "ast", "lex"];
 
 pub struct Suite {
@@ -40,12 +43,35 @@ pub struct Input {
     pub path: PathBuf,
     pub source: String,
     pub stdin: String,
-    pub stored: Option<Stored>,
+    /// With several outputs, their answers are joined.
+    pub stored: Option<String>,
+    /// One for each output: where its answer is, or would be written.
+    pub answer_paths: Vec<PathBuf>,
     pub hidden: bool,
     pub weight: f64,
 }
 
 impl Input {
+    /// `stdin` need not exist.
+    fn read(
+        name: String,
+        path: PathBuf,
+        stdin: Option<&Path>,
+        phase: Phase,
+    ) -> Result<Self, Error> {
+        let stdin = stdin.filter(|path| phase.runs_programs() && path.is_file());
+        Ok(Self {
+            source: text::read(&path)?,
+            stdin: stdin.map(text::read).transpose()?.unwrap_or_default(),
+            answer_paths: vec![path.with_extension(phase.answer_endings()[0])],
+            name,
+            path,
+            stored: None,
+            hidden: false,
+            weight: 1.0,
+        })
+    }
+
     /// Without an answer.
     pub fn question(&self) -> Test {
         Test {
@@ -56,22 +82,33 @@ impl Input {
     }
 }
 
-pub struct Stored {
-    pub path: PathBuf,
-    pub answer: String,
+struct Stored {
+    path: PathBuf,
+    answer: String,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("there is no suite folder {}; name a folder of cases, or see --help for the commands", .0.display())]
     Missing(PathBuf),
-    #[error("{} has no cases; a case is a file ending in .in, .c or .cm", .0.display())]
+    #[error("{} has no cases; a case is a file ending in .in, .c or .cm. {INIT}", .0.display())]
     Empty(PathBuf),
-    #[error("{} and {} are both the case `{name}`; rename one", first.display(), second.display())]
+    #[error(
+        "`{key} = \"{pattern}\"` matches no {key} in {}, which has {there}; correct it in {}{}",
+        folder.display(), settings::FILE_NAME,
+        if *key == "answer" { ", or write the answers with `cminus-grade bless`" } else { "" }
+    )]
+    NoMatch { folder: PathBuf, key: &'static str, pattern: String, there: String },
+    #[error(
+        "`simulate` is for code generators; add `phase = \"codegen\"` to {}",
+        settings::FILE_NAME
+    )]
+    NothingToSimulate,
+    #[error("{} and {} are both the case `{name}`; rename one. {INIT}", first.display(), second.display())]
     SameName { name: String, first: PathBuf, second: PathBuf },
     #[error("{} and {} give different answers to one case; remove one", .0.display(), .1.display())]
     TwoAnswers(PathBuf, PathBuf),
-    #[error("these files would be ignored; rename them, or move them out of the suite:\n  {}", .0.iter().join("\n  "))]
+    #[error("these files would be ignored; rename them, or move them out of the suite:\n  {}\n{INIT}", .0.iter().join("\n  "))]
     Misnamed(Vec<misnamed::Misnamed>),
     #[error("{} is an answer for a code generator; add --phase codegen, or `phase = \"codegen\"` to {}", .0.display(), settings::FILE_NAME)]
     ForCodegen(PathBuf),
@@ -92,79 +129,54 @@ pub enum Error {
 impl Suite {
     /// `not_cases` are folders that may lie in the suite without being part of it.
     pub fn load(folder: &Path, settings: Settings, not_cases: &[&Path]) -> Result<Self, Error> {
+        Self::read(folder, settings, not_cases, true)
+    }
+
+    /// As `load`, for a suite that may have no file for an `answer` pattern.
+    pub fn load_unanswered(folder: &Path, settings: Settings) -> Result<Self, Error> {
+        Self::read(folder, settings, &[], false)
+    }
+
+    fn read(
+        folder: &Path,
+        settings: Settings,
+        not_cases: &[&Path],
+        needs_answers: bool,
+    ) -> Result<Self, Error> {
         if !folder.is_dir() {
             return Err(Error::Missing(folder.to_owned()));
         }
         let real = fs::canonicalize(folder).doing("find", folder)?;
-        let not_cases = not_cases.iter().copied().chain(settings.reference.as_deref());
-        let found = find(folder, &not_cases.flat_map(fs::canonicalize).collect::<Vec<_>>())?;
-        let misnamed = misnamed::find(folder, &found);
-        if !misnamed.is_empty() {
-            return Err(Error::Misnamed(misnamed));
-        }
-        let Found { sources, mut answers, links, others } = found;
-        let streams = |ending: &str| -> BTreeMap<String, PathBuf> {
-            let files = others
-                .iter()
-                .filter(|path| files::has_ending(path, &[ending]) && !has_leading_dot(path));
-            let name = |path: &Path| {
-                path.strip_prefix(folder)
-                    .unwrap_or(path)
-                    .with_extension("")
-                    .to_string_lossy()
-                    .into_owned()
-            };
-            files.map(|path| (name(path), path.clone())).collect()
+        let own = [&settings.reference, &settings.provide].into_iter().flatten().map(|it| &**it);
+        let not_cases: Vec<_> =
+            not_cases.iter().copied().chain(own).flat_map(fs::canonicalize).collect();
+        let (paths, links) = list(folder, &not_cases)?;
+        let (mut inputs, orphans) = match settings.has_patterns() {
+            true => by_patterns(folder, &settings, &paths, needs_answers)?,
+            false => by_endings(folder, &settings, paths)?,
         };
-        let (stdins, stdouts) = (streams("stdin"), streams("stdout"));
-        if settings.phase.runs_programs() {
-            answers = printed_answers(answers, stdouts)?;
-        } else if let Some((_, path)) =
-            stdouts.into_iter().find(|(name, _)| sources.contains_key(name))
-        {
-            return Err(Error::ForCodegen(path));
+        if inputs.is_empty() {
+            return Err(Error::Empty(folder.to_owned()));
         }
+
         // Folders above the suite count as far as they lie below the working folder.
         let here = std::env::current_dir().unwrap_or_default();
         let own_names = [folder, &real].map(|path| PathBuf::from(files::name_of(path)));
         let all_hidden = own_names.iter().any(|name| has_hidden(name))
             || (here.parent().is_some() && real.strip_prefix(&here).is_ok_and(has_hidden));
-        let mut inputs = Vec::new();
-        for (name, path) in sources {
-            let stored = choose_answer(answers.remove(&name).unwrap_or_default(), settings.phase)?;
+        for input in &mut inputs {
             // A link may lead into a hidden folder.
-            let target = fs::canonicalize(&path).doing("read", &path)?;
+            let target = fs::canonicalize(&input.path).doing("read", &input.path)?;
             let beyond_suite = real.ancestors().find_map(|shared| target.strip_prefix(shared).ok());
-            let hidden = all_hidden
-                || [Some(name.as_ref()), beyond_suite]
-                    .into_iter()
-                    .flatten()
-                    .filter_map(Path::parent)
-                    .any(has_hidden);
-            let stdin = stdins.get(&name).filter(|_| settings.phase.runs_programs());
-            inputs.push(Input {
-                source: text::read(&path)?,
-                stdin: stdin.map(|path| text::read(path)).transpose()?.unwrap_or_default(),
-                name,
-                path,
-                stored,
-                hidden,
-                weight: 1.0,
-            });
+            let ways = [input.path.strip_prefix(folder).ok(), beyond_suite].into_iter().flatten();
+            input.hidden = all_hidden || ways.filter_map(Path::parent).any(has_hidden);
         }
-        if inputs.is_empty() {
-            return Err(Error::Empty(folder.to_owned()));
-        }
-        let orphans = answers
-            .into_values()
-            .flatten()
-            .map(|path| path.strip_prefix(folder).unwrap_or(&path).display().to_string());
         let mut suite = Self {
             folder: folder.to_owned(),
             name: files::name_of(&real),
             settings,
             inputs,
-            orphans: orphans.collect(),
+            orphans,
             filter: None,
             locations: [real].into_iter().chain(links).collect(),
         };
@@ -210,14 +222,14 @@ struct Found {
     answers: BTreeMap<String, Vec<PathBuf>>,
     /// The files that are neither.
     others: Vec<PathBuf>,
-    links: Vec<PathBuf>,
 }
 
 fn has_leading_dot(path: &Path) -> bool {
     files::name_of(path).starts_with('.')
 }
 
-fn find(folder: &Path, not_cases: &[PathBuf]) -> Result<Found, Error> {
+/// The files below a folder, and the links among them.
+pub fn list(folder: &Path, not_cases: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<PathBuf>), Error> {
     let is_wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_other = || {
@@ -226,7 +238,7 @@ fn find(folder: &Path, not_cases: &[PathBuf]) -> Result<Found, Error> {
         };
         entry.depth() == 0 || !(files::is_litter(&name) || entry.file_type().is_dir() && is_other())
     };
-    let mut found = Found::default();
+    let (mut paths, mut links) = (Vec::new(), Vec::new());
     for entry in WalkDir::new(folder)
         .follow_links(true)
         .sort_by_file_name()
@@ -250,12 +262,89 @@ fn find(folder: &Path, not_cases: &[PathBuf]) -> Result<Found, Error> {
         };
         let path = entry.path().to_owned();
         if entry.path_is_symlink() && (entry.depth() == 0 || !has_leading_dot(&path)) {
-            found.links.push(path.clone());
+            links.push(path.clone());
         }
-        if !entry.file_type().is_file() {
-            continue;
+        paths.extend(entry.file_type().is_file().then_some(path));
+    }
+    Ok((paths, links))
+}
+
+fn below(folder: &Path, path: &Path) -> String {
+    path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned()
+}
+
+/// The cases, and the answer files that have no case.
+type Cases = (Vec<Input>, Vec<String>);
+
+fn by_patterns(
+    folder: &Path,
+    settings: &Settings,
+    paths: &[PathBuf],
+    needs_answers: bool,
+) -> Result<Cases, Error> {
+    let visible = paths.iter().filter(|path| !has_leading_dot(path));
+    let relative = visible.map(|path| below(folder, path)).collect_vec();
+    let sources = match &settings.case {
+        Some(pattern) => patterns::cases(folder, settings, pattern, &relative)?,
+        None => sort_out(folder, paths.to_vec())?.sources,
+    };
+    let orphans = patterns::orphans(
+        folder,
+        settings,
+        &sources.keys().collect_vec(),
+        &relative,
+        needs_answers,
+    )?;
+    let (contract, mut inputs) = (settings.contract(), Vec::new());
+    for (name, path) in sources {
+        let places = settings.places(&name);
+        let answer_paths = places.answers.iter().map(|path| folder.join(path)).collect_vec();
+        let answers =
+            answer_paths.iter().map(|path| path.is_file().then(|| text::read(path)).transpose());
+        let answers: Vec<Option<String>> = answers.try_collect()?;
+        let stored = answers.iter().any(Option::is_some).then(|| contract.join(&answers));
+        let input = Input::read(name, path, Some(&folder.join(places.stdin)), settings.phase)?;
+        inputs.push(Input { stored, answer_paths, ..input });
+    }
+    Ok((inputs, orphans))
+}
+
+fn by_endings(folder: &Path, settings: &Settings, paths: Vec<PathBuf>) -> Result<Cases, Error> {
+    let found = sort_out(folder, paths)?;
+    let misnamed = misnamed::find(folder, &found);
+    if !misnamed.is_empty() {
+        return Err(Error::Misnamed(misnamed));
+    }
+    let Found { sources, mut answers, others } = found;
+    let streams = |ending: &str| -> BTreeMap<String, PathBuf> {
+        let files =
+            others.iter().filter(|it| files::has_ending(it, &[ending]) && !has_leading_dot(it));
+        files.map(|path| (below(folder, &path.with_extension("")), path.clone())).collect()
+    };
+    let (stdins, stdouts) = (streams("stdin"), streams("stdout"));
+    if settings.phase.runs_programs() {
+        answers = printed_answers(answers, stdouts)?;
+    } else if let Some((_, path)) = stdouts.into_iter().find(|(name, _)| sources.contains_key(name))
+    {
+        return Err(Error::ForCodegen(path));
+    }
+    let mut inputs = Vec::new();
+    for (name, path) in sources {
+        let stored = choose_answer(answers.remove(&name).unwrap_or_default(), settings.phase)?;
+        let stdin = stdins.get(&name).map(|path| &**path);
+        let mut input = Input::read(name, path, stdin, settings.phase)?;
+        if let Some(Stored { path, answer }) = stored {
+            (input.stored, input.answer_paths) = (Some(answer), vec![path]);
         }
-        let name = entry.relative_path().with_extension("").to_string_lossy().into_owned();
+        inputs.push(input);
+    }
+    Ok((inputs, answers.into_values().flatten().map(|path| below(folder, &path)).collect()))
+}
+
+fn sort_out(folder: &Path, paths: Vec<PathBuf>) -> Result<Found, Error> {
+    let mut found = Found::default();
+    for path in paths {
+        let name = below(folder, &path.with_extension(""));
         let is_named = |endings| !has_leading_dot(&path) && files::has_ending(&path, endings);
         if is_named(&ANSWER_ENDINGS) {
             found.answers.entry(name).or_default().push(path);
@@ -345,34 +434,27 @@ impl Pattern {
     }
 }
 
-/// The name and content of each of a case's files.
-pub fn case_files<'a>(name: &str, test: &'a Test, phase: Phase) -> Vec<(String, &'a str)> {
-    let files = [("in", &*test.source), (phase.answer_endings()[0], &*test.answer)];
-    let stdin = phase.runs_programs().then_some(("stdin", &*test.stdin));
-    files
-        .into_iter()
-        .chain(stdin)
-        .map(|(ending, text)| (format!("{name}.{ending}"), text))
-        .collect()
-}
-
 /// Writes a new case and its answer. An existing file is an error, never overwritten.
-pub fn add_case(folder: &Path, name: &str, test: &Test, phase: Phase) -> Result<(), FileError> {
-    let files = case_files(name, test, phase);
-    files
-        .into_iter()
-        .try_for_each(|(name, text)| files::create(&folder.join(name), text.as_bytes()))
+pub fn add_case(
+    folder: &Path,
+    name: &str,
+    test: &Test,
+    settings: &Settings,
+) -> Result<(), FileError> {
+    let mut files = settings.case_files(name, test).into_iter();
+    files.try_for_each(|(path, text)| files::create(&folder.join(path), text.as_bytes()))
 }
 
 /// The first of `name`, `name-2`, … that no input or answer in the folder has.
-pub fn free_name(folder: &Path, name: &str) -> String {
-    let is_free = |name: &String| {
-        SOURCE_ENDINGS
-            .iter()
-            .chain(&ANSWER_ENDINGS)
-            .chain(&["stdin", "stdout"])
-            .all(|ending| folder.join(format!("{name}.{ending}")).symlink_metadata().is_err())
-    };
+pub fn free_name(folder: &Path, name: &str, settings: &Settings) -> String {
+    let is_free =
+        |name: &String| {
+            let places = settings.places(name);
+            places.answers.iter().chain([&places.source]).all(|path| !folder.join(path).exists())
+                && SOURCE_ENDINGS.iter().chain(&ANSWER_ENDINGS).chain(&["stdin", "stdout"]).all(
+                    |ending| folder.join(format!("{name}.{ending}")).symlink_metadata().is_err(),
+                )
+        };
     [name.to_owned()]
         .into_iter()
         .chain((2..).map(|number| format!("{name}-{number}")))

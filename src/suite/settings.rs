@@ -1,16 +1,21 @@
 //! A suite's lasting settings, in cminus-grade.toml.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
+use super::template::Template;
 use crate::cminus::lexer::Lexer;
 use crate::cminus::token::Kind;
+use crate::files::Doing;
 use crate::marks::{Late, Scoring};
-use crate::phase::{self, Contract, Phase};
-use crate::record::StatedLimits;
+use crate::phase::{self, Contract, Output, Phase};
+use crate::process::{Exchange, Source};
+use crate::record::{Harness, Key, Provided, StatedLimits};
+use crate::submission::contents::{Contents, HAND_IN};
 use crate::text;
 
 pub const FILE_NAME: &str = "cminus-grade.toml";
@@ -32,6 +37,21 @@ pub struct Settings {
     pub hidden: Vec<String>,
     pub weights: BTreeMap<String, f64>,
     pub late: Option<Late>,
+    /// The pattern of the cases' paths.
+    pub case: Option<String>,
+    /// The pattern of what a compiled program reads.
+    pub stdin: Option<String>,
+    pub main_file: Option<String>,
+    /// In the file it is relative to the suite.
+    pub provide: Option<PathBuf>,
+    pub build: Option<String>,
+    pub run: Option<String>,
+    pub simulate: Option<String>,
+    #[serde(rename = "output", skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<Output>,
+    /// Stands for the files in `provide`.
+    #[serde(skip)]
+    pub provided: Option<Key>,
 }
 
 impl Default for Settings {
@@ -48,6 +68,15 @@ impl Default for Settings {
             hidden: Vec::new(),
             weights: BTreeMap::new(),
             late: None,
+            case: None,
+            stdin: None,
+            main_file: None,
+            provide: None,
+            build: None,
+            run: None,
+            simulate: None,
+            provided: None,
+            outputs: Vec::new(),
         }
     }
 }
@@ -97,23 +126,110 @@ impl Settings {
             return Err(bad("output-function: give a name, such as \"println\"".into()));
         }
         settings.reference = settings.reference.map(|reference| suite.join(reference));
+        settings.check_course().map_err(bad)?;
+        settings.provide = settings.provide.map(|folder| suite.join(folder));
+        if let Some(folder) = &settings.provide {
+            std::fs::read_dir(folder).doing("open the folder to provide", folder)?;
+            let hash = Contents::at(folder, HAND_IN).and_then(|contents| contents.hash());
+            let hash = hash.map_err(|error| bad(format!("provide: {error}")))?;
+            settings.provided = Some(Key::of(hash.as_bytes()));
+        }
         Ok(settings)
     }
 
+    fn check_course(&self) -> Result<(), String> {
+        let case = self.case_template()?;
+        if case.words().next().is_none() {
+            return Err(
+                "case: put a word in braces where the cases differ, as in `{name}.cm`".into()
+            );
+        }
+        for pattern in self.outputs.iter().flat_map(|output| &output.answer).chain(&self.stdin) {
+            if let Some(word) =
+                Template::new(pattern)?.words().find(|it| !case.words().contains(it))
+            {
+                return Err(format!("`{pattern}` has `{{{word}}}`, which `case` does not have"));
+            }
+        }
+        if self.outputs.len() > 1 && self.outputs.iter().any(|output| output.answer.is_none()) {
+            return Err("with several outputs, give each its `answer`".into());
+        }
+        let mut sources = self.outputs.iter().map(|output| output.source(self.phase).to_string());
+        if let Some(source) = sources.clone().duplicates().next() {
+            return Err(format!(
+                "two outputs are from `{source}`; keep one, or name another source"
+            ));
+        }
+        let is_plain = |name: &String| {
+            !name.is_empty()
+                && Path::new(name).components().all(|it| matches!(it, Component::Normal(_)))
+        };
+        match sources.find(|name| !is_plain(name)) {
+            Some(name) => Err(format!(
+                "from: `{name}` is not \"out\", \"stdout\", \"stderr\" or a path below the hand-in's top"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn case_template(&self) -> Result<Template, String> {
+        Template::new(self.case.as_deref().unwrap_or("{name}.in"))
+    }
+
     pub fn contract(&self) -> Contract {
-        Contract { phase: self.phase, output: self.output_function.clone() }
+        let plain = Contract::of(self.phase);
+        let outputs = if self.outputs.is_empty() { plain.outputs } else { self.outputs.clone() };
+        // A code generator's stdout is that of its program.
+        let is_own = |it: &Source| *it != Source::Stdout || !self.phase.runs_programs();
+        let sources =
+            outputs.iter().map(|output| output.source(self.phase)).filter(is_own).collect();
+        let ending = self.case.as_deref().and_then(|case| Path::new(case).extension()?.to_str());
+        let ending = ending.filter(|it| !it.contains(['{', '}'])).map(String::from);
+        let provided = self.provide.clone().zip(self.provided);
+        let harness = Harness {
+            main_file: self.main_file.clone(),
+            build: self.build.clone(),
+            run: self.run.clone(),
+            simulate: self.simulate.clone(),
+            provided: provided.map(|(folder, contents)| Provided { folder, contents }),
+            exchange: Exchange { ending, sources },
+        };
+        Contract { output: self.output_function.clone(), harness, outputs, ..plain }
     }
 
     /// The settings file that a new suite needs, if any, to ask the same of a submission.
     pub fn contract_file(&self) -> Option<String> {
-        let mut text = String::new();
-        if self.phase != Phase::default() {
-            text += &format!("phase = \"{}\"\n", self.phase);
-        }
-        if self.output_function != phase::OUTPUT {
-            text += &format!("output-function = \"{}\"\n", self.output_function);
-        }
-        Some(text).filter(|text| !text.is_empty())
+        let whole = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
+        let Self {
+            phase,
+            output_function,
+            case,
+            stdin,
+            main_file,
+            build,
+            run,
+            simulate,
+            outputs,
+            ..
+        } = self.clone();
+        let provide = whole(&self.provide);
+        let asked = Self {
+            phase,
+            output_function,
+            case,
+            stdin,
+            main_file,
+            provide,
+            build,
+            run,
+            simulate,
+            outputs,
+            ..Self::default()
+        };
+        let [mut asked, usual] =
+            [asked, Self::default()].map(|it| toml::Table::try_from(it).unwrap_or_default());
+        asked.retain(|key, value| usual.get(key) != Some(value));
+        (!asked.is_empty()).then(|| asked.to_string())
     }
 
     pub fn limits(&self) -> StatedLimits {
@@ -159,6 +275,9 @@ impl Overrides {
         let time_limit = self.time_limit.map(check_time_limit).transpose().map_err(Error::Flag)?;
         let memory_limit =
             self.memory_limit.map(check_memory_limit).transpose().map_err(Error::Flag)?;
+        if settings.simulate.is_some() && !self.phase.unwrap_or(settings.phase).runs_programs() {
+            return Err(Error::NothingToSimulate);
+        }
         Ok(Settings {
             reference: self.reference.clone().or(settings.reference),
             phase: self.phase.unwrap_or(settings.phase),

@@ -191,7 +191,7 @@ fn own_sources_leave_out_generated_code_tests_and_other_assignments() {
     assert_eq!(sources, [("p.y".into(), b"%%".to_vec()), ("src/p.c".into(), code.into())]);
 
     ada.subdir = Some("codegen".into());
-    let stop = stage::stage(&ada, &dir.path("spool")).unwrap().err().unwrap();
+    let stop = stage::stage(&ada, &Default::default(), &dir.path("spool")).unwrap().err().unwrap();
     assert_eq!((stop.status, stop.note.id()), (Status::NeedsReview, NoteId::NoSubdir));
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{blame, instruments, lenient};
 use crate::files::{self, Doing, FileError};
 use crate::process::folders;
-use crate::record::{Build, Note, Stop};
+use crate::record::{Build, Harness, Note, Stop};
 use crate::submission::contents::{self, head};
 use crate::submission::layout;
 use crate::submission::stage::{Staged, all_shown, shown};
@@ -15,12 +15,15 @@ use crate::text;
 
 pub enum Entry {
     Script(PathBuf),
+    /// The course's own command.
+    Line(String),
     Executable(PathBuf),
 }
 
 /// Also notes in `record` what the folder holds.
 pub fn find(
     staged: &Staged,
+    harness: &Harness,
     folder: &Path,
     record: &mut Build,
 ) -> Result<Result<Entry, Stop>, FileError> {
@@ -48,6 +51,10 @@ pub fn find(
         } else if is_native || (start.starts_with(b"#!") && (is_new || is_alone)) {
             executables.push(path);
         }
+    }
+    if let Some(text) = &harness.run {
+        record.script = Some(text.clone());
+        return Ok(Ok(Entry::Line(text.clone())));
     }
     // A build whose last command fails may still leave a parser that works, so it is tried.
     if let Some(script) = staged.layout.runs.first().or(made_scripts.first()) {

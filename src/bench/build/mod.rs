@@ -14,7 +14,7 @@ pub use instruments::Instruments;
 
 use super::program::Program;
 use crate::process::{Confinement, Error};
-use crate::record::{Build, Rung, Stop};
+use crate::record::{Build, Harness, Rung, Stop};
 use crate::submission::HandIn;
 use site::Site;
 
@@ -26,10 +26,11 @@ pub struct Built {
 /// `None` if this rung would be the same as a lower one.
 pub fn on_rung(
     hand_in: &HandIn,
+    harness: &Harness,
     rung: Rung,
     confinement: &Confinement,
 ) -> Result<Option<Built>, Error> {
-    let built = match Site::open(hand_in, confinement)? {
+    let built = match Site::open(hand_in, harness, confinement)? {
         Ok(site) if site.has_rung(rung) => site.build(rung, None)?,
         Ok(_) => return Ok(None),
         Err(stop) => Built { record: Build::default(), program: Err(stop) },
@@ -43,11 +44,12 @@ pub fn on_rung(
 /// Builds it again as in `graded`, with instruments.
 pub fn instrumented(
     hand_in: &HandIn,
+    harness: &Harness,
     graded: &Build,
     instruments: &Instruments,
     confinement: &Confinement,
 ) -> Result<Built, Error> {
-    let Built { record, program } = match Site::open(hand_in, confinement)? {
+    let Built { record, program } = match Site::open(hand_in, harness, confinement)? {
         Ok(site) => site.build(graded.rung, Some(instruments))?,
         Err(stop) => Built { record: Build::default(), program: Err(stop) },
     };

@@ -13,7 +13,7 @@ use crate::bench::shell::{self, place, quote};
 use crate::files;
 use crate::process::folders::Scratch;
 use crate::process::{self, Confinement, Ending, Job, Limits, Purpose, Run};
-use crate::record::{Build, Command, Note, Rung, Stop};
+use crate::record::{Build, Command, Harness, Note, Rung, Stop};
 use crate::submission::layout::{self, folder_of};
 use crate::submission::stage::{self, Staged, all_shown, shown};
 use crate::submission::{HandIn, contents, sources};
@@ -25,6 +25,7 @@ const COMPILERS: [&str; 7] = ["cc", "c++", "gcc", "g++", "clang", "clang++", "c9
 pub struct Site<'a> {
     pub staged: Staged,
     pub confinement: &'a Confinement,
+    harness: &'a Harness,
     in_class: bool,
     typed: OnceCell<Vec<Typed>>,
     _spool: Scratch,
@@ -41,12 +42,14 @@ pub struct Typed {
 impl<'a> Site<'a> {
     pub fn open(
         hand_in: &HandIn,
+        harness: &'a Harness,
         confinement: &'a Confinement,
     ) -> Result<Result<Self, Stop>, process::Error> {
         let spool = confinement.scratch()?;
-        Ok(stage::stage(hand_in, spool.path())?.map(|staged| Self {
+        Ok(stage::stage(hand_in, harness, spool.path())?.map(|staged| Self {
             staged,
             confinement,
+            harness,
             in_class: hand_in.in_class,
             typed: OnceCell::new(),
             _spool: spool,
@@ -73,7 +76,8 @@ impl<'a> Site<'a> {
     }
 
     pub fn script_words(&self) -> impl Iterator<Item = &str> {
-        self.scripts().flat_map(Typed::words)
+        let own = [&self.harness.build, &self.harness.run].into_iter().flatten();
+        self.scripts().flat_map(Typed::words).chain(own.flat_map(|text| shell::words(text)))
     }
 
     /// Every word of its scripts that could be a command, without any folder.
@@ -129,7 +133,10 @@ impl<'a> Site<'a> {
 
     pub fn has_rung(&self, rung: Rung) -> bool {
         let layout = &self.staged.layout;
-        let script = layout.build.as_ref().filter(|it| !matches!(it, layout::Build::Cmake(_)));
+        let script = layout
+            .build
+            .as_ref()
+            .filter(|it| matches!(it, layout::Build::Script(_) | layout::Build::Make(_)));
         (!rung.builds_above() || script.is_some_and(|script| self.above(script.path()).is_some()))
             && (!rung.runs_above() || layout.runs.iter().any(|run| self.above(run).is_some()))
     }
@@ -168,7 +175,8 @@ impl<'a> Site<'a> {
             record.failure = Some(run.ending).filter(|ending| *ending != Ending::Exited(0));
             record.build_command = Some(Command { folder: shown(start_in), line });
         }
-        let entry = entry::find(&self.staged, &folder, &mut record)?;
+        stage::settle(&self.staged.provided, self.harness, &folder)?;
+        let entry = entry::find(&self.staged, self.harness, &folder, &mut record)?;
         if rung != Rung::Plain {
             let links = lenient::names::after_build(self, &record);
             self.prepare(&folder, &links)?;
@@ -258,6 +266,10 @@ impl<'a> Site<'a> {
                 let line = format!("bash {}", quote(&shown(script)));
                 (Program::script(home, start_in, script, text), line)
             }
+            Entry::Line(text) => (
+                Program::line(home, Path::new(""), text),
+                format!("bash -c {} run.sh", quote(text)),
+            ),
             Entry::Executable(path) => {
                 (Program::executable(home, path), place(files::name_of(path)))
             }
@@ -265,7 +277,7 @@ impl<'a> Site<'a> {
         let prefix = run_prefix(&program.start_in, record.rung);
         let line = format!("{}{line}", prefix.as_deref().unwrap_or_default());
         record.run_command = Some(Command { folder: shown(&program.start_in), line });
-        program.prefixed(prefix)
+        Program { exchange: self.harness.exchange.clone(), ..program.prefixed(prefix) }
     }
 }
 
@@ -292,6 +304,7 @@ fn build_line(build: &layout::Build, start_in: &Path, wrappers: &[&str]) -> Stri
     let file = quote(&shown(build.path().strip_prefix(start_in).unwrap_or(build.path())));
     let path = path_prefix(start_in, wrappers);
     match build {
+        layout::Build::Line(text) => format!("{path}bash -c {}", quote(text)),
         layout::Build::Script(_) => format!("{path}bash {file}"),
         layout::Build::Make(_) => format!("{path}make -f {file}"),
         layout::Build::Cmake(_) => {

@@ -34,6 +34,7 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 
 use super::protocol::{self, Reply, Setup};
+use super::{Argument, Source};
 use super::{Ending, Form, Job, Limit, OutFile, Patience, Purpose, Run, Tier, python, uncaught};
 use mounts::Mounts;
 use private_copy::PrivateCopy;
@@ -42,6 +43,7 @@ use spawn::Launcher;
 use watch::{Order, Outcome, Streams, Watcher};
 
 /// The same for every case, since a case's name can give its answer away.
+const IN_STEM: &str = "main";
 const IN_NAME: &str = "main.c";
 const OUT_NAME: &str = "main.ast";
 const STDIN_NAME: &str = "stdin";
@@ -239,19 +241,31 @@ impl Supervisor {
         let up: PathBuf =
             Path::new(&self.setup.start_in).iter().map(|_| "..").chain(["..", "case"]).collect();
         let named_from = if job.relative_paths { &up } else { case };
-        let argument = |name| OsString::from(named_from.join(name));
+        let argument = |name: &str| OsString::from(named_from.join(name));
         let mut command = job.command.clone();
-        let streams = match job.form {
-            Form::Bare => Streams::OneLog,
-            Form::Case { input } => {
-                create(IN_NAME, input).step("writing the input")?;
-                command.extend([IN_NAME, OUT_NAME].map(argument));
-                Streams::TwoLogs
+        let streams = match &job.form {
+            Form::Bare => Streams { are_joined: true, ..Streams::default() },
+            Form::Case { input, wiring, exchange } => {
+                let ending = exchange.ending.as_ref();
+                let name = ending.map_or(IN_NAME.into(), |ending| format!("{IN_STEM}.{ending}"));
+                create(&name, input).step("writing the input")?;
+                command.extend(wiring.arguments.iter().map(|word| match word {
+                    Argument::In => argument(&name),
+                    Argument::Out => argument(OUT_NAME),
+                    Argument::Text(text) => text.into(),
+                }));
+                Streams {
+                    input: wiring.reads_in.then(|| File::open(case.join(&name))).transpose()?,
+                    output: wiring.writes_out.then(|| create(OUT_NAME, "")).transpose()?,
+                    are_joined: wiring.joins_streams,
+                    answers: exchange.sources.clone(),
+                }
             }
             Form::Filter { input, stdin } => {
                 create(IN_NAME, input).and(create(STDIN_NAME, stdin)).step("writing the input")?;
                 command.push(argument(IN_NAME));
-                Streams::Files(File::open(case.join(STDIN_NAME))?, create(OUT_NAME, "")?)
+                let input = Some(File::open(case.join(STDIN_NAME))?);
+                Streams { input, output: Some(create(OUT_NAME, "")?), ..Streams::default() }
             }
         };
         let (cpu_seconds, idle_seconds) =
@@ -261,7 +275,8 @@ impl Supervisor {
             cpu_seconds: asked.cpu_seconds.min(cpu_seconds),
             idle_seconds: asked.idle_seconds.min(idle_seconds),
         };
-        Ok(Order { command, streams, patience, redirects: self.redirects })
+        let minds_crashes = job.form != Form::Bare;
+        Ok(Order { command, streams, patience, minds_crashes, redirects: self.redirects })
     }
 
     fn run(&mut self, job: &Job) -> io::Result<Run> {
@@ -281,29 +296,51 @@ impl Supervisor {
             }
             run.out_file = read_output(&self.places.case.join(OUT_NAME), limit, self.user)?;
         }
+        if let Form::Case { exchange, .. } = &job.form {
+            for source in &exchange.sources {
+                if let Source::File(name) = source {
+                    run.captured.push((source.clone(), self.read_in_folder(name, limit)?.into()));
+                }
+            }
+        }
         if job.leaves_trace
             && let Ok(OutFile::Written(trace)) =
                 read_output(&self.places.tmp.join("cminus-trace"), limit, self.user)
         {
             run.trace = trace;
         }
-        if run.output().len() as u64 > limit {
+        let lengths = run.captured.iter().map(|(_, bytes)| bytes.len()).chain([run.output().len()]);
+        if lengths.max().unwrap_or(0) as u64 > limit {
             run.ending = Ending::Exceeded(Limit::Output);
         } else if !matches!(run.ending, Ending::Exceeded(_)) && space.is_full()? {
             run.ending = Ending::Exceeded(Limit::Disk);
         }
-        // Logs read the same in every tier and on every run, and name no folder of this machine.
-        for log in [&mut run.stdout, &mut run.stderr] {
-            if self.setup.purpose != Purpose::Trusted && !log.is_empty() {
-                *log = log
-                    .replace(&*self.places.folder.to_string_lossy(), "/submission")
-                    .replace(&*self.setup.scratch.to_string_lossy(), "");
-            }
+        // What it says reads the same in every tier and on every run, and names no folder of this machine.
+        let own_folder = self.setup.purpose != Purpose::Trusted;
+        let steady = |said: &str| {
+            let folder = self.places.folder.to_string_lossy();
+            let said = if own_folder { said.replace(&*folder, "/submission") } else { said.into() };
+            said.replace(&*self.setup.scratch.to_string_lossy(), "")
+        };
+        (run.stdout, run.stderr) = (steady(&run.stdout), steady(&run.stderr));
+        for (_, bytes) in run.captured.iter_mut().filter(|_| self.setup.tier != Tier::Namespaces) {
+            *bytes = steady(&String::from_utf8_lossy(bytes)).into_bytes().into();
         }
         if self.setup.purpose == Purpose::Build && !matches!(run.ending, Ending::Exceeded(_)) {
             space.keep().step("keeping the build")?;
         }
         Ok(run)
+    }
+
+    /// Empty unless it is a plain file that no link leads to.
+    fn read_in_folder(&self, name: &str, limit: u64) -> io::Result<Vec<u8>> {
+        let path = self.places.folder.join(name);
+        let is_inside = |folder: &Path| fs::canonicalize(folder).is_ok_and(|real| real == folder);
+        let folder: PathBuf = path.parent().unwrap_or(&path).components().collect();
+        Ok(match is_inside(&folder).then(|| read_output(&path, limit, self.user)).transpose()? {
+            Some(OutFile::Written(bytes)) => bytes,
+            _ => Vec::new(),
+        })
     }
 }
 

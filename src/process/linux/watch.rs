@@ -17,7 +17,7 @@ use super::shared_folders::SharedFolders;
 use super::spawn::{Launch, Launcher};
 use super::witness::Witness;
 use super::{SharedSpace, Step, census};
-use crate::process::{Ending, Limit, Limits, Patience, Run};
+use crate::process::{Ending, Limit, Limits, Patience, Run, Source};
 
 /// The usual time between two looks at what a job uses.
 const TICK: Duration = Duration::from_millis(25);
@@ -32,18 +32,23 @@ const EXAMINATIONS: [(f64, usize); 3] = [(0.02, 200), (0.2, 2500), (0.7, 8000)];
 /// So that a job that stops all the time cannot keep the supervisor from its limits.
 const MAX_EVENTS_AT_ONCE: usize = 64;
 
-/// Where a job's standard streams lead.
-pub enum Streams {
-    OneLog,
-    TwoLogs,
-    /// Its input and its output. Standard error is logged.
-    Files(File, File),
+/// Where a job's standard streams lead. By default it reads nothing, and each output has a log.
+#[derive(Default)]
+pub struct Streams {
+    pub input: Option<File>,
+    pub output: Option<File>,
+    /// Whether standard error goes where standard output does.
+    pub are_joined: bool,
+    /// Those that are answers, and are kept whole.
+    pub answers: Vec<Source>,
 }
 
 pub struct Order {
     pub command: Vec<OsString>,
     pub streams: Streams,
     pub patience: Patience,
+    /// Whether a crash beneath its first process counts.
+    pub minds_crashes: bool,
     /// Whether its paths into the shared folders are redirected.
     pub redirects: bool,
 }
@@ -112,14 +117,17 @@ pub fn child_signals() -> io::Result<OwnedFd> {
 
 impl Watcher {
     pub fn run(&mut self, order: Order) -> io::Result<Outcome> {
-        let Order { command, streams, patience, redirects } = order;
+        let Order { command, streams, patience, minds_crashes, redirects } = order;
         let user = self.launcher.user;
-        let ((stdout, to_stdout), (stderr, to_stderr)) = (Log::new(user)?, Log::new(user)?);
-        let one_log = matches!(streams, Streams::OneLog);
-        let (input, output) = match &streams {
-            Streams::Files(input, output) => (Some(input.as_fd()), output.as_fd()),
-            _ => (None, to_stdout.as_fd()),
+        let log_of = |source| {
+            let limit = (self.limits.file_mib << 20) as usize;
+            Log::new(user, streams.answers.contains(&source).then_some(limit))
         };
+        let ((stdout, to_stdout), (stderr, to_stderr)) =
+            (log_of(Source::Stdout)?, log_of(Source::Stderr)?);
+        let input = streams.input.as_ref().map(File::as_fd);
+        let output = streams.output.as_ref().map_or(to_stdout.as_fd(), File::as_fd);
+        let one_log = streams.are_joined;
         let errors = if one_log { output } else { to_stderr.as_fd() };
         let earlier_jobs_seconds = census::collected_seconds();
         let launch = self.launcher.launch(&command, (input, output, errors), redirects);
@@ -152,12 +160,14 @@ impl Watcher {
         let mut witness = std::mem::take(&mut job.witness);
         self.kill_the_rest(&mut job);
         let Some(ending) = ending? else { return Ok(Outcome::NeedsRedirecting) };
-        let [stdout, stderr] = logs.map(Log::finish);
+        let [(stdout, whole_stdout), (stderr, whole_stderr)] = logs.map(Log::finish);
         let cpu_seconds = job.collected_seconds().max(job.cpu_seconds);
         let mut run =
             Run { stdout, stderr, cpu_seconds, is_endless: job.is_endless, ..Run::ended(ending) };
+        let wholes = [(Source::Stdout, whole_stdout), (Source::Stderr, whole_stderr)];
+        run.captured.extend(wholes.into_iter().filter_map(|(from, it)| Some((from, it?.into()))));
         witness.note_denial(&mut run);
-        if !one_log {
+        if minds_crashes {
             witness.note_crash(&mut run, &self.folder, self.launcher.sees_calls);
         }
         Ok(Outcome::Ran(run))
@@ -197,6 +207,9 @@ impl Watcher {
             for (log, event) in logs.iter_mut().zip(&events[1..]) {
                 if !event.is_empty() {
                     log.drain();
+                }
+                if log.is_overfull() {
+                    return Ok(Some(Ending::Exceeded(Limit::Output)));
                 }
             }
             if !events[0].is_empty() || job.has_backlog {

@@ -40,6 +40,7 @@ pub fn title(id: NoteId) -> &'static str {
         NoteId::EarlierAttempt => "earlier attempt",
         NoteId::OrphanAnswer => "answer with no case",
         NoteId::BundledDisagrees => "bundled parser disagrees",
+        NoteId::Unanswered => "cases without an answer",
         NoteId::Unspecified => "relies on something unspecified",
         NoteId::NestedFolder => "scripts in a subfolder",
         NoteId::SeveralRunScripts => "several run.sh files",
@@ -135,6 +136,7 @@ fn message(note: &Note) -> String {
             }
         }
         Note::BuildOutOfTime => "The build did not end within the time budget.".into(),
+        Note::NoMainFile { name } => format!("The hand-in has no {}, in any folder.", code(name)),
         Note::NoScripts => "There is no run.sh, compile.sh, Makefile or CMakeLists.txt.".into(),
         Note::NoExecutable { errors } => {
             format!("There is no run.sh, and the build made no executable.{}", first_errors(errors))
@@ -179,12 +181,12 @@ fn message(note: &Note) -> String {
             score.value(),
             text::list(repair.breaches.iter().map(mended), 4)
         ),
-        Note::Trust { share, has_silent: true } => format!(
-            "It gives a recognisable answer for fewer than half of the programs that print, so \
-             its rejections and the programs that print nothing count for {:.0}% of their weight.",
+        Note::Trust { share, has_valid: true } => format!(
+            "Some cases have an answer that could be given without reading the program. It answers \
+             fewer than half of the others recognisably, so these count for {:.0}% of their weight.",
             share.value()
         ),
-        Note::Trust { share, has_silent: false } => format!(
+        Note::Trust { share, has_valid: false } => format!(
             "It gives a recognisable answer for fewer than half of the valid programs, so its \
              rejections count for {:.0}% of their weight.",
             share.value()
@@ -234,6 +236,7 @@ fn cure(note: &Note) -> Option<String> {
             "Read the build log. To forgive a slip, lay the corrected file over the hand-in with \
              --fixes."
         }
+        Note::NoMainFile { .. } => "If it has another name, lay a copy over it with --fixes.",
         Note::NoScripts => {
             "To grade it anyway, lay a compile.sh and a run.sh over it with --fixes."
         }

@@ -67,7 +67,7 @@ pub fn formula(results: &Results, submission: &Submission) -> Vec<String> {
         return vec![format!("Every case passed, which gives {measured:.2}.")];
     }
     let sums = submission.weights.unwrap_or_else(|| weights(results, submission));
-    let Weights { valid, invalid, all, silent } = sums;
+    let Weights { valid, invalid, all, .. } = sums;
     let (in_full, on_trust) = sums.split();
     let short = |number: f64| (number * 1e5).round() / 1e5;
     let of_valid = format!("{} of {}", totals.valid.passed, totals.valid.total);
@@ -81,8 +81,8 @@ pub fn formula(results: &Results, submission: &Submission) -> Vec<String> {
     };
     let earned = if totals.trust < 1.0 && on_trust > 0.0 {
         let trust = short(totals.trust);
-        let (which, others) = match silent > 0.0 {
-            true => ("Invalid ones, and those that print nothing,", "others"),
+        let (which, others) = match on_trust != invalid {
+            true => ("Cases whose answer could be given without reading the program", "others"),
             false => ("Invalid ones", "valid ones"),
         };
         line += &format!(

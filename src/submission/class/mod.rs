@@ -263,6 +263,11 @@ pub fn name_of(path: &Path) -> String {
 }
 
 impl HandIn {
+    /// One that is no student's.
+    pub fn at(path: &Path) -> Self {
+        Self::new(&files::name_of(path), Source::Path(path.to_owned()), false)
+    }
+
     fn new(file_name: &str, source: Source, in_class: bool) -> Self {
         let name = plain_name(file_name);
         Self {

@@ -1,0 +1,38 @@
+//! A case's several outputs as the one text that is stored and shown.
+
+use super::Contract;
+
+/// One for each of the course's outputs. `None` is an answer that the case does not have.
+pub type Texts<'t> = Vec<Option<&'t str>>;
+
+impl Contract {
+    fn heading(&self, at: usize) -> String {
+        format!("==> {} <==\n", self.source(at))
+    }
+
+    /// With several outputs, each stands under a heading.
+    pub fn join(&self, texts: &[Option<impl AsRef<str>>]) -> String {
+        let given =
+            texts.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?.as_ref())));
+        let section = |(at, text): (usize, &str)| match self.outputs.len() {
+            1 => text.to_owned(),
+            _ if text.is_empty() || text.ends_with('\n') => format!("{}{text}", self.heading(at)),
+            _ => format!("{}{text}\n", self.heading(at)),
+        };
+        given.map(section).collect()
+    }
+
+    /// Undoes `join` for an answer. A student's outputs are never taken apart again.
+    pub fn split<'t>(&self, answer: &'t str) -> Texts<'t> {
+        if self.outputs.len() == 1 {
+            return vec![Some(answer)];
+        }
+        let (mut texts, mut before) = (vec![None; self.outputs.len()], answer);
+        for at in (0..self.outputs.len()).rev() {
+            if let Some((rest, text)) = before.rsplit_once(&self.heading(at)) {
+                (texts[at], before) = (Some(text), rest);
+            }
+        }
+        texts
+    }
+}
