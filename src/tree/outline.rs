@@ -48,13 +48,13 @@ impl Style {
     fn of(lines: &[&str]) -> Self {
         let indent = |line: &str| line.len() - line.trim_start().len();
         let margin = lines.iter().map(|line| indent(line)).min();
-        let leads = |mark: &char| {
-            let outermost = lines.iter().filter(|line| Some(indent(line)) == margin);
-            let mut marked = outermost.filter(|line| line.trim_start().starts_with(*mark));
-            marked.any(|line| line.contains(char::is_alphabetic))
-        };
         let drawn = lines.iter().filter(|line| line.starts_with(|c: char| !c.is_alphanumeric()));
         let drawn = drawn.filter(|line| !line.chars().all(is_upright));
+        let leads = |mark: &char| {
+            let mut marked = lines.iter().filter(|line| line.trim_start().starts_with(*mark));
+            2 * marked.clone().count() > drawn.clone().count()
+                && marked.any(|it| Some(indent(it)) == margin && it.contains(char::is_alphabetic))
+        };
         let branches = drawn.clone().filter(|line| after_branch(line).is_some()).count();
         let mut style = Self {
             has_branches: 2 * branches > drawn.clone().count(),

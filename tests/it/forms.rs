@@ -55,6 +55,7 @@ fn only_nesting_and_labels_count_in_an_outline() {
         ("a\n b\n c", "a\n├──  b\n└── c", true),
         ("a\n b\n  .5", "a\n. b\n. . .5", true),
         ("a\n b\n  c", "a\nb\nc", false),
+        ("-- t --\na\n  - x\n    b\n  c\n  d", "-- t --\na\n\t- x\n\t\tb\n\tc\n\td", true),
         ("a\n  b\n  c", "a\n    b\n  c", false),
         ("a\n  .5", "a\n  5", false),
         ("a\n  - b", "a\n  + b", false),
@@ -97,6 +98,8 @@ fn an_edited_outline_is_explained_without_the_programs_names() {
         assert_eq!(said(Form::Outline, TREE, &TREE.replace(from, to)), message, "{from:?}");
     }
     assert_eq!(said(Form::Outline, "error", TREE), "It prints a tree where the answer has none.");
+    let echo = said(Form::Outline, "error", "error\n    here");
+    assert_eq!(echo, "The output has an extra line `here`.");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use self::wording::Names;
 use super::{lex, trees};
-use crate::record::{Detail, Finding, Flaw};
+use crate::record::{Finding, Flaw};
 use crate::text::{self, squeeze};
 use crate::tree::diff::{self, Difference};
 use crate::tree::{self, outline};
@@ -102,7 +102,6 @@ impl Form {
         if self.canonical(answer) == self.canonical(output) {
             return Vec::new();
         }
-        let first_line = |text| lines::of(text).first().map(|line| trees::word(line.trim()));
         let found = match (self, self.is_tree(answer)) {
             (Self::Brackets, _) if lex::is_token_list(answer) => {
                 lex::findings(source, answer, output)
@@ -110,10 +109,13 @@ impl Form {
             (_, true) if text::is_blank(output.as_bytes()) => vec![Flaw::NoTree.found()],
             (Self::Brackets, true) => trees::in_brackets(source, answer, output),
             (_, true) => trees::in_outlines(source, answer, output),
-            _ if self.is_tree(output) => {
-                let detail = first_line(answer).map(Detail::Lost);
-                vec![Finding { detail, ..Flaw::UnwantedTree.found() }]
+            (Self::Outline, _)
+                if Self::Lines.canonical(answer) == Self::Lines.canonical(output) =>
+            {
+                trees::in_outlines(source, answer, output)
             }
+            (Self::Outline, _) if levels(output) > 2 => vec![Flaw::UnwantedTree.found()],
+            (Self::Brackets, _) if is_bracketed(output) => vec![Flaw::UnwantedTree.found()],
             _ => lines::findings(&Names::of(source), answer, output),
         };
         if found.is_empty() {

@@ -42,7 +42,6 @@ pub fn in_brackets(source: &str, answer: &str, output: &str) -> Vec<Finding> {
     walk([&expected, &actual], Notation::Standard, spans, findings)
 }
 
-/// For an answer that has more than one level.
 pub fn in_outlines(source: &str, answer: &str, output: &str) -> Vec<Finding> {
     let [wanted, mut got] = [answer, output].map(outline::lines);
     if let Some(finding) = repair::broken_outline(&wanted, &got) {
