@@ -1,17 +1,13 @@
 //! The run loop: many programs on all idle cores. No run's limits depend on another run.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 
 use super::{Bench, Pace, Session};
 use crate::process::{Error, Limit};
 use crate::record::{Death, Reply, Test};
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// Does `work` for each number below `count`, with a state for each worker that joins in. Others
 /// join only if they have nothing of their own to do. The first error stops all.
@@ -26,7 +22,7 @@ pub fn side_by_side<S, E: Send>(
         while let Some(number) = Some(next.fetch_add(1, Relaxed)).filter(|&number| number < count) {
             if let Err(error) = work(own.get_or_insert_with(&state), number) {
                 next.store(count, Relaxed);
-                lock(&failure).get_or_insert(error);
+                failure.lock().get_or_insert(error);
             }
         }
     };
@@ -34,7 +30,7 @@ pub fn side_by_side<S, E: Send>(
         (1..rayon::current_num_threads().min(count)).for_each(|_| scope.spawn(|_| take_turns()));
         take_turns();
     });
-    lock(&failure).take().map_or(Ok(()), Err)
+    failure.lock().take().map_or(Ok(()), Err)
 }
 
 /// Whether a run took all the time that it was given.
@@ -65,13 +61,13 @@ impl Bench<'_> {
             let reply = session.ask_within(tests[position], patience, false)?;
             has_waited.fetch_or(was_waited_out(&reply), Relaxed);
             match patience {
-                Some(_) if was_waited_out(&reply) => lock(&slow).push(position),
+                Some(_) if was_waited_out(&reply) => slow.lock().push(position),
                 _ => take(position, reply),
             }
             Ok(())
         };
         side_by_side(tests.len(), || self.session(), first_try)?;
-        let slow = std::mem::take(&mut *lock(&slow));
+        let slow = std::mem::take(&mut *slow.lock());
         let in_full = |session: &mut Session, number: usize| {
             if !self.is_overdue() {
                 take(slow[number], session.ask(tests[slow[number]], Pace::Full)?);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, Status, progress};
-use crate::grade::{self, Entrants, Forgotten, Plan, Published, Request, Reuse};
+use crate::grade::{self, Forgotten, HandInOptions, Plan, Published, Request, Reuse};
 use crate::process::interrupt;
 use crate::record::NoteId;
 use crate::report::{changes, terminal};
@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(value_name = "SUITE", required = true)]
     suite: Option<PathBuf>,
     #[command(flatten)]
-    entrants: Entrants,
+    hand_ins: HandInOptions,
     #[command(flatten)]
     overrides: Overrides,
     /// A CSV file with the columns student, score, add, late_days and comment
@@ -60,7 +60,7 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 pub fn run(args: Args) -> Result<Status, Error> {
     let Args {
         suite,
-        entrants,
+        hand_ins,
         overrides,
         adjust,
         teams,
@@ -73,7 +73,7 @@ pub fn run(args: Args) -> Result<Status, Error> {
         shard,
     } = args;
     let suite = suite.unwrap_or_default();
-    let plan = Plan { suite, adjust, teams, starter, filter, shard, locate, entrants, overrides };
+    let plan = Plan { suite, adjust, teams, starter, filter, shard, locate, hand_ins, overrides };
     carry_out(Request {
         plan,
         out,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Error, Status, progress, seed_or_random};
 use crate::diagnose::probe::Budget;
-use crate::grade::{Entrants, probe};
+use crate::grade::{HandInOptions, probe};
 use crate::process::interrupt;
 use crate::record::NoteId;
 use crate::suite::{Overrides, Settings};
@@ -23,7 +23,7 @@ Examples:
 )]
 pub struct Args {
     #[command(flatten)]
-    entrants: Entrants,
+    hand_ins: HandInOptions,
     /// Take this suite's settings: its phase, commands, outputs and reference
     #[arg(long, value_name = "SUITE")]
     suite: Option<PathBuf>,
@@ -47,14 +47,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
-    if args.entrants.is_empty() {
+    if args.hand_ins.is_empty() {
         return Err(Error::Usage("name what to probe, with --submission or --class".into()));
     }
     interrupt::catch_signals();
     let settings = args.suite.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
     let request = probe::Request {
         suite: args.suite.as_deref(),
-        entrants: &args.entrants,
+        hand_ins: &args.hand_ins,
         settings: Settings {
             locate: args.locate || settings.locate,
             ..args.overrides.apply(settings)?

@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     plan.adjust = args.adjust.clone().or(plan.adjust);
     plan.teams = args.teams.clone().or(plan.teams);
     plan.starter = args.starter.clone().or(plan.starter);
-    plan.entrants.fixes = args.fixes.clone().or(plan.entrants.fixes);
+    plan.hand_ins.fixes = args.fixes.clone().or(plan.hand_ins.fixes);
     plan.overrides.jobs = args.jobs.or(plan.overrides.jobs);
     plan.locate |= args.locate;
     plan.add_submissions(&args.submission);

@@ -17,7 +17,7 @@ use crate::cminus::fault::Fault;
 use crate::cminus::profile::Profile;
 use crate::cminus::{self, Stage};
 use crate::files::FileError;
-use crate::phase::{Beyond, Contract, Phase};
+use crate::phase::{Contract, PastLimit, Phase};
 use crate::process;
 use crate::progress::{Progress, Step};
 use crate::record::{Case, Death, Key, Outcomes, Test};
@@ -28,7 +28,7 @@ pub enum Error {
     #[error("the reference {} {defect}; repair it, or name another with --reference", path.display())]
     Reference { path: PathBuf, defect: Defect },
     #[error("{} is past the bundled front end's limit: {reason}", path.display())]
-    BeyondLimit { path: PathBuf, reason: Beyond },
+    BeyondLimit { path: PathBuf, reason: PastLimit },
     #[error("phase codegen needs SPIM; install it with `{}`", spim::INSTALL)]
     NoSpim,
     #[error("no case is left to score: every one is disputed, lacks an answer or has weight 0")]
@@ -139,7 +139,7 @@ pub struct Exam {
     /// One for each case.
     pub specimens: Vec<Arc<Specimen>>,
     /// Each case with the bundled answer, unless it is past the front end's limit.
-    pub bundled: Vec<Result<Test, Beyond>>,
+    pub bundled: Vec<Result<Test, PastLimit>>,
     pub answers: AnswerCounts,
     pub disputes: Vec<Dispute>,
     /// Cases with no answer but the bundled one, on which correct compilers may differ.
@@ -202,7 +202,7 @@ impl Exam {
     fn add(
         &mut self,
         input: &Input,
-        own: Result<Test, Beyond>,
+        own: Result<Test, PastLimit>,
         reply: Option<Result<Test, Death>>,
     ) -> Result<Option<Test>, Error> {
         let contract = &self.oracle.contract;
@@ -273,7 +273,7 @@ impl Exam {
         if !self.bundled_serves && !contract.is_plain() {
             return None;
         }
-        let differs = |(case, own): &(&Case, &Result<Test, Beyond>)| {
+        let differs = |(case, own): &(&Case, &Result<Test, PastLimit>)| {
             own.as_ref().is_ok_and(|own| !contract.same_answer(own, &case.test()))
         };
         let cases: Vec<&Case> =
@@ -297,16 +297,18 @@ impl Exam {
 
     /// How the bundled front end does on the cases.
     pub fn bundled_outcomes(&self) -> Result<Outcomes, Error> {
-        let outcome =
-            |((case, specimen), own): ((&Case, &Arc<Specimen>), &Result<Test, Beyond>)| match own {
-                Ok(own) => {
-                    Ok((specimen.key, self.oracle.contract.judge_own(&specimen.test, own).into()))
-                }
-                Err(fault) => Err(Error::BeyondLimit {
-                    path: case.name.to_string().into(),
-                    reason: fault.clone(),
-                }),
-            };
+        let outcome = |((case, specimen), own): (
+            (&Case, &Arc<Specimen>),
+            &Result<Test, PastLimit>,
+        )| match own {
+            Ok(own) => {
+                Ok((specimen.key, self.oracle.contract.judge_own(&specimen.test, own).into()))
+            }
+            Err(fault) => Err(Error::BeyondLimit {
+                path: case.name.to_string().into(),
+                reason: fault.clone(),
+            }),
+        };
         self.cases.iter().zip(&self.specimens).zip(&self.bundled).map(outcome).collect()
     }
 
@@ -321,7 +323,7 @@ impl Exam {
 fn agreement(
     contract: &Contract,
     suite: &Suite,
-    bundled: &[Result<Test, Beyond>],
+    bundled: &[Result<Test, PastLimit>],
     given: &[Option<&str>],
 ) -> (bool, bool) {
     let (mut compared, mut differing, mut knows_language) = (0, 0, true);
@@ -347,12 +349,12 @@ fn agreement(
 fn ask_reference(
     oracle: &Oracle,
     suite: &Suite,
-    bundled: &[Result<Test, Beyond>],
+    bundled: &[Result<Test, PastLimit>],
     progress: &dyn Progress,
 ) -> Result<Vec<Option<Result<Test, Death>>>, Error> {
     let replies: Vec<OnceLock<_>> = suite.inputs.iter().map(|_| OnceLock::new()).collect();
     if let Some(bench) = oracle.reference() {
-        let question = |(input, own): (&Input, &Result<Test, Beyond>)| Test {
+        let question = |(input, own): (&Input, &Result<Test, PastLimit>)| Test {
             valid: true,
             ..oracle.contract.with_answer(own.as_ref(), &input.question(), "")
         };

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::{Defect, Error, Exam, Specimen};
 use crate::bench::{Bench, Pace, Session, Simulator, Trusted, Unusable, side_by_side, spim};
@@ -121,7 +123,7 @@ impl Oracle {
     /// All that the reference has said of made-up programs; `None` without a reference.
     pub fn said(&self) -> Option<Said> {
         self.reference.as_ref()?;
-        Some(self.said.lock().unwrap_or_else(PoisonError::into_inner).clone())
+        Some(self.said.lock().clone())
     }
 
     /// Whether the reference says the same when it is asked again.
@@ -160,7 +162,7 @@ impl Consultation<'_> {
         let theirs = match &mut self.reference {
             Some(reference) => {
                 let theirs = self.oracle.read(&own, reference.ask(&own, Pace::Full)?)?.ok();
-                let mut said = self.oracle.said.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut said = self.oracle.said.lock();
                 said.insert((text.into(), stdin.into(), Key::of(&theirs)));
                 theirs
             }

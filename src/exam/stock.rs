@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::phase::{Beyond, Contract};
+use crate::phase::{Contract, PastLimit};
 use crate::record::{Case, Test};
 
 /// An answer is stock if it is nothing at all, or if it is shared by this part of the cases.
@@ -10,7 +10,7 @@ const COMMON_SHARE: f64 = 0.1;
 const FEWEST_SHARING: usize = 3;
 
 /// `bundled` has the bundled answer for each case.
-pub fn mark(cases: &mut [Case], bundled: &[Result<Test, Beyond>], contract: &Contract) {
+pub fn mark(cases: &mut [Case], bundled: &[Result<Test, PastLimit>], contract: &Contract) {
     let keys = cases.iter().map(|case| contract.answer_key(&case.test())).collect_vec();
     let (counts, total) = (keys.iter().counts(), cases.len());
     let is_common = |count: usize| {

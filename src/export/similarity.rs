@@ -18,8 +18,8 @@ pub const FOR_DOLOS: &str = "dolos.zip";
 pub fn write(results: &Results, plan: &Plan, out: &Path) -> Result<[Vec<String>; 2], Error> {
     let starter = Comparison::of(results, Some(plan))?.starter;
     let own: Vec<&Path> = plan.own_files().chain([out]).collect();
-    let admitted = plan.entrants.admit(&own, true)?;
-    let hand_ins = &admitted.class.hand_ins;
+    let opened = plan.hand_ins.open(&own, true)?;
+    let hand_ins = &opened.class.hand_ins;
     let stems = report::file_stems(hand_ins.iter().map(|hand_in| &*hand_in.name));
     let (mut joined, mut written, mut empty) = (Vec::new(), Vec::new(), Vec::new());
     for (hand_in, stem) in hand_ins.iter().zip(stems) {

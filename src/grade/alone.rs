@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::Error;
-use super::sitting::{Candidate, Sitting};
+use super::grader::{Grader, GradingState};
 use crate::exam::{self, Exam};
 use crate::process::{self, Confinement, Policy, interrupt};
 use crate::report;
@@ -30,7 +30,7 @@ pub fn run(
         });
     }
     let (cases, oracle) = (&exam.specimens[..], &exam.oracle);
-    let sitting = Sitting {
+    let grader = Grader {
         cases,
         oracle,
         confinement: &confinement,
@@ -38,12 +38,12 @@ pub fn run(
         deadline,
         locates: suite.settings.locate,
     };
-    let mut candidate = Candidate::new(hand_in);
-    match sitting.sit(&mut candidate, false) {
+    let mut state = GradingState::new(hand_in);
+    match grader.grade(&mut state, false) {
         Err(exam::Error::Process(process::Error::Interrupted)) if deadline.is_some() => {}
         turn => _ = turn?,
     }
-    let entry = report::entry::submission(&hand_in.name, &candidate.record, &exam, &suite.settings);
+    let entry = report::entry::submission(&hand_in.name, &state.record, &exam, &suite.settings);
     let mut results = Results {
         sandbox: Some(SandboxUsed::of(&confinement)),
         submissions: vec![entry],

@@ -117,8 +117,8 @@ impl Cache {
     }
 
     /// `fingerprint` is the hand-in's.
-    pub fn entry(&self, name: &str, fingerprint: &str) -> Entry {
-        Entry {
+    pub fn entry(&self, name: &str, fingerprint: &str) -> CacheEntry {
+        CacheEntry {
             folder: self.folder.join(folder_name(name)),
             mark: (!fingerprint.is_empty()).then(|| Key::of(&(self.conditions, fingerprint))),
             bytes_per_build: self.bytes_per_build,
@@ -126,7 +126,7 @@ impl Cache {
     }
 
     /// Deletes all other entries.
-    pub fn keep_only<'a>(&self, entries: impl Iterator<Item = &'a Entry>) {
+    pub fn keep_only<'a>(&self, entries: impl Iterator<Item = &'a CacheEntry>) {
         let wanted: HashSet<&Path> = entries.map(|entry| entry.folder.as_path()).collect();
         for found in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             if !wanted.contains(found.path().as_path()) && found.file_name() != REFERENCE {
@@ -136,14 +136,14 @@ impl Cache {
     }
 }
 
-pub struct Entry {
+pub struct CacheEntry {
     folder: PathBuf,
     /// A hand-in that could not be read has none, so nothing says that it is the same.
     mark: Option<Key>,
     bytes_per_build: u64,
 }
 
-impl Entry {
+impl CacheEntry {
     pub fn record(&self) -> Option<Record> {
         let (mark, record): (Option<Key>, _) = read_checked(&self.folder.join("record"))?;
         (mark? == self.mark?).then_some(record)

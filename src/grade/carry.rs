@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Entrants, Plan};
+use super::{HandInOptions, Plan};
 use crate::phase::Phase;
 use crate::results::{Results, Submission};
 use crate::submission::class::name_of;
@@ -22,13 +22,13 @@ fn is_same(left: &Path, right: &Path) -> bool {
 
 impl Plan {
     fn has_class_of(&self, other: &Plan) -> bool {
-        let classes = self.entrants.class.as_ref().zip(other.entrants.class.as_ref());
+        let classes = self.hand_ins.class.as_ref().zip(other.hand_ins.class.as_ref());
         classes.is_some_and(|(own, other)| is_same(own, other))
     }
 
     /// Whether this is the same assignment for the same students.
     pub(super) fn continues(&self, last: &Plan, earlier: Option<&Results>, phase: Phase) -> bool {
-        let with = |fixes| Entrants { fixes, ..self.entrants.clone() }.identities();
+        let with = |fixes| HandInOptions { fixes, ..self.hand_ins.clone() }.identities();
         let has_same_students = |earlier: &Results| {
             let before = earlier.submissions.iter().map(|old| &old.name).chain(&earlier.pending);
             let (before, now): (Vec<_>, _) = (before.collect(), with(None));
@@ -37,13 +37,13 @@ impl Plan {
         };
         // The next assignment's download may well have the same name as this one's.
         let has_same_work = |earlier: &Results| {
-            let now = with(last.entrants.fixes.clone());
+            let now = with(last.hand_ins.fixes.clone());
             let is_unchanged =
                 |old: &&Submission| now.contains(&(old.name.clone(), old.fingerprint.clone()));
             2 * earlier.submissions.iter().filter(is_unchanged).count() > earlier.submissions.len()
         };
         earlier.is_none_or(|earlier| earlier.phase == phase)
-            && self.entrants.subdir == last.entrants.subdir
+            && self.hand_ins.subdir == last.hand_ins.subdir
             && match is_same(&self.suite, &last.suite) {
                 true => self.has_class_of(last) || earlier.is_some_and(has_same_students),
                 false => earlier.is_some_and(has_same_work),
@@ -52,7 +52,7 @@ impl Plan {
 
     fn decisions(&mut self) -> [(&'static str, &mut Option<PathBuf>); 4] {
         [
-            ("--fixes", &mut self.entrants.fixes),
+            ("--fixes", &mut self.hand_ins.fixes),
             ("--adjust", &mut self.adjust),
             ("--teams", &mut self.teams),
             ("--starter", &mut self.starter),
@@ -69,10 +69,10 @@ impl Plan {
             }
         }
         // Without a class they were hand-ins on trial, and must not displace the real ones.
-        if self.entrants.class.is_some() && last.entrants.class.is_some() {
+        if self.hand_ins.class.is_some() && last.hand_ins.class.is_some() {
             for path in self.lacking_submissions(last) {
                 let is_kept = path.exists();
-                self.entrants.submission.extend(is_kept.then(|| path.clone()));
+                self.hand_ins.submission.extend(is_kept.then(|| path.clone()));
                 forgotten.push(Forgotten { flag: "--submission", path, is_kept });
             }
         }
@@ -99,10 +99,10 @@ impl Plan {
 
     /// `--only` speaks of a part of the last run's class, as far as that can still be found.
     pub(super) fn join_class(&mut self, last: &Plan) {
-        let Entrants { class, subdir, toolchain, .. } = last.entrants.clone();
+        let HandInOptions { class, subdir, toolchain, .. } = last.hand_ins.clone();
         let mut others = self.lacking_submissions(last);
-        others.retain(|path| path.exists() && class.is_none() && self.entrants.class.is_none());
-        let own = &mut self.entrants;
+        others.retain(|path| path.exists() && class.is_none() && self.hand_ins.class.is_none());
+        let own = &mut self.hand_ins;
         own.submission.extend(others);
         own.class = own.class.take().or(class.filter(|path| path.exists()));
         own.subdir = own.subdir.take().or(subdir);
@@ -116,18 +116,18 @@ impl Plan {
     /// After `--only`, the plan is still that of the whole class, in its own sandbox.
     pub(super) fn within(&self, last: &Plan) -> Plan {
         let mut whole = self.clone();
-        if self.entrants.class.is_none() {
-            whole.entrants.class = last.entrants.class.clone();
-            whole.entrants.submission.extend(self.lacking_submissions(last));
+        if self.hand_ins.class.is_none() {
+            whole.hand_ins.class = last.hand_ins.class.clone();
+            whole.hand_ins.submission.extend(self.lacking_submissions(last));
         }
-        whole.entrants.sandbox = last.entrants.sandbox;
-        whole.entrants.no_sandbox = last.entrants.no_sandbox;
+        whole.hand_ins.sandbox = last.hand_ins.sandbox;
+        whole.hand_ins.no_sandbox = last.hand_ins.no_sandbox;
         whole
     }
 
     fn lacking_submissions(&self, last: &Plan) -> Vec<PathBuf> {
-        let own = self.entrants.given_names();
-        let old = last.entrants.submission.iter();
+        let own = self.hand_ins.given_names();
+        let old = last.hand_ins.submission.iter();
         old.filter(|path| !own.contains(&name_of(path))).cloned().collect()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::queue::Entrant;
+use super::queue::QueuedHandIn;
 use super::{Plan, Published, cache, reference, similar};
 use crate::record::NoteId;
 use crate::report::folder::{self, Folder, PLAN, RESULTS};
@@ -60,11 +60,11 @@ pub fn keep_others(
     fresh: &mut Results,
     earlier: &Results,
     regraded: &[String],
-    current: &[&Entrant],
+    current: &[&QueuedHandIn],
     is_whole: bool,
 ) {
-    let current: HashMap<&str, &Entrant> =
-        current.iter().map(|entrant| (&*entrant.hand_in.name, *entrant)).collect();
+    let current: HashMap<&str, &QueuedHandIn> =
+        current.iter().map(|queued| (&*queued.hand_in.name, *queued)).collect();
     // A resubmission that came by mail is still the same student's.
     for submission in fresh.submissions.iter_mut().filter(|submission| submission.student.is_none())
     {

@@ -44,13 +44,13 @@ pub fn inputs(plan: &Plan, suite: &Suite, exam: &Exam) -> Result<Inputs, Error> 
     let cases = suite.inputs.iter().map(|input| {
         (&input.name, &input.source, &input.stdin, &input.stored, input.hidden, input.weight)
     });
-    let (settings, entrants, flags) = (&suite.settings, &plan.entrants, &plan.overrides);
+    let (settings, hand_ins, flags) = (&suite.settings, &plan.hand_ins, &plan.overrides);
     let rules = (settings.contract(), settings.scoring, settings.limits(), &settings.late);
     let answers = exam.cases.iter().zip(&exam.specimens).map(|(case, test)| (&case.name, test.key));
     // No path is part of it, so that the reports can be moved with their inputs.
-    let tools = entrants.toolchain.iter().map(|path| [(path.clone(), usize::MAX)].into_iter());
+    let tools = hand_ins.toolchain.iter().map(|path| [(path.clone(), usize::MAX)].into_iter());
     let tools: Vec<Key> = tools.map(cache::state_of).collect();
-    let sandbox = (entrants.sandbox, entrants.no_sandbox);
+    let sandbox = (hand_ins.sandbox, hand_ins.no_sandbox);
     let teams = plan.teams.as_deref().map(files::read).transpose()?;
     let limits = (flags.phase, flags.time_limit, flags.memory_limit);
     Ok(Inputs {
@@ -108,8 +108,8 @@ fn first_change(
         return Ok(Some(change));
     }
 
-    let mut admitted = plan.entrants.admit(&plan.kept_from_students(&suite, report), false)?;
-    let hand_ins = &mut admitted.class.hand_ins;
+    let mut opened = plan.hand_ins.open(&plan.kept_from_students(&suite, report), false)?;
+    let hand_ins = &mut opened.class.hand_ins;
     fixes::set_aside_old(hand_ins, &mut results.fixes.clone(), &[]);
     if let Some(change) = change_in_class(hand_ins, results) {
         return Ok(Some(change));

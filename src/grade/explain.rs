@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use itertools::Itertools;
 
-use super::sitting::{Candidate, Sitting};
+use super::grader::{Grader, GradingState};
 use super::tested::{TestedBuild, answered, merit, outcomes_of};
 use crate::bench::build::ways::{Experiment, SIMPLEST};
 use crate::bench::build::{Built, blame};
@@ -33,7 +33,7 @@ fn explaining(
     Ok(())
 }
 
-impl Sitting<'_> {
+impl Grader<'_> {
     fn tried(&self, record: &Record) -> Vec<Tried> {
         let tried = self.cases.iter().filter_map(|case| {
             Some(Tried { specimen: case.clone(), outcome: record.outcomes.get(&case.key)?.clone() })
@@ -42,25 +42,25 @@ impl Sitting<'_> {
     }
 
     /// Runs failed cases again. If one passes now, no score would be more than a draw.
-    pub(super) fn check_steadiness(&self, candidate: &mut Candidate) -> Result<(), Error> {
-        let (Some(program), record) = (candidate.program(), &candidate.record) else {
+    pub(super) fn check_steadiness(&self, state: &mut GradingState) -> Result<(), Error> {
+        let (Some(program), record) = (state.program(), &state.record) else {
             return Ok(());
         };
         let outcomes = || outcomes_of(&record.outcomes, self.cases);
         if outcomes().any(|(_, it)| it.failure.as_ref().is_some_and(|it| it.was_denied)) {
-            candidate.record.packaging = Some(Stop::review(Note::DeniedTmp));
+            state.record.packaging = Some(Stop::review(Note::DeniedTmp));
             return Ok(());
         }
         // Telling a run that is near a limit from one that is past it would take the whole limit.
         let failed = outcomes().filter(|(_, it)| !it.passed() && !it.was_stopped());
         let failed = failed.map(|(case, _)| case.clone()).take(RERUNS).collect_vec();
-        let again = Sitting { cases: &failed, progress: &(), ..*self };
+        let again = Grader { cases: &failed, progress: &(), ..*self };
         let bench = self.bench(program, &record.build);
         for _ in 0..RERUNS.checked_div(failed.len()).unwrap_or(0).min(MAX_RERUNS_OF_A_CASE) {
             let mut outcomes = Outcomes::new();
             again.ask(&bench, &mut outcomes, false)?;
             if outcomes.values().any(|outcome| outcome.passed()) {
-                candidate.record.packaging = Some(Stop::review(Note::Unsteady { score: None }));
+                state.record.packaging = Some(Stop::review(Note::Unsteady { score: None }));
                 break;
             }
         }
@@ -94,8 +94,8 @@ impl Sitting<'_> {
     }
 
     /// Finds what is wrong with the hand-in as a whole, and what it would score without that.
-    pub(super) fn triage(&self, candidate: &mut Candidate) -> Result<(), Error> {
-        let Candidate { record, builds, .. } = candidate;
+    pub(super) fn triage(&self, state: &mut GradingState) -> Result<(), Error> {
+        let GradingState { record, builds, .. } = state;
         let Some(tested) = builds.get(&record.build.rung).filter(|_| record.stop().is_none())
         else {
             return Ok(());
@@ -174,7 +174,7 @@ impl Sitting<'_> {
         for (program, repair) in repairs.unwrap_or_default() {
             let mut outcomes = Outcomes::new();
             let bench = self.bench(&program, &record.build);
-            Sitting { progress: &(), ..*self }.ask(&bench, &mut outcomes, false)?;
+            Grader { progress: &(), ..*self }.ask(&bench, &mut outcomes, false)?;
             let (merit, passes_all) =
                 (merit(&outcomes, self.cases), outcomes.values().all(|it| it.passed()));
             if merit > best {
@@ -187,8 +187,8 @@ impl Sitting<'_> {
         Ok(())
     }
 
-    pub(super) fn diagnose(&self, candidate: &mut Candidate) -> Result<(), Error> {
-        let Candidate { record, builds, .. } = candidate;
+    pub(super) fn diagnose(&self, state: &mut GradingState) -> Result<(), Error> {
+        let GradingState { record, builds, .. } = state;
         let Some(Ok(program)) = builds.get(&record.build.rung).map(|it| &it.built.program) else {
             return Ok(());
         };
@@ -199,8 +199,8 @@ impl Sitting<'_> {
         })
     }
 
-    pub(super) fn locate(&self, candidate: &mut Candidate) -> Result<(), Error> {
-        let Candidate { hand_in, record, builds, extras } = candidate;
+    pub(super) fn locate(&self, state: &mut GradingState) -> Result<(), Error> {
+        let GradingState { hand_in, record, builds, extras } = state;
         let built = builds.get(&record.build.rung).filter(|_| self.locates);
         let Some(Ok(program)) = built.map(|it| &it.built.program) else { return Ok(()) };
         explaining(record, |record| {

@@ -34,9 +34,9 @@ pub fn mark_again(results: &mut Results, plan: &Plan) -> Result<(), Error> {
 pub fn mark(results: &mut Results, plan: &Plan, adjustments: &BTreeMap<String, Adjustment>) {
     let time = |done: &Submission| done.student.as_ref()?.submitted;
     let has_times = results.submissions.iter().any(|done| time(done).is_some());
-    let given = plan.entrants.given_names();
+    let given = plan.hand_ins.given_names();
     let is_untimed = |done: &&Submission| {
-        let came_apart = plan.entrants.class.is_some() && given.contains(&done.name);
+        let came_apart = plan.hand_ins.class.is_some() && given.contains(&done.name);
         let own = adjustments.get(&done.name);
         results.late.is_some()
             && (came_apart || (has_times && time(done).is_none()))

@@ -7,9 +7,10 @@ mod cache;
 mod carry;
 pub mod combine;
 mod current;
-mod entrants;
 mod explain;
 mod fixes;
+pub mod grader;
+mod hand_ins;
 mod marking;
 mod plan;
 pub mod probe;
@@ -17,7 +18,6 @@ mod queue;
 mod reference;
 mod run;
 pub mod similar;
-pub mod sitting;
 mod succession;
 mod tested;
 
@@ -25,7 +25,7 @@ use std::path::PathBuf;
 
 pub use carry::Forgotten;
 pub use current::check_current;
-pub use entrants::Entrants;
+pub use hand_ins::HandInOptions;
 pub use plan::Plan;
 pub use queue::Reuse;
 
@@ -41,7 +41,7 @@ use succession::{take_over, would_replace_class};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("--only, --shard, --fixes and --adjust need --class or --submission")]
-    NoEntrants,
+    NoHandIns,
     #[error(
         "the answers in {} are not the bundled parser's, so there is nothing to check by itself; \
          name what to grade, with --class or --submission",
@@ -130,10 +130,10 @@ pub struct Published {
 
 pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, Error> {
     let Request { plan, only, out, .. } = &request;
-    let needs_entrants =
-        plan.shard.is_some() || plan.adjust.is_some() || plan.entrants.fixes.is_some();
-    if plan.entrants.is_empty() && (needs_entrants || !only.is_empty()) {
-        return Err(Error::NoEntrants);
+    let needs_hand_ins =
+        plan.shard.is_some() || plan.adjust.is_some() || plan.hand_ins.fixes.is_some();
+    if plan.hand_ins.is_empty() && (needs_hand_ins || !only.is_empty()) {
+        return Err(Error::NoHandIns);
     }
     let settings = plan.settings()?;
     let mut folder = Folder::lock(out)?;
@@ -156,7 +156,7 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
     folder.mark_running()?;
     let graded = request.plan.load_suite(settings, &request.out).and_then(|suite| {
         let run = Run { request: &request, suite: &suite, folder: &folder, progress };
-        match request.plan.entrants.is_empty() {
+        match request.plan.hand_ins.is_empty() {
             true => Ok((run.bundled()?, None)),
             false => run.class(earlier.as_ref().filter(|_| !is_trial), last_plan.as_ref()),
         }

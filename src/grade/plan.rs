@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::adjustments::{self, Roster};
-use super::{Entrants, Error};
+use super::{Error, HandInOptions};
 use crate::files::{self, Doing, FileError};
 use crate::marks::Adjustment;
 use crate::report::folder::PLAN;
@@ -33,15 +33,15 @@ pub struct Plan {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub locate: bool,
     #[serde(default, rename = "hand-ins")]
-    pub entrants: Entrants,
+    pub hand_ins: HandInOptions,
     #[serde(default, rename = "flags")]
     pub overrides: Overrides,
 }
 
 impl Plan {
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let Self { suite, adjust, teams, starter, entrants, overrides, .. } = self;
-        let Entrants { class, submission, fixes, toolchain, .. } = entrants;
+        let Self { suite, adjust, teams, starter, hand_ins, overrides, .. } = self;
+        let HandInOptions { class, submission, fixes, toolchain, .. } = hand_ins;
         let single = [adjust, teams, starter, class, fixes, &mut overrides.reference];
         single.into_iter().flatten().chain(submission).chain(toolchain).chain([suite])
     }
@@ -53,7 +53,7 @@ impl Plan {
 
     pub(super) fn load_suite(&self, settings: Settings, out: &Path) -> Result<Suite, Error> {
         let others = self.starter.as_deref().into_iter().chain([out]);
-        let not_cases: Vec<&Path> = self.entrants.paths().chain(others).collect();
+        let not_cases: Vec<&Path> = self.hand_ins.paths().chain(others).collect();
         let mut suite = Suite::load(&self.suite, settings, &not_cases)?;
         if let Some(glob) = &self.filter {
             suite.keep_matching(glob)?;
@@ -165,7 +165,7 @@ impl Plan {
     /// Each replaces an earlier one of its name.
     pub fn add_submissions(&mut self, paths: &[PathBuf]) {
         let names: Vec<String> = paths.iter().map(|path| name_of(path)).collect();
-        self.entrants.submission.retain(|old| !names.contains(&name_of(old)));
-        self.entrants.submission.extend_from_slice(paths);
+        self.hand_ins.submission.retain(|old| !names.contains(&name_of(old)));
+        self.hand_ins.submission.extend_from_slice(paths);
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Instant;
 
-use super::sitting::{Candidate, Sitting};
-use super::{Entrants, Error};
+use super::grader::{Grader, GradingState};
+use super::{Error, HandInOptions};
 use crate::bench::side_by_side;
 use crate::diagnose::probe::{self, Budget, Supply};
 use crate::exam::{self, Oracle};
@@ -20,7 +20,7 @@ use crate::submission::HandIn;
 use crate::suite::Settings;
 
 pub struct Request<'a> {
-    pub entrants: &'a Entrants,
+    pub hand_ins: &'a HandInOptions,
     /// Where the settings are from.
     pub suite: Option<&'a Path>,
     pub settings: Settings,
@@ -31,7 +31,7 @@ pub struct Request<'a> {
 }
 
 pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error> {
-    let Request { entrants, settings, seed, .. } = request;
+    let Request { hand_ins, settings, seed, .. } = request;
     let mut folder = Folder::lock(request.out)?;
     let own: Vec<&Path> = settings
         .reference
@@ -41,14 +41,14 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error
         .chain(request.suite)
         .chain([request.out])
         .collect();
-    let admitted = entrants.admit(&own, false)?;
-    let confinement = entrants.confine(&admitted, &own)?;
+    let opened = hand_ins.open(&own, false)?;
+    let confinement = hand_ins.confine(&opened, &own)?;
     let oracle = Oracle::for_suite(request.suite, settings)?;
     oracle.require_tools(&confinement)?;
     oracle.check_reference()?;
     let supply = Supply::new(&oracle, *seed, request.runs);
     let first = supply.first()?;
-    let sitting = Sitting {
+    let grader = Grader {
         cases: &first,
         oracle: &oracle,
         confinement: &confinement,
@@ -57,7 +57,7 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error
         locates: settings.locate,
     };
 
-    let hand_ins = &admitted.class.hand_ins;
+    let hand_ins = &opened.class.hand_ins;
     progress.start(Step::Probing, hand_ins.len());
     let all: Vec<OnceLock<Probed>> = hand_ins.iter().map(|_| OnceLock::new()).collect();
     side_by_side(
@@ -65,7 +65,7 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error
         || (),
         |(), number| {
             let hand_in = &hand_ins[number];
-            let probed = match submission(hand_in, &sitting, &supply, request.budget) {
+            let probed = match submission(hand_in, &grader, &supply, request.budget) {
                 Err(exam::Error::Process(process::Error::Interrupted)) => return Ok::<_, Error>(()),
                 Err(error) => {
                     Probed::stopped(&hand_in.name, &Note::GraderFault { error: error.to_string() })
@@ -90,22 +90,22 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error
 
 fn submission(
     hand_in: &HandIn,
-    sitting: &Sitting,
+    grader: &Grader,
     supply: &Supply,
     budget: Budget,
 ) -> Result<Probed, exam::Error> {
-    let mut candidate = Candidate::new(hand_in);
-    sitting.start(&mut candidate)?;
-    let (record, program) = (&candidate.record, candidate.program());
+    let mut state = GradingState::new(hand_in);
+    grader.start(&mut state)?;
+    let (record, program) = (&state.record, state.program());
     let Some(program) = program.filter(|_| record.stop().is_none()) else {
         let stop = record.stop().map_or(&Note::Empty, |stop| &stop.note);
         return Ok(Probed::stopped(&hand_in.name, stop));
     };
     let start = Instant::now();
-    let bench = &sitting.bench(program, &record.build);
+    let bench = &grader.bench(program, &record.build);
     let hunt = probe::hunt(bench, supply, budget)?;
-    let (Sitting { oracle, confinement, .. }, mut located) = (*sitting, Located::default());
-    if sitting.locates {
+    let (Grader { oracle, confinement, .. }, mut located) = (*grader, Located::default());
+    if grader.locates {
         let (build, cases, diagnosis) = (&record.build, &hunt.tried, &hunt.diagnosis);
         let subject =
             Subject { hand_in, build, program, bench, cases, diagnosis, oracle, confinement };

@@ -5,21 +5,22 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::{Error, cache};
 use crate::exam::{Oracle, Said};
 use crate::files::{Doing, FileError};
 
 /// Keeps the reference's replies in the cache.
-pub struct Minutes<'a> {
+pub struct ReplyLog<'a> {
     oracle: &'a Oracle,
     cache: &'a Path,
     /// How many replies the file has.
     written: Mutex<Option<usize>>,
 }
 
-impl<'a> Minutes<'a> {
+impl<'a> ReplyLog<'a> {
     /// Empties a cache whose records were made with other replies. A run that reuses nothing
     /// empties it without asking.
     pub fn open(oracle: &'a Oracle, cache: &'a Path, is_reused: bool) -> Result<Self, Error> {
@@ -36,7 +37,7 @@ impl<'a> Minutes<'a> {
 
     /// It is called before each record is stored, so that a killed run leaves none without them.
     pub fn write(&self) {
-        let mut written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut written = self.written.lock();
         let Some(said) = self.oracle.said().filter(|said| Some(said.len()) != *written) else {
             return;
         };

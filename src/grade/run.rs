@@ -1,14 +1,13 @@
 //! From a suite and a class to their results.
 
-use std::sync::{Mutex, PoisonError};
-
 use itertools::Itertools;
+use parking_lot::Mutex;
 
 use super::cache::Cache;
+use super::grader::Grader;
 use super::marking::{mark, with_student};
-use super::queue::{self, Entrant};
-use super::reference::Minutes;
-use super::sitting::Sitting;
+use super::queue::{self, QueuedHandIn};
+use super::reference::ReplyLog;
 use super::{Error, Plan, Request, Reuse, combine, current, fixes, similar};
 use crate::exam::Exam;
 use crate::files::{Doing, FileError};
@@ -55,16 +54,16 @@ impl Run<'_> {
         if let Some(path) = &plan.starter {
             std::fs::metadata(path).doing("find", path)?;
         }
-        let mut admitted = plan.entrants.admit(&own, !only.is_empty())?;
+        let mut opened = plan.hand_ins.open(&own, !only.is_empty())?;
         let named = |flag: &str, names: &[String]| -> Result<Vec<String>, Error> {
-            let class = &admitted.class;
+            let class = &opened.class;
             let find = |name| class.find(name, format!("{flag} {name}"));
             names.iter().map(|name| Ok(class.hand_ins[find(name)?].name.clone())).collect()
         };
         let (only, keep_fix) = (named("--only", only)?, named("--keep-fix", keep_fix)?);
         let mut fixed = earlier.map(|earlier| earlier.fixes.clone()).unwrap_or_default();
-        fixes::set_aside_old(&mut admitted.class.hand_ins, &mut fixed, &keep_fix);
-        let class = &admitted.class;
+        fixes::set_aside_old(&mut opened.class.hand_ins, &mut fixed, &keep_fix);
+        let class = &opened.class;
         let kept = earlier.filter(|_| !only.is_empty());
 
         let hand_ins =
@@ -79,7 +78,7 @@ impl Run<'_> {
         let roster = all.sorted_by_key(|(_, student)| student.is_some()).collect();
         let adjustments = plan.adjustments(&roster)?;
 
-        let confinement = plan.entrants.confine(&admitted, &own)?;
+        let confinement = plan.hand_ins.confine(&opened, &own)?;
         let exam = Exam::set(self.suite, self.progress)?;
         exam.oracle.require_tools(&confinement)?;
         exam.require_scorable()?;
@@ -108,11 +107,11 @@ impl Run<'_> {
         };
         let cache_folder = self.folder.cache();
         let is_reused = *reuse != Reuse::Nothing || !only.is_empty();
-        let minutes = Minutes::open(&exam.oracle, &cache_folder, is_reused)?;
+        let reply_log = ReplyLog::open(&exam.oracle, &cache_folder, is_reused)?;
         match whole {
             Some(whole) => whole.save(self.folder.path())?,
             // A plan for these few would make the next regrade forget the others.
-            None if kept.is_some() && plan.entrants.class.is_none() => {}
+            None if kept.is_some() && plan.hand_ins.class.is_none() => {}
             None => plan.save(self.folder.path())?,
         }
         let cache = Cache::open(
@@ -120,22 +119,22 @@ impl Run<'_> {
             class.hand_ins.len(),
             &exam.oracle,
             &confinement,
-            &plan.entrants.toolchain,
+            &plan.hand_ins.toolchain,
         );
-        let everyone = Entrant::all(&class.hand_ins, &cache);
+        let everyone = QueuedHandIn::all(&class.hand_ins, &cache);
         if only.is_empty() {
-            cache.keep_only(everyone.iter().map(|entrant| &entrant.entry));
+            cache.keep_only(everyone.iter().map(|queued| &queued.entry));
         }
         let (index, total) = plan.shard.unwrap_or((1, 1));
-        let share: Vec<&Entrant> = everyone.iter().skip(index - 1).step_by(total).collect();
-        let chosen: Vec<&Entrant> = share
+        let share: Vec<&QueuedHandIn> = everyone.iter().skip(index - 1).step_by(total).collect();
+        let chosen: Vec<&QueuedHandIn> = share
             .iter()
             .copied()
-            .filter(|entrant| only.is_empty() || only.contains(&entrant.hand_in.name))
+            .filter(|queued| only.is_empty() || only.contains(&queued.hand_in.name))
             .collect();
 
         let (cases, oracle) = (&exam.specimens[..], &exam.oracle);
-        let sitting = Sitting {
+        let grader = Grader {
             cases,
             oracle,
             confinement: &confinement,
@@ -145,21 +144,21 @@ impl Run<'_> {
         };
         let finished = Mutex::new(Vec::new());
         let reuse = if only.is_empty() { *reuse } else { Reuse::Nothing };
-        let stored = queue::work_through(&chosen, &sitting, reuse, &|entrant, record| {
-            let Entrant { hand_in, fingerprint, .. } = entrant;
+        let stored = queue::work_through(&chosen, &grader, reuse, &|queued, record| {
+            let QueuedHandIn { hand_in, fingerprint, .. } = queued;
             let entry = report::entry::submission(&hand_in.name, record, &exam, settings);
             let entry = Submission {
                 fingerprint: fingerprint.clone(),
                 traces: Some(similar::traces(record, &exam)),
                 ..with_student(fixes::await_decision(hand_in, entry), hand_in)
             };
-            minutes.write();
-            finished.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
+            reply_log.write();
+            finished.lock().push(entry);
         });
-        results.submissions = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
-        results.pending = share.iter().map(|entrant| entrant.hand_in.name.clone()).collect();
+        results.submissions = finished.into_inner();
+        results.pending = share.iter().map(|queued| queued.hand_in.name.clone()).collect();
         if let Some(kept) = kept {
-            combine::keep_others(&mut results, kept, &only, &share, plan.entrants.class.is_some());
+            combine::keep_others(&mut results, kept, &only, &share, plan.hand_ins.class.is_some());
         }
         results.pending.retain(|name| results.submissions.iter().all(|done| done.name != *name));
         mark(&mut results, plan, &adjustments);

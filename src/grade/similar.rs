@@ -209,7 +209,7 @@ fn file_hashes(traces: &Traces) -> Vec<&String> {
 }
 
 fn starter_paths(plan: &Plan) -> impl Iterator<Item = PathBuf> {
-    let shared = plan.entrants.class.as_ref().map(|class| class.join(SHARED_FOLDER));
+    let shared = plan.hand_ins.class.as_ref().map(|class| class.join(SHARED_FOLDER));
     plan.starter.clone().into_iter().chain(shared).filter(|path| path.exists())
 }
 

@@ -25,33 +25,62 @@ pub fn take_over(
     }
 }
 
+/// What the folder holds a report of.
+struct LastRun {
+    names: Vec<String>,
+    is_class: bool,
+    is_filtered: bool,
+    is_shard: bool,
+    is_adjusted: bool,
+}
+
+impl LastRun {
+    fn of(earlier: Option<&Results>, plan: Option<&Plan>) -> Option<Self> {
+        let is_adjusted = plan.is_some_and(|plan| plan.adjust.is_some());
+        let Some(earlier) = earlier else {
+            // A first run that was killed has left only its plan.
+            return plan.map(|plan| Self {
+                names: plan.hand_ins.given_names(),
+                is_class: plan.hand_ins.class.is_some(),
+                is_filtered: plan.filter.is_some(),
+                is_shard: plan.shard.is_some(),
+                is_adjusted,
+            });
+        };
+        let names = earlier.submissions.iter().map(|old| &old.name).chain(&earlier.pending);
+        Some(Self {
+            names: names.cloned().collect(),
+            is_class: earlier.notes.iter().any(|note| note.id == NoteId::ClassLayout),
+            is_filtered: earlier.filter.is_some(),
+            is_shard: earlier.shard.is_some(),
+            is_adjusted,
+        })
+    }
+
+    /// One hand-in after another may be tried in the same folder, until one is adjusted.
+    fn holds_grades(&self) -> bool {
+        !self.is_filtered && (self.is_class || self.names.len() > 1 || self.is_adjusted)
+    }
+}
+
 /// Whether a run on some of the cases or hand-ins would take the place of a class's report.
 pub fn would_replace_class(
-    request: &Request,
+    Request { plan, only, reuse, .. }: &Request,
     earlier: Option<&Results>,
-    last: Option<&Plan>,
+    last_plan: Option<&Plan>,
 ) -> bool {
-    let Request { plan, only, reuse, .. } = request;
-    let (before, had_class, was_filtered, was_shard) = match (earlier, last) {
-        (Some(earlier), _) => {
-            let names = earlier.submissions.iter().map(|old| &old.name).chain(&earlier.pending);
-            let had_class = earlier.notes.iter().any(|note| note.id == NoteId::ClassLayout);
-            (names.cloned().collect(), had_class, earlier.filter.is_some(), earlier.shard.is_some())
-        }
-        // The first run was killed.
-        (None, Some(Plan { entrants, filter, shard, .. })) => {
-            (entrants.given_names(), entrants.class.is_some(), filter.is_some(), shard.is_some())
-        }
-        (None, None) => return false,
+    let Some(last) = LastRun::of(earlier, last_plan).filter(LastRun::holds_grades) else {
+        return false;
     };
-    let given = plan.entrants.given_names();
-    let drops_some = before.iter().any(|name| !given.contains(name));
-    let loses_some = plan.entrants.class.is_none()
-        && only.is_empty()
-        && (had_class || (drops_some && (*reuse != Reuse::All || given.is_empty())));
-    // One hand-in after another may be tried in one folder, unless it has been marked.
-    let is_worth_keeping =
-        had_class || before.len() > 1 || last.is_some_and(|last| last.adjust.is_some());
-    let is_part = plan.filter.is_some() || (plan.shard.is_some() && !was_shard);
-    is_worth_keeping && !was_filtered && (is_part || loses_some)
+    if plan.filter.is_some() || (plan.shard.is_some() && !last.is_shard) {
+        return true;
+    }
+    // A class replaces a class, and --only keeps everyone else.
+    if plan.hand_ins.class.is_some() || !only.is_empty() {
+        return false;
+    }
+    let given = plan.hand_ins.given_names();
+    // A hand-in that a regrade lacks was taken out of regrade.toml on purpose.
+    let is_on_purpose = *reuse == Reuse::All && !given.is_empty();
+    last.is_class || (!is_on_purpose && last.names.iter().any(|name| !given.contains(name)))
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::trees::accepted;
-use super::{Beyond, Contract, Part};
+use super::{Contract, Part, PastLimit};
 use crate::cminus::Stage;
 use crate::cminus::run::{self, End, Limits};
 use crate::process::{Ending, Limit};
@@ -25,14 +25,14 @@ impl Part for Assembly {
         &["stdout"]
     }
 
-    fn solve(&self, test: Test, steps: u32, contract: &Contract) -> Result<Test, Beyond> {
+    fn solve(&self, test: Test, steps: u32, contract: &Contract) -> Result<Test, PastLimit> {
         let limits = Limits { steps, ..Limits::default() };
         let execution = match run::execute(&contract.respell(&test.source), &test.stdin, limits) {
             Ok(execution) => execution,
-            Err(fault) => return Beyond::check(&fault, &test.source).map(|()| test),
+            Err(fault) => return PastLimit::check(&fault, &test.source).map(|()| test),
         };
         if matches!(execution.end, End::Stopped(..)) {
-            return Err(Beyond::Endless);
+            return Err(PastLimit::Endless);
         }
         let (steps, words) = (execution.steps, execution.words);
         let demand = Demand { steps, words, is_open: execution.unspecified.is_some() };
@@ -40,7 +40,7 @@ impl Part for Assembly {
     }
 
     /// A valid program may print nothing.
-    fn with_answer(&self, own: Result<&Test, &Beyond>, test: Test) -> Test {
+    fn with_answer(&self, own: Result<&Test, &PastLimit>, test: Test) -> Test {
         let unknown = Demand { steps: 1_000_000, words: 1 << 20, is_open: true };
         match own {
             Ok(own) if own.valid => Test { valid: true, demand: own.demand, ..test },

@@ -55,7 +55,7 @@ pub enum Phase {
 
 /// Why the bundled oracle has no answer for a program.
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Beyond {
+pub enum PastLimit {
     /// With the front end's diagnostic.
     #[error("{0}")]
     TooDeep(String),
@@ -63,7 +63,7 @@ pub enum Beyond {
     Endless,
 }
 
-impl Beyond {
+impl PastLimit {
     fn check(fault: &Fault, source: &str) -> Result<(), Self> {
         if fault.problem == Problem::TooDeep {
             Err(Self::TooDeep(fault.summary(source)))
@@ -80,15 +80,15 @@ trait Part {
     /// The endings of answer files. The first is the one that is written.
     fn answer_endings(&self) -> &'static [&'static str];
     /// Fills in the bundled answer. An interpreter gives up after so many steps.
-    fn solve(&self, test: Test, _steps: u32, contract: &Contract) -> Result<Test, Beyond> {
+    fn solve(&self, test: Test, _steps: u32, contract: &Contract) -> Result<Test, PastLimit> {
         let (answer, fault) = cminus::answer(&test.source, self.stage().min(Stage::Parse));
-        fault.map_or(Ok(()), |fault| Beyond::check(&fault, &test.source))?;
+        fault.map_or(Ok(()), |fault| PastLimit::check(&fault, &test.source))?;
         let valid = !answer.is_empty()
             && (self.stage() != Stage::Check || contract.fault(&test.source).is_none());
         Ok(Test { answer: if valid { answer.into() } else { "".into() }, valid, ..test })
     }
     /// Completes a test whose answer is from elsewhere, and is taken as valid unless that is blank.
-    fn with_answer(&self, _own: Result<&Test, &Beyond>, test: Test) -> Test {
+    fn with_answer(&self, _own: Result<&Test, &PastLimit>, test: Test) -> Test {
         test
     }
     /// Whether a wrong output is still an attempt at the answer for this program.
@@ -204,18 +204,18 @@ impl Contract {
     }
 
     /// The program with the bundled answer.
-    pub fn test(&self, source: &str, stdin: &str) -> Result<Test, Beyond> {
+    pub fn test(&self, source: &str, stdin: &str) -> Result<Test, PastLimit> {
         self.test_within(source, stdin, cminus::run::Limits::default().steps)
     }
 
     /// As `test`, for a made-up program, which may well be endless.
-    pub fn test_within(&self, source: &str, stdin: &str, steps: u32) -> Result<Test, Beyond> {
+    pub fn test_within(&self, source: &str, stdin: &str, steps: u32) -> Result<Test, PastLimit> {
         let test = Test { source: source.into(), stdin: stdin.into(), ..Test::default() };
         self.phase.part().solve(test, steps, self)
     }
 
     /// `test` with an answer from a file. `own` is the same program with the bundled answer.
-    pub fn with_answer(&self, own: Result<&Test, &Beyond>, test: &Test, answer: &str) -> Test {
+    pub fn with_answer(&self, own: Result<&Test, &PastLimit>, test: &Test, answer: &str) -> Test {
         let valid = !self.rejects(&self.split(answer));
         let test = self
             .phase

@@ -8,9 +8,9 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::folders::Scratch;
@@ -104,7 +104,7 @@ impl Drop for Sandbox<'_> {
     fn drop(&mut self) {
         // The supervisor takes the closed socket as its order to stop everything and leave.
         let _ = self.channel.get_ref().0.shutdown(Shutdown::Both);
-        let mut retired = self.retired.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut retired = self.retired.0.lock();
         let gone: Vec<_> =
             retired.extract_if(.., |(child, _)| !matches!(child.try_wait(), Ok(None))).collect();
         retired.extend(self.supervisor.take());
@@ -120,7 +120,7 @@ pub(super) struct Retired(Mutex<Vec<(Child, Scratch)>>);
 
 impl Drop for Retired {
     fn drop(&mut self) {
-        for (child, _) in self.0.get_mut().unwrap_or_else(PoisonError::into_inner) {
+        for (child, _) in self.0.get_mut() {
             let _ = child.wait();
         }
     }

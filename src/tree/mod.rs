@@ -31,11 +31,11 @@ pub trait Sink {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tree {
     labels: String,
-    entries: Vec<Entry>,
+    entries: Vec<StoredNode>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Entry {
+struct StoredNode {
     label: Span,
     size: u32,
 }
@@ -134,7 +134,7 @@ pub fn respell<'w>(trees: [&mut Tree; 2], written: impl Iterator<Item = &'w str>
     written.for_each(|label| _ = spellings.entry(squeeze(label)).or_insert(label.trim()));
     for Tree { labels, entries } in trees {
         let old = std::mem::take(labels);
-        for Entry { label, .. } in entries {
+        for StoredNode { label, .. } in entries {
             let (start, own) = (labels.len(), label.of(&old));
             labels.push_str(spellings.get(&squeeze(own)).unwrap_or(&own));
             *label = Span::new(start, labels.len());
@@ -165,7 +165,10 @@ impl Sink for Builder {
     fn open(&mut self, label: &str, _size: u32) {
         let Tree { labels, entries } = &mut self.tree;
         self.open.push(entries.len());
-        entries.push(Entry { label: Span::new(labels.len(), labels.len() + label.len()), size: 1 });
+        entries.push(StoredNode {
+            label: Span::new(labels.len(), labels.len() + label.len()),
+            size: 1,
+        });
         labels.push_str(label);
     }
 

@@ -13,7 +13,7 @@ use crate::submission::layout;
 use crate::submission::stage::{Staged, all_shown, shown};
 use crate::text;
 
-pub enum Entry {
+pub enum EntryPoint {
     Script(PathBuf),
     /// The course's own command.
     Line(String),
@@ -26,7 +26,7 @@ pub fn find(
     harness: &Harness,
     folder: &Path,
     record: &mut Build,
-) -> Result<Result<Entry, Stop>, FileError> {
+) -> Result<Result<EntryPoint, Stop>, FileError> {
     let has_build = staged.layout.build.is_some();
     let is_alone = staged.contents.entries.len() == 1;
     let (mut executables, mut made_scripts) = (Vec::new(), Vec::new());
@@ -54,7 +54,7 @@ pub fn find(
     }
     if let Some(text) = &harness.run {
         record.script = Some(text.clone());
-        return Ok(Ok(Entry::Line(text.clone())));
+        return Ok(Ok(EntryPoint::Line(text.clone())));
     }
     // A build whose last command fails may still leave a parser that works, so it is tried.
     if let Some(script) = staged.layout.runs.first().or(made_scripts.first()) {
@@ -64,14 +64,14 @@ pub fn find(
             .filter(|real| real.starts_with(folder) && real.is_file());
         record.script = real.as_ref().and_then(|real| text::read(real).ok());
         record.script_path = staged.run_as_handed_in.as_deref().map(shown);
-        return Ok(Ok(Entry::Script(script.clone())));
+        return Ok(Ok(EntryPoint::Script(script.clone())));
     }
     Ok(match &executables[..] {
         [only] => {
             if !is_alone || has_build {
                 record.notes.push(Note::RanExecutable { path: shown(only) });
             }
-            Ok(Entry::Executable(only.clone()))
+            Ok(EntryPoint::Executable(only.clone()))
         }
         [] => Err(why_none(staged, record)),
         several => Err(Stop::review(Note::SeveralExecutables { paths: all_shown(several) })),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::entry::{self, Entry};
+use super::entry::{self, EntryPoint};
 use super::{Built, Instruments, blame, instruments, lenient};
 use crate::bench::program::Program;
 use crate::bench::shell::{self, place, quote};
@@ -257,20 +257,20 @@ impl<'a> Site<'a> {
         lines
     }
 
-    fn launch(&self, home: Arc<Scratch>, entry: &Entry, record: &mut Build) -> Program {
+    fn launch(&self, home: Arc<Scratch>, entry: &EntryPoint, record: &mut Build) -> Program {
         let (program, line) = match entry {
-            Entry::Script(path) => {
+            EntryPoint::Script(path) => {
                 let start_in = self.start_of(path, record.rung.runs_above());
                 let script = path.strip_prefix(start_in).unwrap_or(path);
                 let text = record.script.as_deref().unwrap_or_default();
                 let line = format!("bash {}", quote(&shown(script)));
                 (Program::script(home, start_in, script, text), line)
             }
-            Entry::Line(text) => (
+            EntryPoint::Line(text) => (
                 Program::line(home, Path::new(""), text),
                 format!("bash -c {} run.sh", quote(text)),
             ),
-            Entry::Executable(path) => {
+            EntryPoint::Executable(path) => {
                 (Program::executable(home, path), place(files::name_of(path)))
             }
         };

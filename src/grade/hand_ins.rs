@@ -12,7 +12,7 @@ use crate::submission::class::{self, Class};
 
 #[derive(clap::Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Entrants {
+pub struct HandInOptions {
     /// A folder of hand-ins, or a download from Canvas, Moodle, Blackboard, Brightspace or
     /// Gradescope
     #[arg(long, value_name = "PATH")]
@@ -40,13 +40,13 @@ pub struct Entrants {
 }
 
 /// A class that is ready to run.
-pub struct Admitted {
+pub struct OpenClass {
     pub class: Class,
     /// Holds an unpacked download.
     spool: Scratch,
 }
 
-impl Entrants {
+impl HandInOptions {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.submission.iter().chain(&self.class).chain(&self.fixes).map(PathBuf::as_path)
     }
@@ -62,14 +62,14 @@ impl Entrants {
 
     /// Each one's name and fingerprint; none if they cannot be read.
     pub fn identities(&self) -> Vec<(String, String)> {
-        let admitted = self.admit(&[], false);
-        let hand_ins = admitted.iter().flat_map(|admitted| &admitted.class.hand_ins);
+        let opened = self.open(&[], false);
+        let hand_ins = opened.iter().flat_map(|opened| &opened.class.hand_ins);
         hand_ins.map(|hand_in| (hand_in.name.clone(), hand_in.fingerprint())).collect()
     }
 
     /// `own` are the instructor's files, which are no hand-ins. With `is_partial`, single hand-ins
     /// stand for part of a class, so fixes for others are no error.
-    pub fn admit(&self, own: &[&Path], is_partial: bool) -> Result<Admitted, Error> {
+    pub fn open(&self, own: &[&Path], is_partial: bool) -> Result<OpenClass, Error> {
         let spool = Scratch::private()?;
         // Another run's report holds students' builds, and would pass for a hand-in.
         let inside = self.class.iter().chain(&self.submission).flat_map(std::fs::read_dir);
@@ -90,18 +90,18 @@ impl Entrants {
         if let Some(fixes) = &self.fixes {
             class.apply_fixes(fixes, is_partial && self.class.is_none())?;
         }
-        Ok(Admitted { class, spool })
+        Ok(OpenClass { class, spool })
     }
 
     /// No submission can read `own`, nor any hand-in.
-    pub fn confine(&self, admitted: &Admitted, own: &[&Path]) -> Result<Confinement, Error> {
+    pub fn confine(&self, opened: &OpenClass, own: &[&Path]) -> Result<Confinement, Error> {
         let tiers = match self.sandbox {
             _ if self.no_sandbox => vec![Tier::None],
             Some(tier) => vec![tier],
             None => vec![Tier::Namespaces, Tier::Landlock],
         };
-        let secrets = own.iter().copied().chain(self.paths()).chain([admitted.spool.path()]);
-        let secrets = secrets.map(PathBuf::from).chain(admitted.class.locations()).collect();
+        let secrets = own.iter().copied().chain(self.paths()).chain([opened.spool.path()]);
+        let secrets = secrets.map(PathBuf::from).chain(opened.class.locations()).collect();
         // Whatever lies beside a hand-in is most likely a classmate's.
         let private = self
             .submission

@@ -4,10 +4,11 @@
 //! its outcomes, each of which depends only on the build, the case and the limits.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Instant;
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 use strum::IntoEnumIterator;
 
 use super::tested::{Cases, TestedBuild};
@@ -23,7 +24,7 @@ use crate::submission::HandIn;
 
 /// What is the same for every hand-in of a run.
 #[derive(Clone, Copy)]
-pub struct Sitting<'a> {
+pub struct Grader<'a> {
     pub cases: Cases<'a>,
     pub oracle: &'a Oracle,
     pub confinement: &'a Confinement,
@@ -35,7 +36,7 @@ pub struct Sitting<'a> {
 }
 
 /// A hand-in whose record is being made.
-pub struct Candidate<'a> {
+pub struct GradingState<'a> {
     pub hand_in: &'a HandIn,
     pub record: Record,
     /// Those that have been made. The record is that of one of them.
@@ -47,10 +48,10 @@ pub struct Candidate<'a> {
 pub enum Turn {
     Finished,
     /// A run had to be waited out, so the rest is put off until the other hand-ins are done.
-    GaveWay,
+    Postponed,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> GradingState<'a> {
     pub fn new(hand_in: &'a HandIn) -> Self {
         Self { hand_in, record: Record::default(), builds: BTreeMap::new(), extras: Extras::new() }
     }
@@ -86,7 +87,7 @@ impl<'a> Candidate<'a> {
     }
 }
 
-impl Sitting<'_> {
+impl Grader<'_> {
     /// The cases in an order that no name has a say in, visible ones first.
     fn ordered(&self) -> Vec<Arc<Specimen>> {
         self.cases.iter().cloned().sorted_by_key(|case| (case.is_hidden, case.key)).collect()
@@ -104,8 +105,8 @@ impl Sitting<'_> {
     }
 
     /// Runs whatever the builds lack, and makes the record anew.
-    pub fn sit(&self, candidate: &mut Candidate, gives_way: bool) -> Result<Turn, Error> {
-        candidate.record = Record::default();
+    pub fn grade(&self, state: &mut GradingState, gives_way: bool) -> Result<Turn, Error> {
+        state.record = Record::default();
         let all = self.ordered();
         let visible = &all[..all.partition_point(|case| !case.is_hidden)];
         // Visible cases are run and explained before any hidden one is shown to the submission.
@@ -116,57 +117,57 @@ impl Sitting<'_> {
             let until = |end: Instant| {
                 Instant::now() + end.saturating_duration_since(Instant::now()).mul_f64(share)
             };
-            let stage = Sitting { cases, deadline: self.deadline.map(until), ..*self };
-            if stage.choose_build(candidate, gives_way)? == Turn::GaveWay {
-                return Ok(Turn::GaveWay);
+            let stage = Grader { cases, deadline: self.deadline.map(until), ..*self };
+            if stage.choose_build(state, gives_way)? == Turn::Postponed {
+                return Ok(Turn::Postponed);
             }
-            let rung = candidate.record.build.rung;
-            if cases.len() < all.len() && candidate.builds[&rung].answers(cases) {
-                stage.diagnose(candidate)?;
+            let rung = state.record.build.rung;
+            if cases.len() < all.len() && state.builds[&rung].answers(cases) {
+                stage.diagnose(state)?;
                 explained = Some(rung);
             }
         }
 
-        let whole = Sitting { cases: &all, ..*self };
-        whole.check_steadiness(candidate)?;
-        whole.triage(candidate)?;
-        if candidate.record.status() == Status::Graded && candidate.record.packaging.is_none() {
-            if visible.len() < all.len() && explained != Some(candidate.record.build.rung) {
-                Sitting { cases: visible, ..*self }.diagnose(candidate)?;
+        let whole = Grader { cases: &all, ..*self };
+        whole.check_steadiness(state)?;
+        whole.triage(state)?;
+        if state.record.status() == Status::Graded && state.record.packaging.is_none() {
+            if visible.len() < all.len() && explained != Some(state.record.build.rung) {
+                Grader { cases: visible, ..*self }.diagnose(state)?;
             }
-            whole.diagnose(candidate)?;
-            whole.locate(candidate)?;
+            whole.diagnose(state)?;
+            whole.locate(state)?;
         }
-        (candidate.record.basis, candidate.record.was_located) = (Some(self.basis()), self.locates);
+        (state.record.basis, state.record.was_located) = (Some(self.basis()), self.locates);
         Ok(Turn::Finished)
     }
 
     /// Gets the hand-in ready for questions. The cases only show whether it starts.
-    pub fn start(&self, candidate: &mut Candidate) -> Result<(), Error> {
-        match self.choose_build(candidate, true)? {
-            Turn::Finished => self.triage(candidate),
-            Turn::GaveWay => Ok(()),
+    pub fn start(&self, state: &mut GradingState) -> Result<(), Error> {
+        match self.choose_build(state, true)? {
+            Turn::Finished => self.triage(state),
+            Turn::Postponed => Ok(()),
         }
     }
 
     /// Climbs the ladder of builds for as long as this machine may be to blame for a failure, and
     /// settles on the best. Even after an error, the record has the outcomes so far.
-    fn choose_build(&self, candidate: &mut Candidate, gives_way: bool) -> Result<Turn, Error> {
+    fn choose_build(&self, state: &mut GradingState, gives_way: bool) -> Result<Turn, Error> {
         let mut best = Rung::Plain;
-        let turn = self.climb(candidate, &mut best, gives_way);
-        candidate.settle_on(best, self.cases);
+        let turn = self.climb(state, &mut best, gives_way);
+        state.settle_on(best, self.cases);
         turn
     }
 
     fn climb(
         &self,
-        candidate: &mut Candidate,
+        state: &mut GradingState,
         best: &mut Rung,
         gives_way: bool,
     ) -> Result<Turn, Error> {
         for rung in Rung::iter() {
             // Only where the build may have mended a doubtful case is it worth all the cases.
-            let doubtful = match candidate.builds.get(best).filter(|_| rung != Rung::Plain) {
+            let doubtful = match state.builds.get(best).filter(|_| rung != Rung::Plain) {
                 Some(so_far) if is_beyond_help(&so_far.built) => break,
                 Some(so_far) if !so_far.is_silent(self.cases) => {
                     match so_far.doubtful(self.cases) {
@@ -176,14 +177,14 @@ impl Sitting<'_> {
                 }
                 _ => None,
             };
-            if !candidate.builds.contains_key(&rung) {
-                let Some(built) = self.build(candidate.hand_in, rung)? else { continue };
-                candidate.builds.insert(rung, TestedBuild::new(built, Outcomes::new()));
+            if !state.builds.contains_key(&rung) {
+                let Some(built) = self.build(state.hand_in, rung)? else { continue };
+                state.builds.insert(rung, TestedBuild::new(built, Outcomes::new()));
             }
-            let Some(tested) = candidate.builds.get_mut(&rung) else { continue };
+            let Some(tested) = state.builds.get_mut(&rung) else { continue };
             let progress = if rung == Rung::Plain { self.progress } else { &() };
             if let Some(cases) = &doubtful {
-                Sitting { cases, progress, ..*self }.test(tested, false)?;
+                Grader { cases, progress, ..*self }.test(tested, false)?;
                 let fails = |case: &Arc<Specimen>| {
                     tested.outcomes.get(&case.key).is_none_or(|it| !it.verdict.ended_normally())
                 };
@@ -191,13 +192,13 @@ impl Sitting<'_> {
                     break;
                 }
             }
-            if !(Sitting { progress, ..*self }).test(tested, gives_way)? && gives_way {
-                return Ok(Turn::GaveWay);
+            if !(Grader { progress, ..*self }).test(tested, gives_way)? && gives_way {
+                return Ok(Turn::Postponed);
             }
             if !tested.answers(self.cases) && tested.trial.is_none() {
                 tested.trial = self.experiment(&tested.built, |lab| lab.unmuted())?;
             }
-            let [new, old] = [rung, *best].map(|rung| candidate.builds[&rung].rank(self.cases));
+            let [new, old] = [rung, *best].map(|rung| state.builds[&rung].rank(self.cases));
             // If neither starts, the lenient build has got further, to the student's own error.
             if new > old || (rung == Rung::Lenient && !old.0) {
                 *best = rung;
@@ -244,7 +245,7 @@ impl Sitting<'_> {
         let tests = open.iter().map(|case| &case.test).collect_vec();
         bench.ask_all(&tests, gives_way, &|position, reply| {
             let outcome = self.oracle.contract.judge(tests[position], &reply);
-            let mut outcomes = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut outcomes = shared.lock();
             outcomes.insert(open[position].key, outcome.into());
             self.progress.advance(1);
         })?;
