@@ -7,6 +7,7 @@ use crate::cminus::semantics::Broken;
 use crate::cminus::token::{Binding, Kind};
 use crate::text::Span;
 use crate::tree::ReadError;
+use crate::tree::diff::Difference;
 
 /// One thing that is wrong in one output.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,6 +17,8 @@ pub struct Finding {
     /// In the source.
     pub span: Option<Span>,
     pub detail: Option<Detail>,
+    /// The lines that show it, which need not be the output's first difference.
+    pub difference: Option<Box<Difference>>,
 }
 
 impl Finding {
@@ -126,7 +129,7 @@ impl Flaw {
     }
 
     pub fn found(self) -> Finding {
-        Finding { flaw: self, item: None, span: None, detail: None }
+        Finding { flaw: self, item: None, span: None, detail: None, difference: None }
     }
 }
 

@@ -147,7 +147,9 @@ fn evidence(
         line: listing.line,
         complaint: complaint.unwrap_or_default(),
     });
-    Evidence { detail, span, output, stderr, difference: failure.difference.clone(), assembly }
+    let own = finding.and_then(|found| found.difference.as_deref());
+    let difference = own.or(failure.difference.as_ref()).cloned();
+    Evidence { detail, span, output, stderr, difference, assembly }
 }
 
 pub fn suspects(fact: &Fact, located: &Located) -> Vec<Suspect> {

@@ -272,10 +272,16 @@ fn tokens(mut bytes: &[u8]) -> Vec<&[u8]> {
 
 pub(super) fn between_tokens(heading: String, expected: &[u8], actual: &[u8]) -> Difference {
     let sides = [expected, actual].map(tokens);
-    let start = common_start(&sides).saturating_sub(12);
-    let [expected, actual] = windows(&sides, start, 48, |side, at| {
-        let token = sides[side][at];
-        text::brief(&String::from_utf8_lossy(&token[..token.len().min(200)]), 40)
+    let common = sides[0].iter().zip(&sides[1]).take_while(|(left, right)| left == right).count();
+    let start = common.saturating_sub(12);
+    // Only a window at the first difference is shown, so only that is aligned.
+    let [left, right] = sides.each_ref().map(|all| &all[start..all.len().min(start + 400)]);
+    let runs = align(left, right);
+    let [expected, actual] = [0, 1].map(|side| {
+        window(&runs, start, side, start..start + 48, sides[side].len(), |at| {
+            let token = sides[side][at];
+            text::brief(&String::from_utf8_lossy(&token[..token.len().min(200)]), 40)
+        })
     });
     Difference { level: Level::Tokens, heading, expected, actual }
 }
@@ -285,62 +291,85 @@ pub fn key(line: &Line) -> String {
     format!("{} {}", line.depth, text::squeeze(line.label))
 }
 
-/// The first difference between two outlines or lists of lines, or `None` if they match.
-pub fn between_lines(mut sides: [Vec<Line>; 2]) -> Option<Difference> {
-    const SHOWN: usize = 12;
-    if sides[0].iter().map(key).eq(sides[1].iter().map(key)) {
-        return None;
-    }
-    sides.iter_mut().for_each(|lines| lines.retain(|line| !line.label.is_empty()));
-    let keys = sides.each_ref().map(|lines| lines.iter().map(key).collect::<Vec<_>>());
-    let common = common_start(&keys);
-    let mut path = Vec::new();
-    for line in sides.iter().find_map(|lines| lines.get(..=common)).unwrap_or_default() {
-        path.truncate(line.depth);
-        path.push(line.label.trim());
-    }
-    let heading = describe_path(path.len(), |level| text::brief(path[level], 40));
-    let start = common.saturating_sub(3);
-    // The indentation that all the lines in view share would only push them out of it.
-    let margins = sides.each_ref().map(|lines| {
-        let drawing = |line: &Line| line.written.chars().count() - line.label.chars().count();
-        lines.iter().skip(start).take(SHOWN).map(drawing).min().unwrap_or(0).saturating_sub(8)
-    });
-    let [expected, actual] = windows(&keys, start, SHOWN, |side, at| {
-        let shown: String = sides[side][at].written.chars().skip(margins[side]).take(201).collect();
-        shown.trim_end().replace('\t', "    ")
-    });
-    Some(Difference { level: Level::Lines, heading, expected, actual })
+/// Two outlines or lists of lines, side by side.
+pub struct Lines<'t> {
+    sides: [Vec<Line<'t>>; 2],
+    runs: Vec<Run>,
 }
 
-fn common_start<T: Eq>([expected, actual]: &[Vec<T>; 2]) -> usize {
-    expected.iter().zip(actual).take_while(|(left, right)| left == right).count()
-}
+impl<'t> Lines<'t> {
+    pub fn new(mut sides: [Vec<Line<'t>>; 2]) -> Self {
+        sides.iter_mut().for_each(|lines| lines.retain(|line| !line.label.is_empty()));
+        let keys = sides.each_ref().map(|lines| lines.iter().map(key).collect::<Vec<_>>());
+        Self { runs: align(&keys[0], &keys[1]), sides }
+    }
 
-/// `length` items of each list from `start` on. Only about as many are aligned.
-fn windows<T: Eq + std::hash::Hash>(
-    sides: &[Vec<T>; 2],
-    start: usize,
-    length: usize,
-    show: impl Fn(usize, usize) -> String,
-) -> [Excerpt; 2] {
-    let [left, right] = sides.each_ref().map(|all| &all[start..all.len().min(start + 400)]);
-    let runs = align(left, right);
-    [0, 1].map(|side| {
-        let mut excerpt = Excerpt::default();
-        if start > 0 {
-            excerpt.push(0, Mark::Folded, "…");
+    pub fn first(&self) -> Difference {
+        let run = self.runs.iter().find(|run| !run.equal);
+        self.show(0, run.map_or([0; 2], |run| [run.expected.start, run.actual.start]))
+    }
+
+    /// The first difference in which one side has such a label.
+    pub fn about(&self, side: usize, is_meant: impl Fn(&str) -> bool) -> Option<Difference> {
+        self.runs.iter().filter(|run| !run.equal).find_map(|run| {
+            let ranges = [&run.expected, &run.actual];
+            let lines = &self.sides[side][ranges[side].clone()];
+            let offset = lines.iter().position(|line| is_meant(line.label))?;
+            Some(self.show(side, ranges.map(|range| range.end.min(range.start + offset))))
+        })
+    }
+
+    fn show(&self, side: usize, places: [usize; 2]) -> Difference {
+        let mut path = Vec::new();
+        let leading = [side, 1 - side].into_iter().find_map(|it| self.sides[it].get(..=places[it]));
+        for line in leading.unwrap_or_default() {
+            path.truncate(line.depth);
+            path.push(line.label.trim());
         }
-        let marked = runs.iter().flat_map(|run| {
-            let mark = if run.equal { Mark::Same } else { Mark::Differs };
-            [&run.expected, &run.actual][side].clone().map(move |at| (mark, start + at))
+        let heading = describe_path(path.len(), |level| text::brief(path[level], 40));
+        let before = places[0].min(places[1]).min(2);
+        let [expected, actual] = [0, 1].map(|side| {
+            let (lines, start) = (&self.sides[side], places[side] - before);
+            // The indentation that the lines in view share would only push them out of it.
+            let drawing = |line: &Line| line.written.chars().count() - line.label.chars().count();
+            let widths = lines[start..].iter().take(8).map(drawing);
+            let margin = widths.clone().take(before + 1).min().unwrap_or(0).saturating_sub(8);
+            let end = start + widths.take_while(|&width| width >= margin).count();
+            window(&self.runs, 0, side, start..end, lines.len(), |at| {
+                let shown: String = lines[at].written.chars().skip(margin).take(201).collect();
+                shown.trim_end().replace('\t', "    ")
+            })
         });
-        marked.take(length).for_each(|(mark, at)| excerpt.push(0, mark, &show(side, at)));
-        if sides[side].len() > start + length {
-            excerpt.push(0, Mark::Folded, "…");
-        }
-        excerpt
-    })
+        Difference { level: Level::Lines, heading, expected, actual }
+    }
+}
+
+/// The items of one side that are in view. `runs` align the lists from `offset` on.
+fn window(
+    runs: &[Run],
+    offset: usize,
+    side: usize,
+    view: Range<usize>,
+    length: usize,
+    show: impl Fn(usize) -> String,
+) -> Excerpt {
+    let mut excerpt = Excerpt::default();
+    if view.start > 0 {
+        excerpt.push(0, Mark::Folded, "…");
+    }
+    for at in view.start..view.end.min(length) {
+        let is_same =
+            |run: &Run| run.equal && [&run.expected, &run.actual][side].contains(&(at - offset));
+        excerpt.push(
+            0,
+            if runs.iter().any(is_same) { Mark::Same } else { Mark::Differs },
+            &show(at),
+        );
+    }
+    if length > view.end {
+        excerpt.push(0, Mark::Folded, "…");
+    }
+    excerpt
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Answers in a course's own form: when an output matches, and what is said if it does not.
 
 use cminus_grade::phase::Form;
-use cminus_grade::record::Flaw;
+use cminus_grade::record::{Finding, Flaw};
 use cminus_grade::report::terminal;
 use cminus_grade::report::words::flaws;
 use fastrand::Rng;
@@ -77,6 +77,7 @@ fn an_edited_outline_is_explained_without_the_programs_names() {
         ("Block", "Body", "One wrong label: it prints `Body` for `Block`."),
         ("Routine:", "Function:", "One wrong label: it prints `Function` for `Routine`."),
         ("= int", "= void", "One wrong label: it prints `type = void` for `type = int`."),
+        ("= int", "= int[]", "One wrong label: it prints `type = int[]` for `type = int`."),
         ("Op: +", "Op: -", "One wrong label: it prints `Op: -` for `Op: +`."),
         ("12", "1", "It prints another value for `Literal: ‹number›`."),
         ("= main", "= mai", "It prints another value for `name = ‹name›`."),
@@ -145,6 +146,17 @@ fn a_difference_is_shown_as_it_was_written() {
         shown,
         "at a › b c › d\n1:\n  a\n  └── b c\n-     └── d\n2:\n  a\n    b  c\n+   d\n"
     );
+}
+
+#[test]
+fn each_finding_shows_its_own_lines() {
+    let output = TREE.replace("Global", "Shared").replace("          Literal: 12\n", "");
+    let marked = |found: &Finding| {
+        let shown = terminal::difference(found.difference.as_ref().unwrap(), ["1", "2"]);
+        ["Shared", "Literal"].map(|label| shown.contains(label))
+    };
+    let found = Form::Outline.findings(SOURCE, TREE, &output);
+    assert_eq!(found.iter().map(marked).collect::<Vec<_>>(), [[true, false], [false, true]]);
 }
 
 /// Each node's depth and label, in pre-order.

@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use self::wording::Names;
 use super::{lex, trees};
-use crate::record::{Finding, Flaw};
+use crate::record::{Detail, Finding, Flaw};
 use crate::text::{self, squeeze};
 use crate::tree::diff::{self, Difference};
 use crate::tree::{self, outline};
+
+/// So many findings of one output keep the lines that they are about.
+const MAX_SHOWN: usize = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
@@ -102,7 +105,7 @@ impl Form {
         if self.canonical(answer) == self.canonical(output) {
             return Vec::new();
         }
-        let found = match (self, self.is_tree(answer)) {
+        let mut found = match (self, self.is_tree(answer)) {
             (Self::Brackets, _) if lex::is_token_list(answer) => {
                 lex::findings(source, answer, output)
             }
@@ -120,21 +123,45 @@ impl Form {
         };
         if found.is_empty() {
             // Brackets that are not read as a tree still differ in their words.
-            return vec![lines::contrast(&Names::of(source), [answer, output])];
+            found.push(lines::contrast(&Names::of(source), [answer, output]));
+        }
+        if let Some(lines) = self.side_by_side(answer, output) {
+            for finding in found.iter_mut().unique_by(|found| found.flaw.clone()).take(MAX_SHOWN) {
+                let about = |side, quoted: &str| {
+                    let quoted = squeeze(quoted);
+                    lines.about(side, |label| squeeze(&trees::word(label.trim())) == quoted)
+                };
+                let own = match &finding.detail {
+                    Some(Detail::Spare(label)) => about(1, label),
+                    Some(
+                        Detail::Lost(label)
+                        | Detail::Under { node: label, .. }
+                        | Detail::Instead { expected: Some(label), .. },
+                    ) => about(0, label),
+                    _ => None,
+                };
+                finding.difference = Some(own.unwrap_or_else(|| lines.first()).into());
+            }
         }
         found
     }
 
+    fn side_by_side<'t>(self, answer: &'t str, output: &'t str) -> Option<diff::Lines<'t>> {
+        let line = |written| outline::Line { depth: 0, label: written, written };
+        let read = |text| match self {
+            Self::Outline => outline::lines(text),
+            _ => lines::of(text).into_iter().map(line).collect(),
+        };
+        (self != Self::Brackets).then(|| diff::Lines::new([answer, output].map(read)))
+    }
+
     /// The first difference, as the course writes it, or `None` if the texts match.
     pub fn difference(self, answer: &str, output: &str) -> Option<Difference> {
-        let flat = |text| {
-            let line = |written| outline::Line { depth: 0, label: written, written };
-            lines::of(text).into_iter().map(line).collect_vec()
-        };
-        match self {
-            Self::Brackets => diff::difference(answer.as_bytes(), output.as_bytes()),
-            Self::Outline => diff::between_lines([answer, output].map(outline::lines)),
-            Self::Lines => diff::between_lines([answer, output].map(flat)),
+        match self.side_by_side(answer, output) {
+            None => diff::difference(answer.as_bytes(), output.as_bytes()),
+            Some(lines) => {
+                (self.canonical(answer) != self.canonical(output)).then(|| lines.first())
+            }
         }
     }
 }

@@ -60,11 +60,12 @@ impl<'s> Names<'s> {
         let (mut pieces, mut rest, has_quotes) = (Vec::new(), text, text.contains(QUOTES));
         while let Some(first) = rest.trim_ascii_start().chars().next() {
             let (follows_gap, from) = (!rest.starts_with(first), rest.trim_ascii_start());
-            let is_number = first.is_ascii_digit();
+            let digits = from.strip_prefix('-').unwrap_or(from);
+            let is_number = digits.starts_with(|c: char| c.is_ascii_digit());
+            let sign = usize::from(is_number && first == '-');
             let joint = if is_number { '.' } else { '-' };
-            let end = from
-                .find(|c| !(in_word(first) && (in_word(c) || c == joint)))
-                .unwrap_or(from.len());
+            let goes_on = |c| (is_number || in_word(first)) && (in_word(c) || c == joint);
+            let end = from.len() - from[sign..].trim_start_matches(goes_on).len();
             let end = from[..end].trim_end_matches(joint).len().max(first.len_utf8());
             let (piece, after) = from.split_at(end);
             let before = &text[..text.len() - from.len()];
@@ -136,7 +137,13 @@ impl<'s> Names<'s> {
                     if between < 2 && !is_again { Ok(joined) } else { Err((a, b)) }
                 });
             let [left, right] = { changes }.next().unwrap_or_default();
+            // A mark that clings to a word is a change in that word.
+            let clings =
+                |piece: Option<&Piece>| piece.is_some_and(|it| !it.follows_gap && !it.is_word());
             let from = lead(left.start);
+            let is_in_word = from + 1 == left.start
+                && (clings(wanted[left.clone()].first()) || clings(got[right.clone()].first()));
+            let from = if is_in_word { lead(from) } else { from };
             // With no word before it, a part that one text lacks is shown with what follows.
             let more = usize::from(from == left.start && (left.is_empty() || right.is_empty()));
             let [expected, actual] = [(&wanted, left), (&got, right)]

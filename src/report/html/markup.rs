@@ -188,9 +188,9 @@ fn drawing(out: &mut Formatter, excerpt: &Excerpt, level: Level) -> fmt::Result 
 pub fn difference(found: &Difference, titles: &[&str; 2]) -> impl HtmlSafe {
     markup(move |out| {
         let (class, how) = match found.level {
-            Level::Trees => ("tree", ""),
-            Level::Tokens => ("tokens", "by tokens, as "),
-            Level::Lines => ("lines", ""),
+            Level::Trees => ("tree", "First difference"),
+            Level::Tokens => ("tokens", "First difference by tokens, as"),
+            Level::Lines => ("lines", "They differ"),
         };
         out.write_str(r#"<div class="sides">"#)?;
         let sides = [("expected", &found.expected), ("actual", &found.actual)];
@@ -200,7 +200,7 @@ pub fn difference(found: &Difference, titles: &[&str; 2]) -> impl HtmlSafe {
             drawing(out, excerpt, found.level)?;
             out.write_str("</div></figure>")?;
         }
-        write!(out, r#"</div><p class="aside">First difference {how}{}</p>"#, plain(&found.heading))
+        write!(out, r#"</div><p class="aside">{how} {}</p>"#, plain(&found.heading))
     })
 }
 

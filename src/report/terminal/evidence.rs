@@ -103,11 +103,12 @@ pub fn cause(cause: &Cause, phase: Phase, has_cases: bool) -> String {
         String::new()
     };
     say!(out, "{BAD}{}{BAD:#}{count}: {BOLD}{}{BOLD:#}", cause.id.id(), brief(&cause.message, 400));
-    // The note on an accepted error gives its line, and so does each token of a scanner's answer.
-    let keeps_lines = cause
-        .witness
-        .as_ref()
-        .is_some_and(|witness| witness.verdict == Verdict::AcceptedInvalid || phase == Phase::Lex);
+    // The note on an accepted error gives its line, as a token or a course's message may.
+    let keeps_lines = cause.witness.as_ref().is_some_and(|witness| {
+        let is_own_form =
+            witness.evidence.difference.as_ref().is_some_and(|it| it.level == Level::Lines);
+        witness.verdict == Verdict::AcceptedInvalid || phase == Phase::Lex || is_own_form
+    });
     if let Some(witness) = &cause.witness {
         let stdin = witness.stdin.as_deref();
         out += &program("witness", &witness.source, stdin, witness.evidence.span, keeps_lines);

@@ -371,6 +371,14 @@ impl<'t> Walk<'t> {
             } else if let Some(invented) = open_up(&mut got, &wanted) {
                 self.report(expected, self.notation.invented_level(invented));
             }
+            // A word for an empty list stands for all of its items.
+            let replaces = |one: &[Node], many: &[Node]| {
+                matches!((one, many), ([one], [_, _, ..]) if one.is_leaf()
+                    && many.iter().all(|item| !item.is_leaf() && item.label() != one.label()))
+            };
+            if replaces(&got, &wanted) || replaces(&wanted, &got) {
+                return self.report(expected, self.notation.other_node([wanted[0], got[0]]));
+            }
             align::around_equals(&wanted, &got, &self.prints, &mut self.work)
         };
         let mut below = Vec::new();
