@@ -85,7 +85,7 @@ fn an_edited_outline_is_explained_without_the_programs_names() {
         ("    No parameters\n", "", "The tree lacks `No parameters` in `Routine: name = ‹name›`."),
         ("    Block\n", "    Block\n      Nop\n", "The tree has an extra `Nop` in `Block`."),
         ("    Block\n  ", "", "The node `Block` is left out around its contents."),
-        ("  Literal", "Literal", "What belongs in `Op: +` is nested otherwise."),
+        ("  Literal", "Literal", "What belongs in `Op: +` is nested otherwise than in the answer."),
         ("    No p", "      No p", "Children of one node are indented unequally."),
         ("  ", "", "The tree has no indentation, so its nesting is lost."),
         (
@@ -99,6 +99,12 @@ fn an_edited_outline_is_explained_without_the_programs_names() {
         assert_eq!(said(Form::Outline, TREE, &TREE.replace(from, to)), message, "{from:?}");
     }
     assert_eq!(said(Form::Outline, "error", TREE), "It prints a tree where the answer has none.");
+    let tree = "if\n test\n  wrap\n   x\n  <\n  wrap\n   y\n then\n else\n other\n";
+    assert_eq!(
+        said(Form::Outline, tree, "if\n test\n  y\n  <\n  x\n then\n"),
+        "It prints the nodes in `test` in the wrong order. \
+         The node `wrap` is left out around its contents. The tree lacks `else` in `if`."
+    );
     let echo = said(Form::Outline, "error", "error\n    here");
     assert_eq!(echo, "The output has an extra line `here`.");
 }

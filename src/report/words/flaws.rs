@@ -113,7 +113,9 @@ pub fn message(flaw: &Flaw, items: &[Item]) -> String {
         Flaw::UnwantedTree => "It prints a tree where the answer has none.".into(),
         Flaw::Flat => "The tree has no indentation, so its nesting is lost.".into(),
         Flaw::Ragged => "Children of one node are indented unequally.".into(),
-        Flaw::Misnested => format!("What belongs in {items} is nested otherwise."),
+        Flaw::Misnested => {
+            format!("What belongs in {items} is nested otherwise than in the answer.")
+        }
         Flaw::Lacks(node) => format!("The tree lacks {} in {items}.", quote(node)),
         Flaw::OtherNode(_) => format!("It prints another node, with other contents: {items}."),
         Flaw::LineNumber => "It gives another line number than the answer.".into(),

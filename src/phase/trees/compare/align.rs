@@ -5,12 +5,14 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::phase::trees::roles::{is_known, is_number};
 use crate::tree::{Node, Tree, diff};
 
-/// Three hashes for each node, from the strictest to the loosest.
+/// Four hashes for each node, from the strictest to the loosest.
 pub struct Prints {
     pub exact: Vec<u64>,
     /// Blind to the order of children.
     pub unordered: Vec<u64>,
-    /// Of the names and numbers alone, in any order. In another notation any label may hold one.
+    /// Of all the labels, however they are nested.
+    pub labels: Vec<u64>,
+    /// Of the leaves alone, without the standard notation's own, in any order.
     pub leaves: Vec<u64>,
     is_standard: bool,
 }
@@ -23,21 +25,18 @@ impl Prints {
             hasher.finish()
         };
         let exact = tree.hashes();
-        let (mut unordered, mut leaves) = (vec![0u64; exact.len()], vec![0u64; exact.len()]);
+        let [mut unordered, mut labels, mut leaves] = [(); 3].map(|()| vec![0u64; exact.len()]);
         for node in tree.nodes().rev() {
             let sum = |prints: &[u64]| {
                 node.children().fold(0u64, |sum, child| sum.wrapping_add(prints[child.index]))
             };
+            let own = hash(node.label(), 0);
             unordered[node.index] = hash(node.label(), sum(&unordered));
-            leaves[node.index] = if !is_standard {
-                hash(node.label(), 0).wrapping_add(sum(&leaves))
-            } else if node.is_leaf() && !is_known(node.label()) {
-                hash(node.label(), 0)
-            } else {
-                sum(&leaves)
-            };
+            labels[node.index] = own.wrapping_add(sum(&labels));
+            let counts = node.is_leaf() && !(is_standard && is_known(node.label()));
+            leaves[node.index] = if counts { own } else { sum(&leaves) };
         }
-        Self { exact, unordered, leaves, is_standard }
+        Self { exact, unordered, labels, leaves, is_standard }
     }
 }
 

@@ -102,10 +102,9 @@ impl Notation<'_> {
         flaw.found().item(Item::Place(self.place(parent))).detail(Detail::Spare(self.shown(extra)))
     }
 
-    pub fn order(&self, parent: Node, order: &[usize]) -> Finding {
+    pub fn order(&self, parent: Node) -> Finding {
         let item = if self.is_standard() { Item::Children } else { Item::Under };
-        let is_reversed = order.iter().rev().is_sorted();
-        Flaw::Order.found().item(item(self.place(parent))).detail(Detail::Reversed(is_reversed))
+        Flaw::Order.found().item(item(self.place(parent)))
     }
 }
 

@@ -136,7 +136,14 @@ impl<'t> Walk<'t> {
     /// A subtree that is lost in one place and turns up in another has moved: one bug, not two.
     fn report_unpaired(&mut self) {
         let (lost, extra) = (std::mem::take(&mut self.lost), std::mem::take(&mut self.extra));
-        let inner = extra.iter().filter(|(_, _, node)| !node.is_leaf());
+        let is_standard = self.notation.is_standard();
+        // Without roles, a stretch of siblings is one finding, named after its first.
+        let mut ends = HashSet::new();
+        let mut starts_stretch = |side: usize, parent: Node, node: Node| {
+            ends.insert((side, parent.index, node.index + node.size()));
+            is_standard || !ends.contains(&(side, parent.index, node.index))
+        };
+        let inner = extra.iter().filter(|(_, _, node)| !node.is_leaf() || !is_standard);
         let arrivals: HashMap<u64, Node> =
             inner.map(|&(parent, _, node)| (self.prints[1].exact[node.index], parent)).collect();
         let mut receivers = HashSet::new();
@@ -147,20 +154,31 @@ impl<'t> Walk<'t> {
             };
             let receiver = match self.notation {
                 Notation::Standard => node.subtree().find_map(arrival).filter(is_above),
-                Notation::Own(_) => arrival(node).filter(|other| other.index != parent.index),
+                Notation::Own(_) => {
+                    arrival(node).filter(|it| !node.is_leaf() || it.index == parent.index)
+                }
             };
             match receiver {
                 Some(receiver) => {
                     receivers.insert(receiver.index);
-                    self.report(node, self.notation.moved(role, node, parent, *receiver));
+                    let finding = match receiver.index == parent.index {
+                        true => self.notation.order(parent),
+                        false => self.notation.moved(role, node, parent, *receiver),
+                    };
+                    self.report(node, finding);
                 }
-                None => self.report(node, self.notation.missing(role, parent, node)),
+                None if starts_stretch(0, parent, node) => {
+                    self.report(node, self.notation.missing(role, parent, node))
+                }
+                None => {}
             }
         }
         for (parent, position, node) in
             extra.into_iter().filter(|(parent, ..)| !receivers.contains(&parent.index))
         {
-            self.report(parent, self.notation.extra(parent, position, node));
+            if starts_stretch(1, parent, node) {
+                self.report(parent, self.notation.extra(parent, position, node));
+            }
         }
     }
 
@@ -171,6 +189,10 @@ impl<'t> Walk<'t> {
     /// Whether both hold the same names and numbers, however arranged and labelled.
     fn same_leaves(&self, expected: Node, actual: Node) -> bool {
         self.prints[0].leaves[expected.index] == self.prints[1].leaves[actual.index]
+    }
+
+    fn same_labels(&self, expected: Node, actual: Node) -> bool {
+        self.prints[0].labels[expected.index] == self.prints[1].labels[actual.index]
     }
 
     fn compare(&mut self, pair: Pair<'t>) {
@@ -219,7 +241,7 @@ impl<'t> Walk<'t> {
     /// Without roles, a node stands for the expected one if its label or its children are alike.
     fn compare_labels(&mut self, expected: Node<'t>, actual: Node<'t>) {
         if expected.label() != actual.label() {
-            if self.same_leaves(expected, actual) {
+            if self.same_labels(expected, actual) {
                 return self.report_nesting(expected, actual);
             }
             let pairs = || expected.children().zip(actual.children());
@@ -339,7 +361,11 @@ impl<'t> Walk<'t> {
             return self.report(inner, self.notation.lost_level(inner));
         }
         let pairings = if let Some(order) = self.permutation(&wanted, &got) {
-            self.report(expected, self.notation.order(expected, &order));
+            let is_reversed = order.iter().rev().is_sorted();
+            self.report(
+                expected,
+                self.notation.order(expected).detail(Detail::Reversed(is_reversed)),
+            );
             order.into_iter().enumerate().map(|(left, right)| Pairing::Both(left, right)).collect()
         } else if is_standard {
             // `[call [f] [1] [2]]`: a list's items are there, but not the list.
@@ -364,7 +390,7 @@ impl<'t> Walk<'t> {
             }
         } else {
             let sizes = |nodes: &[Node]| nodes.iter().map(|node| node.size()).collect_vec();
-            if self.same_leaves(expected, actual) && sizes(&wanted) != sizes(&got) {
+            if self.same_labels(expected, actual) && sizes(&wanted) != sizes(&got) {
                 return self.report_nesting(expected, actual);
             } else if let Some(lost) = open_up(&mut wanted, &got) {
                 self.report(lost, self.notation.lost_level(lost));
