@@ -48,6 +48,33 @@ fn help_has_examples_and_completions_know_the_flags() {
     dir.sh("$GRADER completions bash > script; source ./script; cat script").says("--time-limit");
 }
 
+/// The top modules that follow `crate::` in the code, also within braces.
+fn modules_used(code: &str) -> Vec<&str> {
+    let mut modules = Vec::new();
+    for path in code.split("crate::").skip(1) {
+        let (mut starts, mut depth) = (vec![usize::from(path.starts_with('{'))], 0);
+        for (at, character) in path.char_indices().filter(|_| path.starts_with('{')) {
+            match character {
+                '{' => depth += 1,
+                '}' if depth == 1 => break,
+                '}' => depth -= 1,
+                ',' if depth == 1 => starts.push(at + 1),
+                _ => {}
+            }
+        }
+        let is_in_name = |character: char| character.is_alphanumeric() || character == '_';
+        let name = |start: usize| path[start..].trim_start().split(|it| !is_in_name(it)).next();
+        modules.extend(starts.into_iter().filter_map(name).filter(|name| !name.is_empty()));
+    }
+    modules
+}
+
+#[test]
+fn an_import_is_seen_however_it_is_grouped() {
+    let code = "use crate::a::{x, y};\nuse crate::{b::{x, y}, c,\n d::z,\n};\ncrate::e_f::g(1, h);";
+    assert_eq!(modules_used(code), ["a", "b", "c", "d", "e_f"]);
+}
+
 #[test]
 fn imports_point_the_way_that_lib_rs_says() {
     let read = |path: &std::path::Path| std::fs::read_to_string(path).unwrap();
@@ -62,11 +89,9 @@ fn imports_point_the_way_that_lib_rs_says() {
         let own = top.iter().next().and_then(|name| rank(name.to_str()?));
         if own.is_some() && file.file_type().is_file() && !top.ends_with("tests") {
             let code = read(file.path());
-            for used in
-                code.split("#[cfg(test)]\nmod tests {").next().unwrap().split("crate::").skip(1)
-            {
-                let name = used.split(|c: char| !c.is_alphabetic()).next().unwrap();
-                assert!(rank(name) <= own, "{} uses {name}", file.path().display());
+            for name in modules_used(code.split("#[cfg(test)]\nmod tests {").next().unwrap()) {
+                let is_earlier = rank(name).is_some() && rank(name) <= own;
+                assert!(is_earlier, "{} uses {name}", file.path().display());
             }
         }
     }
