@@ -1,7 +1,7 @@
 //! A grader for students' C- compilers. ARCHITECTURE.md has the map of these modules.
 //!
 //! Each imports only those before it: files, text, sheet, progress, tree, process, cminus,
-//! generate, record, phase, marks, submission, suite, bench, exam, diagnose, locate, results,
+//! generate, record, phase, marks, submission, suite, bench, exam, init, diagnose, locate, results,
 //! report, grade, export, cli.
 
 #![deny(unsafe_code)]
@@ -15,6 +15,7 @@ pub mod export;
 pub mod files;
 pub mod generate;
 pub mod grade;
+pub mod init;
 pub mod locate;
 pub mod marks;
 pub mod phase;

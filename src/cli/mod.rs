@@ -8,6 +8,7 @@ mod diff;
 mod export;
 mod generate;
 mod grade;
+mod init;
 mod merge;
 mod parse;
 mod probe;
@@ -35,6 +36,7 @@ use crate::{process, text};
     after_help = "Exit status: 0, all passed; 1, something failed or is disputed; 2, the job could not be done.
 
 Examples:
+  cminus-grade init tests --reference solution/    use your own tests as they lie
   cminus-grade generate suite --count 200          write a suite of cases
   cminus-grade suite --class submissions.zip       grade a class; open reports/index.html
   cminus-grade suite --submission ada/             grade one hand-in
@@ -51,6 +53,8 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Write the settings for your own tests, found by trying your solution on them
+    Init(init::Args),
     /// Repeat a run with all that it was given, running only what has changed
     Regrade(regrade::Args),
     /// Parse one C- program with the bundled front end
@@ -110,6 +114,8 @@ enum Error {
     #[error(transparent)]
     Exam(#[from] crate::exam::Error),
     #[error(transparent)]
+    Init(#[from] crate::init::Error),
+    #[error(transparent)]
     Results(#[from] crate::results::ReadError),
     #[error(transparent)]
     Export(#[from] crate::export::Error),
@@ -122,6 +128,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
         None => grade::run(cli.grade),
+        Some(Command::Init(args)) => init::run(&args),
         Some(Command::Regrade(args)) => regrade::run(&args),
         Some(Command::Parse(args)) => parse::run(&args),
         Some(Command::Run(args)) => run::run(&args),

@@ -28,6 +28,8 @@ pub struct Build {
     pub unopened: Vec<Unopened>,
     /// The paths in the copy, as built.
     pub files: Vec<String>,
+    /// The executables that the build made.
+    pub programs: Vec<String>,
     /// The text of run.sh.
     pub script: Option<String>,
     /// Its path in a folder of fixes, unless the build made it.

@@ -7,6 +7,7 @@ mod csv;
 pub mod entry;
 pub mod folder;
 pub mod html;
+pub mod init;
 mod junit;
 pub mod probe;
 pub mod run;

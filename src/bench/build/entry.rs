@@ -52,6 +52,7 @@ pub fn find(
             executables.push(path);
         }
     }
+    record.programs = all_shown(&executables);
     if let Some(text) = &harness.run {
         record.script = Some(text.clone());
         return Ok(Ok(EntryPoint::Line(text.clone())));

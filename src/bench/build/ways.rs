@@ -19,9 +19,9 @@ use crate::text;
 const MAX_FIXED_NAMES: usize = 6;
 /// Even an unfinished parser answers this.
 pub const SIMPLEST: &str = "void main(void) { }\n";
-const INVALID: &str = "int ( ;\n";
+pub const INVALID: &str = "int ( ;\n";
 
-/// Runs the function `original`, and writes to OUT the name and the start of everything that it
+/// Runs the function `started`, and writes to OUT the name and the start of everything that it
 /// wrote, with a NUL after each.
 const LOOK: &str = r#"touch "$TMPDIR/.start"; sleep 0.02
 (started "$1" "$2") >> "$TMPDIR/.stdout" 2>> "$TMPDIR/.stderr"; echo $? > "$TMPDIR/.status"
@@ -52,8 +52,9 @@ pub struct Experiment<'a> {
     pub is_answer: &'a dyn Fn(&str, &[u8]) -> bool,
 }
 
-/// What one start left behind: each place by its name, and what is in it.
-type Traces = Vec<(String, Vec<u8>)>;
+/// What one start left behind: each place by its name, and what is in it. The names of OUT, the
+/// streams and the status start with a colon.
+pub type Traces = Vec<(String, Vec<u8>)>;
 
 fn has_brackets(output: &[u8]) -> bool {
     output.split(|&byte| byte == b'\n').any(|line| matches!(line.trim_ascii(), [b'[' | b'(', ..]))
@@ -164,7 +165,7 @@ impl Experiment<'_> {
     }
 
     /// Names of data files in run.sh, and in the strings of the source.
-    fn fixed_names(&self) -> Vec<String> {
+    pub fn fixed_names(&self) -> Vec<String> {
         let script = self.original();
         let words = shell::commands(&script).flat_map(shell::words);
         let is_source =
@@ -186,7 +187,17 @@ impl Experiment<'_> {
 
     /// What it leaves behind for each of the `sources`, when started so. `None` if it hangs.
     fn look(&self, way: &[Breach], sources: &[&str]) -> Result<Option<Vec<Traces>>, Error> {
-        let script = format!("started() {{\n{}}}\n{LOOK}", self.script(way, ""));
+        let is_input = |name: &String| {
+            way.iter().any(|it| matches!(it, Breach::ReadsFile(own) if own.ends_with(name)))
+        };
+        let mut all = self.look_at(&self.script(way, ""), sources)?;
+        all.iter_mut().flatten().for_each(|traces| traces.retain(|(name, _)| !is_input(name)));
+        Ok(all)
+    }
+
+    /// The same for any text in place of run.sh.
+    pub fn look_at(&self, script: &str, sources: &[&str]) -> Result<Option<Vec<Traces>>, Error> {
+        let script = format!("started() {{\n{script}\n}}\n{LOOK}");
         let program = self.program_for(&script);
         let (mut runner, mut all) = (program.runner(self.confinement, self.limits), Vec::new());
         for source in sources {
@@ -197,10 +208,7 @@ impl Experiment<'_> {
             let fields = run.output().split(|&byte| byte == 0).tuples();
             let traces =
                 fields.map(|(name, text)| (String::from_utf8_lossy(name).into(), text.into()));
-            let is_input = |name: &String| {
-                way.iter().any(|it| matches!(it, Breach::ReadsFile(own) if own.ends_with(name)))
-            };
-            all.push(traces.filter(|(name, _)| !is_input(name)).collect());
+            all.push(traces.collect());
         }
         Ok(Some(all))
     }

@@ -1,0 +1,65 @@
+//! `cminus-grade init`
+
+use std::path::PathBuf;
+
+use super::{Error, Status, progress};
+use crate::exam::{self, Defect, Exam};
+use crate::files::{self, Doing};
+use crate::suite::{Settings, Suite, settings};
+use crate::{init, report, text};
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 if the reference gave every stored answer, 1 if not.
+Example:
+  cminus-grade init tests --reference solution/")]
+pub struct Args {
+    /// The folder with your tests and their answers, as they lie
+    suite: PathBuf,
+    /// A solution of your own: its folder, or a binary
+    #[arg(long, value_name = "PATH")]
+    reference: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<Status, Error> {
+    crate::process::interrupt::catch_signals();
+    let path = args.suite.join(settings::FILE_NAME);
+    if path.symlink_metadata().is_ok() {
+        return Err(Error::Usage(format!(
+            "{} exists, and is never overwritten; edit it, or move it away",
+            path.display()
+        )));
+    }
+    let real = |path: &PathBuf| std::fs::canonicalize(path).doing("find", path);
+    let from_suite = pathdiff::diff_paths(real(&args.reference)?, real(&args.suite)?);
+    let mut found = init::find(&args.suite, &args.reference)?;
+    found.settings.reference = from_suite.or(found.settings.reference);
+    let file = report::init::settings_file(&found);
+    files::create(&path, file.as_bytes())?;
+    super::print(&text::printable(&format!("Wrote {}:\n\n{file}\n", path.display())));
+
+    let suite = Suite::load(&args.suite, Settings::load(&args.suite)?, &[])?;
+    let stored = suite.inputs.iter().filter(|input| input.stored.is_some()).count();
+    let (reproduced, others) = match Exam::set(&suite, &progress::bar()) {
+        Ok(exam) => {
+            let names = text::list(exam.disputes.iter().map(|it| format!("`{}`", it.case.name)), 8);
+            (exam.answers.stored, format!("It differs on {names}, which would not be scored."))
+        }
+        Err(exam::Error::Reference {
+            defect: defect @ (Defect::DisputesMost { .. } | Defect::AcceptsNothing(_)),
+            ..
+        }) => {
+            let advice = format!("With these settings the reference {defect}. Correct them.\n");
+            super::print(&text::printable(&advice));
+            return Ok(Status::Failed);
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let cases = text::count(suite.inputs.len(), "case");
+    let mut end =
+        format!("Found {cases}. The reference reproduced {reproduced} of {stored} stored answers.");
+    if reproduced < stored {
+        end += &format!(" {others}");
+    }
+    super::print(&text::printable(&format!("{end}\n")));
+    Ok(if reproduced == stored { Status::Passed } else { Status::Failed })
+}
