@@ -11,9 +11,10 @@ mod runners;
 
 use overhead::{NEEDS_BASH, ONE_LINE, TWO_LINES, WRITES_FILE};
 
-const ROWS: [(&str, fn()); 18] = [
+const ROWS: [(&str, fn()); 19] = [
     ("one-line", || overhead::native(ONE_LINE, "namespaces")),
     ("two-line", || overhead::native(TWO_LINES, "namespaces")),
+    ("run-line", overhead::run_line),
     ("bash", || overhead::native(NEEDS_BASH, "namespaces")),
     ("writes", || overhead::native(WRITES_FILE, "namespaces")),
     ("landlock", || overhead::native(TWO_LINES, "landlock")),

@@ -62,6 +62,15 @@ pub fn native(script: &str, tier: &str) {
     compare_grader(&course, 8, 3, tier);
 }
 
+/// The suite's own `run`, with redirections.
+pub fn run_line() {
+    let line = r#"./parser /dev/stdin /dev/stdout < "$1" > "$2""#;
+    let course = native_course(line);
+    course.write("suite/cminus-grade.toml", format!("run = '{line}'"));
+    compare_grader(&course, 1, 7, "namespaces");
+    compare_grader(&course, 8, 3, "namespaces");
+}
+
 /// With one of the tests' parsers, built beforehand since the floor builds nothing.
 fn toolchain_course(name: &str) -> Course {
     let course = Course::new(FEWER_CASES);

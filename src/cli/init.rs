@@ -18,6 +18,9 @@ pub struct Args {
     /// A solution of your own: its folder, or a binary
     #[arg(long, value_name = "PATH")]
     reference: PathBuf,
+    /// A folder of files that every hand-in gets, such as a Python module
+    #[arg(long, value_name = "DIR")]
+    provide: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
@@ -30,9 +33,11 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         )));
     }
     let real = |path: &PathBuf| std::fs::canonicalize(path).doing("find", path);
-    let from_suite = pathdiff::diff_paths(real(&args.reference)?, real(&args.suite)?);
-    let mut found = init::find(&args.suite, &args.reference)?;
-    found.settings.reference = from_suite.or(found.settings.reference);
+    let home = real(&args.suite)?;
+    let mut found = init::find(&args.suite, &args.reference, args.provide.as_deref())?;
+    for path in [&mut found.settings.reference, &mut found.settings.provide].into_iter().flatten() {
+        *path = pathdiff::diff_paths(real(path)?, &home).unwrap_or(path.clone());
+    }
     let file = report::init::settings_file(&found);
     files::create(&path, file.as_bytes())?;
     super::print(&text::printable(&format!("Wrote {}:\n\n{file}\n", path.display())));

@@ -17,6 +17,7 @@ pub fn mark(cases: &mut [Case], bundled: &[Result<Test, PastLimit>], contract: &
         count as f64 >= COMMON_SHARE * total as f64
             && count >= FEWEST_SHARING.min(total.div_ceil(2)).max(2)
     };
+    // Silence comes first.
     let mut known = vec![None];
     for (case, key, own) in itertools::izip!(cases, &keys, bundled) {
         // Programs that differ only in their comments have one tree, and it takes reading them.

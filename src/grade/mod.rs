@@ -135,6 +135,11 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
     if plan.hand_ins.is_empty() && (needs_hand_ins || !only.is_empty()) {
         return Err(Error::NoHandIns);
     }
+    let real = |path: &PathBuf| std::fs::canonicalize(path).ok();
+    let cures = out.join(folder::CURES);
+    if plan.entrants.fixes.as_ref().and_then(real).is_some_and(|it| Some(it) == real(&cures)) {
+        return Err(Error::CuresAsFixes(cures));
+    }
     let settings = plan.settings()?;
     let mut folder = Folder::lock(out)?;
     let mut earlier = folder.earlier_results()?;

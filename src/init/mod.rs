@@ -14,7 +14,7 @@ use crate::exam::{self, Defect};
 use crate::files::{self, Doing, FileError};
 use crate::phase::Output;
 use crate::process::{self, Confinement, Source};
-use crate::record::{Harness, Rung};
+use crate::record::{Harness, Key, Need, Rung};
 use crate::submission::{HandIn, sources};
 use crate::suite::template::Template;
 use crate::suite::{self, Settings};
@@ -28,6 +28,11 @@ const SAMPLES: usize = 4;
 pub enum Error {
     #[error("no file in {} looks like a C- program; name the folder with your tests", .0.display())]
     NoCases(PathBuf),
+    #[error(
+        "the reference needs the Python module `{0}`; run `pip install --target modules {0}`, and \
+         add `--provide modules`"
+    )]
+    NoModule(String),
     #[error(transparent)]
     Exam(#[from] exam::Error),
     #[error(transparent)]
@@ -39,7 +44,7 @@ pub enum Error {
 }
 
 pub struct Found {
-    /// Its `reference` is as it was given.
+    /// Its paths are not yet relative to the suite.
     pub settings: Settings,
     pub doubts: Vec<Doubt>,
 }
@@ -74,9 +79,10 @@ impl Attempt {
     }
 }
 
-pub fn find(folder: &Path, reference: &Path) -> Result<Found, Error> {
+pub fn find(folder: &Path, reference: &Path, provide: Option<&Path>) -> Result<Found, Error> {
     let real = std::fs::canonicalize(reference).doing("find the reference", reference)?;
-    let (paths, _) = suite::list(folder, std::slice::from_ref(&real))?;
+    let provided = provide.map(|it| std::fs::canonicalize(it).doing("find", it)).transpose()?;
+    let (paths, _) = suite::list(folder, &provided.iter().chain([&real]).cloned().collect_vec())?;
     let below = paths.iter().filter(|path| !files::name_of(path).starts_with('.'));
     let below = below.filter_map(|path| path.strip_prefix(folder).ok()?.to_str().map(String::from));
     let pairing = pairing::find(folder, &below.collect_vec());
@@ -91,6 +97,8 @@ pub fn find(folder: &Path, reference: &Path) -> Result<Found, Error> {
         case: Some(pairing.case.clone()),
         main_file: usual.map(|(file, _)| file.into()),
         build: usual.map(|(_, command)| command.into()),
+        provided: provided.as_ref().map(Key::of),
+        provide: provided,
         ..Settings::default()
     };
     let host = Confinement::with_own_path()?;
@@ -118,6 +126,9 @@ pub fn find(folder: &Path, reference: &Path) -> Result<Found, Error> {
         let said = lab.look_at(&line, &[SIMPLEST])?.into_iter().flatten().flatten();
         let said = said.filter(|(place, _)| place == ":stderr").map(|(_, text)| text).concat();
         let said = String::from_utf8_lossy(&said).lines().last().unwrap_or_default().to_owned();
+        if let Some(Need::PythonModule(name)) = blame::need_in(&said, &built.record, &host) {
+            return Err(Error::NoModule(name));
+        }
         let answer = pairing.answers.first().cloned();
         let doubt = if answer.is_some() { Doubt::NoStart { said } } else { Doubt::NoAnswers };
         settings.outputs = vec![Output { from: Some(Source::Stdout), answer, ..Output::default() }];

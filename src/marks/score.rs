@@ -111,12 +111,12 @@ impl Scoring {
     }
 }
 
-/// Whether it wrote one and the same text for every case, although the answers differ.
+/// Whether it wrote one and the same text for every case, although the cases ask for different ones.
 fn ignores_input(runs: &[(&Case, &Outcome)]) -> bool {
     let attempts: Option<Vec<Attempt>> = runs.iter().map(|(_, outcome)| outcome.attempt).collect();
-    attempts.is_some_and(|all| {
-        all.iter().map(|it| it.output).all_equal() && !all.iter().map(|it| it.answer).all_equal()
-    })
+    let written = runs.iter().filter(|(case, _)| case.stock != Some(Case::SILENCE));
+    let mut answers = written.filter_map(|(_, outcome)| Some(outcome.attempt?.answer));
+    attempts.is_some_and(|all| all.iter().map(|it| it.output).all_equal()) && !answers.all_equal()
 }
 
 /// How far one stock answer counts: in full once half of the other cases are answered.

@@ -61,6 +61,9 @@ pub struct Case {
 }
 
 impl Case {
+    /// The `stock` of a case whose answer is nothing at all.
+    pub const SILENCE: usize = 0;
+
     pub fn new(name: &str, test: Test) -> Self {
         let Test { source, stdin, answer, valid, .. } = test;
         Self {

@@ -16,7 +16,7 @@ use crate::submission::layout;
 pub const RESULTS: &str = "results.json";
 pub const PLAN: &str = "regrade.toml";
 const REPORTS: [&str; 4] = [RESULTS, "index.html", "grades.csv", "junit.xml"];
-const CURES: &str = "cures/";
+pub const CURES: &str = "cures/";
 const LOCK: &str = ".cminus-grade/lock";
 const CACHE: &str = ".cminus-grade/cache";
 /// It is there from the start of a class's run until its results are written.
@@ -156,24 +156,17 @@ impl Folder {
         Ok(for_instructor.and(for_students).and(Ok(backup))?)
     }
 
-    /// Writes the files that would cure hand-ins, laid out for `--fixes`. That may well name this
-    /// very folder, so the cures of a hand-in that has fixes are left as they are.
+    /// Writes the files that would cure hand-ins, laid out for `--fixes`.
     fn offer_cures(&mut self, results: &Results) -> Result<(), Error> {
-        let (mut cures, mut in_use) = (BTreeMap::new(), Vec::new());
+        let mut cures = BTreeMap::new();
         for submission in &results.submissions {
             let folder = format!("{CURES}{}/", submission.name);
-            let has_fix = [NoteId::InstructorFix, NoteId::OldFix].map(|id| submission.has_note(id));
-            if has_fix.contains(&true) && self.path.join(&folder).exists() {
-                in_use.push(folder);
-                continue;
-            }
             let fixes = submission.notes.iter().flat_map(|note| &note.fix);
             cures.extend(fixes.map(|fix| (format!("{folder}{}", fix.path), &fix.text)));
         }
         cures.retain(|name, _| is_inside(name));
         let names: Vec<String> = cures.keys().cloned().collect();
-        let is_kept = |name: &str| in_use.iter().any(|folder| name.starts_with(folder));
-        self.claim(&names, |name| name.starts_with(CURES) && !is_kept(name))?;
+        self.claim(&names, |name| name.starts_with(CURES))?;
         for (name, text) in cures {
             files::replace(&self.path.join(name), |out| out.write_all(text.as_bytes()))?;
         }

@@ -37,6 +37,7 @@ pub fn settings_file(Found { settings, doubts }: &Found) -> String {
     };
     let mut file: String = doubts.iter().map(|it| format!("# Unsure: {}\n", doubt(it))).collect();
     file += &line("reference", settings.reference.as_ref().map(|path| path.display().to_string()));
+    file += &line("provide", settings.provide.as_ref().map(|path| path.display().to_string()));
     let course = [
         ("case", &settings.case),
         ("main-file", &settings.main_file),

@@ -8,6 +8,7 @@ mod class;
 mod codegen;
 mod copies;
 mod course;
+mod courses;
 mod exports;
 mod flaws;
 mod forms;

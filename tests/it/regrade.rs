@@ -196,13 +196,12 @@ fn a_fix_is_not_laid_over_a_later_hand_in_unasked() {
 }
 
 #[test]
-fn a_cure_that_was_set_aside_can_still_be_asked_for() {
+fn a_cure_is_applied_only_by_copying_it() {
     let dir = with_class();
     dir.write("class/cleo/p.sh", RIGHT.replace("> $2", "")).grade("suite --class class");
-    dir.grade("regrade --fixes reports/cures").expect_full_marks("cleo", "instructor-fix");
-    dir.run(EXPORT).exits(0);
-    dir.write("class/cleo/more", "").grade("regrade").expect("cleo", "needs-review", None, "");
-    dir.grade("regrade --keep-fix cleo").expect_full_marks("cleo", "instructor-fix");
+    dir.run("regrade --fixes reports/cures").exits(2).says("copy the students' folders");
+    dir.sh("cp -r reports/cures fixes");
+    dir.grade("regrade --fixes fixes").expect_full_marks("cleo", "instructor-fix");
 }
 
 #[test]

@@ -1,0 +1,1 @@
+print("Syntax error in line 3")
