@@ -36,7 +36,8 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let settings =
         args.overrides.apply(Settings::load(args.suite.as_ref().unwrap_or(&args.folder))?)?;
     let (phase, seed, count) = (settings.phase, seed_or_random(args.seed), args.count as usize);
-    let oracle = Oracle::for_suite(args.suite.as_deref(), &settings)?;
+    let own = Some(&*args.folder).filter(|_| !settings.outputs.is_empty());
+    let oracle = Oracle::for_suite(args.suite.as_deref().or(own), &settings)?;
     let mut consultation = oracle.consult();
 
     let invalid = if phase.runs_programs() { 0 } else { count / 2 };
@@ -73,7 +74,8 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         suite::add_case(&args.folder, name, test, &settings)?;
     }
     let settings_file = args.folder.join(settings::FILE_NAME);
-    let is_in_suite = args.suite.as_ref().is_some_and(|suite| args.folder.starts_with(suite));
+    let is_in_suite = args.suite.as_ref().is_some_and(|suite| args.folder.starts_with(suite))
+        && !settings.has_patterns();
     if let Some(text) = settings.contract_file().filter(|_| !settings_file.exists() && !is_in_suite)
     {
         files::create(&settings_file, text.as_bytes())?;

@@ -11,7 +11,7 @@ use crate::bench::{Bench, Pace, Session, Simulator, Trusted, Unusable, side_by_s
 use crate::phase::Contract;
 use crate::process::Confinement;
 use crate::record::{Death, Key, Reply, StatedLimits, Symptom, Test};
-use crate::suite::{Settings, Suite};
+use crate::suite::{self, Settings, Suite};
 use crate::text;
 
 /// For the interpreter, on a made-up program.
@@ -53,11 +53,19 @@ impl Oracle {
 
     /// One that reads outputs as the suite's answers have them, if a suite is given.
     pub fn for_suite(folder: Option<&Path>, settings: &Settings) -> Result<Self, Error> {
-        let Some(folder) = folder else { return Self::of(settings) };
-        let oracle = Exam::set(&Suite::load_unanswered(folder, settings.clone())?, &())?.oracle;
+        let loaded = folder.map(|folder| Suite::load_unanswered(folder, settings.clone()));
+        let oracle = match loaded.transpose() {
+            Ok(Some(suite)) => Exam::set(&suite, &())?.oracle,
+            Ok(None) | Err(suite::Error::Empty(_) | suite::Error::NoMatch { .. }) => {
+                let mut oracle = Self::of(settings)?;
+                oracle.contract.is_bundled = oracle.contract.is_plain();
+                oracle
+            }
+            Err(error) => return Err(error.into()),
+        };
         match oracle.contract.is_bundled || oracle.reference.is_some() {
             true => Ok(oracle),
-            false => Err(Error::NoOracle(folder.to_owned())),
+            false => Err(Error::NoOracle(folder.unwrap_or(Path::new("the suite")).to_owned())),
         }
     }
 

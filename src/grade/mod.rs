@@ -43,6 +43,12 @@ pub enum Error {
     #[error("--only, --shard, --fixes and --adjust need --class or --submission")]
     NoHandIns,
     #[error(
+        "{} is rewritten by every run, and would forgive whoever gets a cure next; copy the \
+         students' folders into a folder of your own for --fixes",
+        .0.display()
+    )]
+    CuresAsFixes(PathBuf),
+    #[error(
         "the answers in {} are not the bundled parser's, so there is nothing to check by itself; \
          name what to grade, with --class or --submission",
         .0.display()
@@ -137,7 +143,7 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
     }
     let real = |path: &PathBuf| std::fs::canonicalize(path).ok();
     let cures = out.join(folder::CURES);
-    if plan.entrants.fixes.as_ref().and_then(real).is_some_and(|it| Some(it) == real(&cures)) {
+    if plan.hand_ins.fixes.as_ref().and_then(real).is_some_and(|it| Some(it) == real(&cures)) {
         return Err(Error::CuresAsFixes(cures));
     }
     let settings = plan.settings()?;

@@ -49,15 +49,15 @@ impl Part for Assembly {
         }
     }
 
-    fn is_recognisable(&self, _: &Test, output: &[u8]) -> bool {
-        let output = String::from_utf8_lossy(output);
-        output.contains("main:") || output.contains("syscall")
+    fn accepted(&self, test: &Test, output: &[u8], contract: &Contract) -> Option<Finding> {
+        let fault = contract.fault(&test.source).filter(|_| looks_like_assembly(output));
+        Some(fault.map_or(Flaw::LeftOver.found(), |fault| accepted::of_fault(&test.source, &fault)))
     }
+}
 
-    fn findings(&self, test: &Test, output: &[u8], contract: &Contract) -> Vec<Finding> {
-        let fault = contract.fault(&test.source).filter(|_| self.is_recognisable(test, output));
-        vec![fault.map_or(Flaw::LeftOver.found(), |fault| accepted::of_fault(&test.source, &fault))]
-    }
+pub fn looks_like_assembly(output: &[u8]) -> bool {
+    let output = String::from_utf8_lossy(output);
+    output.contains("main:") || output.contains("syscall")
 }
 
 /// Without blank lines, and without the space around each.

@@ -12,6 +12,8 @@ use crate::text;
 
 /// One output of one run, beside its answer.
 struct Pair<'a> {
+    /// Its position among the outputs.
+    at: usize,
     output: &'a Output,
     /// Whether it is what a compiled program prints.
     is_printed: bool,
@@ -83,7 +85,7 @@ impl Contract {
     fn pairs<'a>(&'a self, answer: &'a str, written: &[Option<&'a str>]) -> Vec<Pair<'a>> {
         let pair = |(at, output, answer, written): (_, _, Option<&'a str>, &Option<&'a str>)| {
             let (is_printed, written) = (self.is_printed(at), written.unwrap_or_default());
-            Some(Pair { output, is_printed, answer: answer?, written })
+            Some(Pair { at, output, is_printed, answer: answer?, written })
         };
         izip!(0.., &self.outputs, self.split(answer), written).filter_map(pair).collect()
     }
@@ -117,17 +119,11 @@ impl Contract {
         (needs_error || texts.iter().any(|text| !text.is_empty())).then(|| Key::of(&texts))
     }
 
-    /// Whether the phase's own knowledge of C- applies to an answer.
-    fn knows(&self, test: &Test) -> bool {
-        let is_usual = test.answer.trim_start().starts_with(['[', '(']) || !test.valid;
-        self.is_bundled && self.is_plain() && is_usual
-    }
-
     /// Whether some text is, right or wrong, an attempt at what OUT should hold.
     pub fn looks_like_answer(&self, test: &Test, output: &[u8]) -> bool {
         let written = String::from_utf8_lossy(output);
         match self.phase.runs_programs() {
-            true => self.phase.part().is_recognisable(test, output),
+            true => codegen::looks_like_assembly(output),
             false => self
                 .attempt(test, &self.pairs(&test.answer, &[Some(&written)]))
                 .is_some_and(|attempt| attempt.is_recognisable),
@@ -142,10 +138,7 @@ impl Contract {
         }
         let is_recognisable = |pair: &Pair| {
             let [answer, written] = pair.compared();
-            match self.knows(test) {
-                true => self.phase.part().is_recognisable(test, written.as_bytes()),
-                false => pair.output.form.is_recognisable(&test.source, &answer, &written),
-            }
+            pair.output.form.is_recognisable(&test.source, &answer, &written)
         };
         // An output that matches may be the same for every program, so those that differ decide.
         let mut wrong = pairs.iter().filter(|pair| !pair.matches()).peekable();
@@ -230,10 +223,11 @@ impl Contract {
         compiled: Option<(&[u8], &Simulation)>,
     ) -> Outcome {
         let pairs = self.pairs(&test.answer, written);
-        let shown =
-            izip!(self.split(&test.answer), written).map(|(answer, text)| answer.and(*text));
-        let shown = self.join(&shown.collect_vec());
         let wrong = pairs.iter().filter(|pair| !pair.matches()).collect_vec();
+        // Only the start is kept, so an output that is right must not crowd out one that is wrong.
+        let shown =
+            (0..written.len()).map(|at| written[at].filter(|_| wrong.iter().any(|it| it.at == at)));
+        let shown = self.join(&shown.collect_vec());
         let needs_code = self.phase.runs_programs() && test.valid;
         if let Some((code, simulation)) = compiled.filter(|_| wrong.iter().all(|it| it.is_printed))
         {
@@ -262,9 +256,12 @@ impl Contract {
         } else if let Some(pair) = wrong.iter().find(is_about_error) {
             failure.findings = pair.findings(&test.source);
         } else if let Some(first) = wrong.first().filter(|_| verdict != Verdict::RejectedValid) {
-            let findings = match self.knows(test) {
-                true => self.phase.part().findings(test, shown.as_bytes(), self),
-                false => wrong.iter().flat_map(|pair| pair.findings(&test.source)).collect(),
+            let is_known = self.is_bundled && self.is_plain() && !test.valid;
+            let accepted =
+                is_known.then(|| self.phase.part().accepted(test, shown.as_bytes(), self));
+            let findings = match accepted.flatten() {
+                Some(finding) => vec![finding],
+                None => wrong.iter().flat_map(|pair| pair.findings(&test.source)).collect(),
             };
             let [answer, written] = first.compared();
             failure.findings = known_or_unknown(findings);

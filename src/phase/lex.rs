@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::Part;
 use super::trees::word;
-use super::{Contract, Part};
 use crate::cminus::Stage;
 use crate::cminus::lexer::Lexer;
-use crate::record::{Detail, Finding, Flaw, Item, Test, TokenFlaw};
+use crate::record::{Detail, Finding, Flaw, Item, TokenFlaw};
 
 pub struct Tokens;
 
@@ -43,14 +43,6 @@ impl Part for Tokens {
 
     fn answer_endings(&self) -> &'static [&'static str] {
         &["out", "lex"]
-    }
-
-    fn is_recognisable(&self, test: &Test, output: &[u8]) -> bool {
-        is_recognisable(&test.source, &test.answer, &String::from_utf8_lossy(output))
-    }
-
-    fn findings(&self, test: &Test, output: &[u8], _: &Contract) -> Vec<Finding> {
-        findings(&test.source, &test.answer, &String::from_utf8_lossy(output))
     }
 }
 

@@ -91,10 +91,10 @@ trait Part {
     fn with_answer(&self, _own: Result<&Test, &PastLimit>, test: Test) -> Test {
         test
     }
-    /// Whether a wrong output is still an attempt at the answer for this program.
-    fn is_recognisable(&self, test: &Test, output: &[u8]) -> bool;
-    /// What is wrong with an output that is not blank.
-    fn findings(&self, test: &Test, output: &[u8], contract: &Contract) -> Vec<Finding>;
+    /// What is wrong with writing this for an invalid program, if the front end can tell.
+    fn accepted(&self, _test: &Test, _output: &[u8], _contract: &Contract) -> Option<Finding> {
+        None
+    }
 }
 
 impl Phase {
@@ -230,8 +230,8 @@ impl Contract {
         let written: Vec<_> = written.iter().map(Option::as_deref).collect();
         let valid = match self.phase.runs_programs() {
             true => {
-                !text::is_blank(reply.run.output())
-                    && !(self.has_error_pattern() && self.rejects(&written))
+                let reports_error = self.has_error_pattern() && self.rejects(&written);
+                !reports_error && !text::is_blank(reply.run.output())
             }
             false => !self.rejects(&written),
         };

@@ -9,7 +9,6 @@ use rayon::prelude::*;
 
 use super::{csv, html, junit, page_paths};
 use crate::files::{self, Doing, FileError};
-use crate::record::NoteId;
 use crate::results::{ReadError, Results};
 use crate::submission::layout;
 

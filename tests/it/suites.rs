@@ -217,7 +217,7 @@ fn every_misnamed_file_is_named_at_once() {
     for (name, _, kind) in &misnamed {
         ran = ran.says(&format!("suite/{name} looks like {kind}"));
     }
-    assert_eq!(ran.text.lines().count(), misnamed.len() + 2, "{}", ran.text);
+    assert_eq!(ran.text.lines().count(), misnamed.len() + 3, "{}", ran.text);
 }
 
 #[test]

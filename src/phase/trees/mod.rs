@@ -27,16 +27,8 @@ impl Part for Trees {
         &["out", "ast"]
     }
 
-    fn is_recognisable(&self, test: &Test, output: &[u8]) -> bool {
-        is_recognisable(&test.source, &test.answer, &String::from_utf8_lossy(output), false)
-    }
-
-    fn findings(&self, test: &Test, output: &[u8], contract: &Contract) -> Vec<Finding> {
-        if test.valid {
-            in_brackets(&test.source, &test.answer, &String::from_utf8_lossy(output))
-        } else {
-            vec![accepted::finding(&test.source, contract.fault(&test.source), output)]
-        }
+    fn accepted(&self, test: &Test, output: &[u8], contract: &Contract) -> Option<Finding> {
+        Some(accepted::finding(&test.source, contract.fault(&test.source), output))
     }
 }
 

@@ -36,8 +36,8 @@ pub fn meaning(verdict: Verdict, phase: Phase) -> &'static str {
             "The compiled program does not print the expected lines."
         }
         Verdict::WrongOutput => "The output differs from the answer.",
-        Verdict::RejectedValid => "The program is valid, but the output file was left empty.",
-        Verdict::AcceptedInvalid => "The program is invalid, so the output file must stay empty.",
+        Verdict::RejectedValid => "The program is valid, but it was rejected.",
+        Verdict::AcceptedInvalid => "The program is invalid, so it must be rejected.",
         Verdict::NotRun => "It was not run.",
         _ => "The run did not end normally.",
     }
