@@ -1,15 +1,18 @@
 // The views of index.html. The address names the view, so Back, a reload and a saved link all lead
-// to the same place: `#student=ada&case=lists/empty`, with `q`, `sort`, `find` and `all` for lists.
+// to the same place: `#student=ada&case=lists/empty`, with `q`, `sort`, `find` and `all` for lists,
+// `section` for a part of the overview, and `pair` and `with` for two students side by side.
 // Every string in the data is already escaped, as HTML or (keys and paths) for an address.
 
 /**
- * @typedef {{key: string, name: string, about: string}} Case
- * @typedef {Case & {page: string, part: string, verdicts: string, phrases: number[]}} Student
- * @typedef {{verdicts: Record<string, string>, cases: Case[], cases_part: string,
- *   students: Student[], phrases: string[]}} Catalogue
+ * @typedef {{key: string, name: string, about: string, file?: string}} Case
+ * @typedef {Case & {page: string, part: string, why: string, verdicts: string,
+ *   phrases: number[]}} Student
+ * @typedef {{verdicts: Record<string, string>, cases: Case[], disputed: Case[],
+ *   cases_part: string, pairs: Record<string, string>, students: Student[], phrases: string[]}} Catalogue
  * @typedef {Record<string, {source: string, stdin: string | null, answer: string}>} CaseTexts
  * @typedef {{feedback: string, failures: Record<string, string>}} StudentTexts
  * @typedef {{scroll: number, focus: string, open: string[]}} Place
+ * @typedef {{hash: string, place: Place}} Home
  */
 
 const PASS = "a";
@@ -60,9 +63,19 @@ const folded = (text) =>
     .toLowerCase();
 
 /** @param {string} query */
-function matcher(query) {
-  const words = folded(query).split(/\s+/);
-  return (/** @type {string} */ text) => words.every((word) => text.includes(word));
+const tidied = (query) => folded(query).trim().replace(/\s+/g, " ");
+
+/**
+ * A case is found by any part of its name or its file, and by whole words such as `valid`.
+ * @type {(it: Case, query: string, remark?: string) => boolean}
+ */
+function isFound(it, query, remark = "") {
+  const [names, words] = [folded(unescaped(`${it.name} ${it.file}`)), it.about.split(/,? /)];
+  const has = (/** @type {string} */ word) =>
+    /^(in)?valid$/.test(word)
+      ? words.includes(word)
+      : words.includes(word) || names.includes(word) || remark.includes(word);
+  return tidied(query).split(" ").every(has);
 }
 
 /** @type {(student: Student, position: number) => boolean} */
@@ -83,10 +96,8 @@ const roster = students.map((student) => ({
   rows: /** @type {HTMLTableRowElement[]} */ (
     tables.flatMap((rows) => rows.get(student.key) ?? [])
   ),
-  text: [
-    folded(unescaped(`${student.name} ${student.about}`)),
-    ...student.phrases.map((at) => phrases[at]),
-  ].join(" "),
+  identity: folded(unescaped(`${student.name} ${student.about}`)),
+  phrases: student.phrases.map((at) => phrases[at]),
   isShown: true,
 }));
 const headers = all("#students [data-sort]");
@@ -115,10 +126,19 @@ function sortRoster(order) {
 function arrangeRoster() {
   const [query, order] = [address().get("q") ?? "", address().get("sort") ?? "name"];
   if (order !== sortedBy) sortRoster(order);
-  const matches = matcher(query);
-  const position = cases.findIndex(({ key }) => decodeURIComponent(key) === query.trim());
+  const wanted = tidied(query);
+  const matches = (/** @type {typeof roster[0]} */ { identity, phrases }) =>
+    wanted.split(" ").every((word) => identity.includes(word)) ||
+    phrases.some((phrase) => phrase.includes(wanted));
+  // A part of a case's name counts only if it means nothing else.
+  const isPartEnough = !roster.some(matches);
+  const positions = cases.flatMap((it, position) => {
+    const names = [it.name, it.file ?? ""].map((name) => folded(unescaped(name)));
+    const isNamed = names.some((name) => name === wanted || name.endsWith(`/${wanted}`));
+    return isNamed || (isPartEnough && isFound(it, query)) ? [position] : [];
+  });
   for (const entry of roster) {
-    entry.isShown = matches(entry.text) || fails(entry.student, position);
+    entry.isShown = matches(entry) || positions.some((at) => fails(entry.student, at));
     for (const row of entry.rows) row.hidden = !entry.isShown;
   }
   const filter = /** @type {HTMLInputElement} */ (element("filter"));
@@ -153,10 +173,10 @@ const outcome = (student, position) =>
   verdict(student, position);
 
 /**
- * Fills `section` with the cases, the most failed first.
- * @type {(section: HTMLElement, student?: Student) => void}
+ * Fills `section` with the cases, the most failed first, and `finder` with a search for them.
+ * @type {(section: HTMLElement, finder: HTMLElement, student?: Student) => void}
  */
-function listCases(section, student) {
+function listCases(section, finder, student) {
   const ran = (student ? [student] : students).filter(({ verdicts }) => verdicts);
   const entries = cases
     .map((it, position) => {
@@ -164,52 +184,55 @@ function listCases(section, student) {
       const remark = student
         ? outcome(student, position)
         : `failed by ${failures} of ${ran.length}`;
-      return {
-        failures,
-        text: folded(
-          `${unescaped(it.name)} ${it.about} ${student ? verdict(student, position) : ""}`,
-        ),
-        html: listItem(
-          `#${student ? `student=${student.key}&` : ""}case=${it.key}`,
-          it.name,
-          remark,
-        ),
-      };
+      const href = `#${student ? `student=${student.key}&` : ""}case=${it.key}`;
+      const words = student ? verdict(student, position) : "";
+      return { it, failures, words, html: listItem(href, it.name, remark) };
     })
     .sort((left, right) => right.failures - left.failures);
+  const disputed = catalogue.disputed.map((it) => ({
+    it,
+    words: "",
+    html: listItem(`#case=${it.key}`, it.name, "disputed, so not scored"),
+  }));
   const failed = entries.filter(({ failures }) => failures > 0).length;
-  section.innerHTML = `<div class="heading"><h2>Cases</h2><span class="aside" role="status"></span>
-    <input type="search" placeholder="Find a case" aria-label="Find a case"></div>
+
+  const status = student ? `${failed} of ${cases.length} failed` : "The most failed come first";
+  section.innerHTML = `<div class="heading"><h2>Cases</h2><span class="aside">${status}</span></div>
     <div class="card"><ul class="columns"></ul>
     <button class="more">Show all ${cases.length}</button></div>`;
-  const [status, , list, more] = all("[role=status], input, ul, button", section);
-  const input = /** @type {HTMLInputElement} */ (section.querySelector("input"));
-  input.value = address().get("find") ?? "";
-
-  const show = () => {
-    const matches = matcher(input.value);
-    let shown = entries.filter(({ text }) => matches(text));
-    status.textContent = input.value ? `${shown.length} of ${cases.length} match` : "";
-    if (!input.value && !address().has("all")) {
-      shown = shown.slice(0, student ? failed : CASES_IN_VIEW);
-      status.textContent = student
-        ? `${failed} of ${cases.length} failed`
-        : "The most failed come first";
-    }
-    list.innerHTML = shown.map(({ html }) => html).join("");
-    more.hidden = input.value !== "" || shown.length === cases.length;
+  const [list, more] = all("ul, button", section);
+  const showList = () => {
+    const most = address().has("all") ? cases.length : student ? failed : CASES_IN_VIEW;
+    list.innerHTML = entries.map(({ html }, at) => (at < most ? html : "")).join("");
+    more.hidden = most >= cases.length;
   };
-  input.addEventListener("input", () => {
-    amend("find", input.value);
-    show();
-  });
   more.addEventListener("click", () => {
     const seen = list.children.length;
     amend("all", "1");
-    show();
+    showList();
     all("a", list)[seen].focus();
   });
-  show();
+  showList();
+
+  finder.className = "finder";
+  finder.innerHTML = `<div class="heading">
+    <input type="search" placeholder="Find a case" aria-label="Find a case">
+    <span class="aside" role="status"></span></div><ul class="card columns"></ul>`;
+  const [count, found] = all("[role=status], ul", finder);
+  const input = /** @type {HTMLInputElement} */ (finder.querySelector("input"));
+  input.value = address().get("find") ?? "";
+  const showFound = () => {
+    const query = input.value.trim();
+    const searched = query ? [...entries, ...disputed] : [];
+    const shown = searched.filter(({ it, words }) => isFound(it, query, words));
+    count.textContent = query ? `${shown.length} of ${searched.length} match` : "";
+    found.innerHTML = shown.map(({ html }) => html).join("");
+  };
+  input.addEventListener("input", () => {
+    amend("find", input.value);
+    showFound();
+  });
+  showFound();
 }
 
 // The views of a student and of a case
@@ -268,8 +291,25 @@ async function studentView(student) {
   const links = neighbours(shown, student, ({ key }) => `#student=${key}`, "student");
   links.push(`<a href="${student.page}">Page to hand back</a>`);
   const feedback = (await textsOf(student))?.feedback ?? MISSING;
-  return `${heading([], student.name, student.about, links)}${feedback}
+  return `${heading([], student.name, student.about, links)}
+    <div id="own-finder"></div>${feedback}
     <section id="own-cases"></section>`;
+}
+
+/** The stored answer beside the other one, if there are two. @param {Case} it */
+function bothAnswers(it) {
+  const answers = document.getElementById(`answers=${it.key}`);
+  if (!answers) return "";
+  const reason = Object.assign(document.createElement("p"), { textContent: answers.dataset.reason });
+  return `<div class="card alert answers">${reason.outerHTML}${answers.innerHTML}</div>`;
+}
+
+/** @param {URLSearchParams} wanted */
+async function pairView(wanted) {
+  const [one, other] = ["pair", "with"].map((name) => named(students, wanted.get(name)));
+  const part = catalogue.pairs[`pair=${one?.key}&with=${other?.key}`];
+  if (!one || !other || !part) return "";
+  return heading([], `${one.name} and ${other.name}`, "", []) + ((await load(part)) ?? MISSING);
 }
 
 /** @param {Case} it */
@@ -300,7 +340,10 @@ async function trialView(student, it) {
     `${student.name}: <b>${outcome(student, position)}</b> · The case is ${it.about}.`,
     links,
   );
-  if (!fails(student, position)) return top + (await caseTexts(it));
+  if (!fails(student, position)) {
+    const remark = student.verdicts ? "The output matched the expected one." : student.why;
+    return `${top}<p id="remark">${remark}</p>${await caseTexts(it)}`;
+  }
   const [shared, failure] = [
     (await textsOfCases())?.[it.key],
     (await textsOf(student))?.failures[it.key],
@@ -309,7 +352,7 @@ async function trialView(student, it) {
   const whole = failure.replace(/<pre data-shared="(\w+)"><\/pre>/g, (_, name) =>
     name === "source" ? shared.source : shared.answer,
   );
-  return `${top}<div class="card failure">${whole}</div>`;
+  return `${top}<div class="card failure">${whole}</div>${bothAnswers(it)}`;
 }
 
 /** @param {Case} it */
@@ -334,9 +377,8 @@ async function caseView(it) {
         <ul class="card columns">${items.join("")}</ul></section>`
       : "";
   });
-  return (
-    heading([], it.name, `The case is ${it.about}.`, []) + (await caseTexts(it)) + lists.join("")
-  );
+  const texts = bothAnswers(it) || (await caseTexts(it));
+  return heading([], it.name, `The case is ${it.about}.`, []) + texts + lists.join("");
 }
 
 // Keeping the reader's place. What the address does not hold is in the history entry.
@@ -352,12 +394,16 @@ function mark(it) {
 const inView = (selector) => all(selector).filter((it) => !it.closest("[hidden]"));
 
 let isDrawn = false;
+/** Where the reader last was in the overview. @type {Home | undefined} */
+let home = history.state?.home;
 
 function remember() {
   if (!isDrawn) return;
   const focused = document.activeElement;
   const focus = focused && focused !== document.body ? mark(focused) : "";
-  history.replaceState({ scroll: scrollY, focus, open: inView("details[open]").map(mark) }, "");
+  const place = { scroll: scrollY, focus, open: inView("details[open]").map(mark) };
+  if (!element("overview").hidden) home = { hash: location.hash, place };
+  history.replaceState({ ...place, home }, "");
 }
 
 /** @param {Place} place */
@@ -379,8 +425,16 @@ async function route(from) {
   const student = isClass ? named(students, wanted.get("student")) : students[0];
   const it = named(cases, wanted.get("case"));
   if (isClass) arrangeRoster();
-  let view = "";
-  if ((isClass && wanted.has("student") && !student) || (wanted.has("case") && !it)) {
+  const disputed = named(catalogue.disputed, wanted.get("case"));
+  let view = await pairView(wanted);
+  if (disputed) {
+    view = heading([], disputed.name, "It is disputed, and scored for nobody.", []);
+    view += bothAnswers(disputed);
+  } else if (
+    (isClass && wanted.has("student") && !student) ||
+    (wanted.has("case") && !it) ||
+    (wanted.has("pair") && !view)
+  ) {
     view = heading(
       [],
       "Not in this report",
@@ -395,13 +449,19 @@ async function route(from) {
   element("detail").innerHTML = view;
   const title = all(".view")[0];
   document.title = title ? `${title.textContent} · ${pageTitle}` : pageTitle;
-  if (isClass && !view) listCases(element("cases"));
+  if (isClass && !view) listCases(element("cases"), element("finder"));
   if (student?.verdicts && document.getElementById("own-cases"))
-    listCases(element("own-cases"), student);
+    listCases(element("own-cases"), element("own-finder"), student);
 
   const row = view ? undefined : tables[0].get(named(students, from ?? null)?.key);
+  const [section] = view ? [] : all("#overview > section").filter(({ id }) => id === wanted.get("section"));
   if (history.state) restore(history.state);
-  else if (row && !row.hidden) {
+  else if (section) {
+    const [name] = all("h2", section);
+    name.tabIndex = -1;
+    name.focus({ preventScroll: true });
+    section.scrollIntoView();
+  } else if (row && !row.hidden) {
     row.scrollIntoView({ block: "center" });
     all("a", row)[0].focus();
   } else {
@@ -425,14 +485,14 @@ function follow(event) {
   remember();
   if (!href.startsWith("#")) return;
   event.preventDefault();
-  if (link.closest("#contents")) {
-    const [title] = all(`${href} h2`);
-    title.tabIndex = -1;
-    title.focus({ preventScroll: true });
-    element(href.slice(1)).scrollIntoView();
+  if (href === "#" && home) {
+    history.pushState({ ...home.place, home }, "", home.hash || "#");
+    route();
     return;
   }
-  const [here, there] = [address(), new URLSearchParams(href.slice(1))];
+  const isSection = link.closest("#contents") !== null;
+  const [here, there] = [address(), isSection ? address() : new URLSearchParams(href.slice(1))];
+  if (isSection) there.set("section", href.slice(1));
   for (const [name, value] of here) if (name === "q" || name === "sort") there.set(name, value);
   history.pushState(null, "", `#${there}`);
   route(here.get("student") ?? undefined);

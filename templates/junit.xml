@@ -11,14 +11,14 @@
 <property name="sandbox" value="{{ crate::report::sandbox_line(results) }}"/>
 </properties>
 {%- if submission.score.is_none() %}
-{%- let why = self::line(submission.headline()) %}
+{%- let why = self::line(submission.headline(results.cases)) %}
 <testcase classname="{{ student }}" name="(submission)"><error type="needs-review" message="{{ why }}">{{ why }}</error></testcase>
 {%- endif %}
 {%- if detail == Detail::Totals %}
 {%- if !submission.cases.is_empty() %}
 {%- let failed = self::failures(submission) %}
 <testcase classname="{{ student }}" name="(all cases)">
-{%- if failed > 0 %}{% let why = self::line(submission.headline()) %}<failure message="{{ failed }} failed: {{ why }}">{{ failed }} failed: {{ why }}</failure>{% endif -%}
+{%- if failed > 0 %}{% let why = self::line(submission.headline(results.cases)) %}<failure message="{{ failed }} failed: {{ why }}">{{ failed }} failed: {{ why }}</failure>{% endif -%}
 </testcase>
 {%- endif %}
 {%- else %}

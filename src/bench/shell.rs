@@ -36,3 +36,18 @@ pub fn words(line: &str) -> impl Iterator<Item = &str> {
     let is_part = |c: char| c.is_alphanumeric() || "/._-+@".contains(c);
     line.split(move |c| !is_part(c)).filter(|word| !word.is_empty())
 }
+
+/// A word that can end a here-document of this text.
+pub fn unused_word(start: &str, text: &str) -> String {
+    let mut word = start.to_owned();
+    while text.lines().any(|line| line == word) {
+        word.push('_');
+    }
+    word
+}
+
+/// A line that saves a text file again in UTF-8, without a byte-order mark and with LF line ends.
+pub fn recode(path: &Path, encoding: &str) -> String {
+    let (path, clean) = (place(path), r"sed '1s/^\xef\xbb\xbf//; s/\r$//; s/\r/\n/g'");
+    format!("iconv -c -f {encoding} -t UTF-8 {path} | {clean} > .recoded; cat .recoded > {path}")
+}

@@ -37,10 +37,11 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let page = args.out.join(PAGE);
     std::fs::create_dir_all(&args.out).doing("create", &args.out)?;
     files::replace(&page, |out| html::write_student(&results, &results.submissions[0], out))?;
-    // Cures are for the instructor.
+    // Cures, and notes on the suite, are for the instructor.
     for note in results.submissions.iter_mut().flat_map(|submission| &mut submission.notes) {
         note.cure = None;
     }
+    results.notes.clear();
     files::replace(&args.out.join(RESULTS), |out| Ok(serde_json::to_writer(out, &results)?))?;
     let mut report = terminal::summary(&results);
     if results.sandbox.as_ref().is_some_and(|sandbox| sandbox.tier == Tier::None) {

@@ -3,7 +3,7 @@
 mod oracle;
 mod stock;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -118,6 +118,8 @@ pub struct Dispute {
 pub enum Objection {
     ReferenceFailed(Death),
     Contradicted,
+    /// Only the bundled front end has another answer, so the case is scored.
+    NotBundled,
     /// No answer is stored, and the reference's is not what the program must print.
     Miscompiled,
     /// The reference rejects a program whose only fault is this semantic one.
@@ -182,7 +184,7 @@ impl Exam {
         }
         let mut tests = Vec::new();
         for ((input, own), reply) in suite.inputs.iter().zip(bundled).zip(replies) {
-            tests.extend(exam.add(input, own, reply)?);
+            tests.extend(exam.add(input, &suite.folder, own, reply)?);
         }
         let contract = &exam.oracle.contract;
         stock::mark(&mut exam.cases, &exam.bundled, contract);
@@ -202,6 +204,7 @@ impl Exam {
     fn add(
         &mut self,
         input: &Input,
+        folder: &Path,
         own: Result<Test, PastLimit>,
         reply: Option<Result<Test, Death>>,
     ) -> Result<Option<Test>, Error> {
@@ -213,6 +216,7 @@ impl Exam {
         let is_settled =
             |own: &&Test| serves && contract.phase.runs_programs() && !own.demand.is_open;
         let case = |test| Case {
+            file: input.path.strip_prefix(folder).unwrap_or(&input.path).display().to_string(),
             hidden: input.hidden,
             weight: input.weight,
             ..Case::new(&input.name, test)
@@ -293,6 +297,20 @@ impl Exam {
             cases: names,
             fits: fits.filter(|(_, count)| *count > 0 && !contract.phase.runs_programs()),
         })
+    }
+
+    /// Stored answers that are more likely a slip than a dialect, each with the bundled one.
+    pub fn doubts(&self) -> Vec<Dispute> {
+        let differing = self.disagreement().map(|found| found.cases).unwrap_or_default();
+        let is_unconfirmed = self.oracle.reference().is_none() && self.bundled_serves;
+        let is_few = differing.len() <= (self.cases.len() / 20).max(1);
+        let doubt = |(case, own): (&Case, &Result<Test, PastLimit>)| {
+            let reference =
+                own.as_ref().ok().filter(|_| differing.contains(&case.name))?.answer.clone();
+            Some(Dispute { case: case.clone(), objection: Objection::NotBundled, reference })
+        };
+        let cases = self.cases.iter().zip(&self.bundled);
+        cases.filter(|_| is_unconfirmed && is_few).filter_map(doubt).collect()
     }
 
     /// How the bundled front end does on the cases.

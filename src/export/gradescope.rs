@@ -58,11 +58,7 @@ pub fn render(results: &Results, submission: &Submission, points: f64) -> Value 
             .into(),
     }];
     lines.extend(submission.notes.iter().map(|note| note.message.clone()));
-    lines.push(format!(
-        "{}. Sandbox: {}.",
-        report::suite_line(results),
-        report::sandbox_line(results)
-    ));
+    lines.push(format!("{}.", report::suite_line(results)));
 
     let cases = || results.cases.iter().zip(&submission.cases);
     let mut hidden = Tally::default();

@@ -1,5 +1,6 @@
 //! Pairs of hand-ins that are worth a look side by side. Nothing here touches a score.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
@@ -12,11 +13,12 @@ use crate::files::has_ending;
 use crate::process::folders::Scratch;
 use crate::record::{Finding, Flaw, Key, Record, SourceFile, Student, Traces};
 use crate::report::words;
-use crate::results::{Results, Similar, Submission};
+use crate::results::{Results, SHARED_BYTES, Similar, Submission, TextFile};
 use crate::sheet::Sheet;
 use crate::submission::class::Class;
 use crate::submission::contents::SHARED_FOLDER;
 use crate::submission::{HandIn, bare};
+use crate::text;
 
 /// What more teams than this have in common is no rare mistake.
 const FEW: usize = 3;
@@ -25,6 +27,9 @@ const MIN_SHARED_BYTES: usize = 100;
 /// One text for every program, such as a message, is no sign of anything.
 const MIN_SHARED_OUTPUTS: usize = 2;
 const GRAMMARS: &[&str] = &["y", "yy", "ypp", "bison", "cup", "g4", "jj", "jjt"];
+/// So many pairs are stored with their largest shared files.
+const PAIRS_WITH_FILES: usize = 100;
+const FILES_OF_A_PAIR: usize = 3;
 const KEPT_OUTPUTS: usize = 12;
 const KEPT_QUIRKS: usize = 24;
 
@@ -217,9 +222,41 @@ fn starter_paths(plan: &Plan) -> impl Iterator<Item = PathBuf> {
 pub fn pairs(results: &Results, plan: Option<&Plan>) -> Result<Vec<Similar>, Error> {
     let comparison = Comparison::of(results, plan)?;
     let (sources, outputs) = (comparison.same_sources(), comparison.same_outputs());
+    let opened =
+        plan.filter(|_| !sources.is_empty()).and_then(|it| it.hand_ins.open(&[], false).ok());
+    let read = |at: usize| {
+        let mut hand_ins = opened.iter().flat_map(|it| &it.class.hand_ins);
+        let hand_in = hand_ins.find(|it| it.name == results.submissions[at].name)?;
+        hand_in.own_sources(Scratch::private().ok()?.path()).ok()
+    };
+    let shown: BTreeSet<&Pair> = sources.keys().take(PAIRS_WITH_FILES).collect();
+    let texts: HashMap<usize, _> =
+        shown.iter().flat_map(|it| [it.0, it.1]).unique().map(|at| (at, read(at))).collect();
+    let own_files = |at: usize| results.submissions[at].traces.iter().flat_map(|it| &it.sources);
+    let as_it_has = |at: usize, shared: &SourceFile| {
+        let path = own_files(at).find(|file| file.hash == shared.hash)?.path.clone();
+        let (_, bytes) =
+            texts.get(&at)?.as_ref()?.iter().find(|(own, _)| *own == PathBuf::from(&path))?;
+        Some(TextFile {
+            path,
+            text: text::cut(text::decode(bytes.clone()).as_bytes(), SHARED_BYTES),
+        })
+    };
     let similar = |pair: &Pair| {
-        let files = sources.get(pair).into_iter().flatten().map(|file| &*file.path);
+        let shared = sources.get(pair).into_iter().flatten();
+        let share = |at: usize| {
+            let all: usize = own_files(at).unique_by(|it| &it.hash).map(|it| it.bytes).sum();
+            100 * shared.clone().map(|file| file.bytes).sum::<usize>() / all.max(1)
+        };
+        let largest = shared
+            .clone()
+            .filter(|_| shown.contains(pair))
+            .sorted_by_key(|it| (Reverse(it.bytes), &it.path));
+        let both = |file: &&SourceFile| Some([as_it_has(pair.0, file)?, as_it_has(pair.1, file)?]);
+        let files = shared.clone().map(|file| &*file.path);
         Similar {
+            shares: sources.contains_key(pair).then(|| [pair.0, pair.1].map(share)),
+            files: largest.take(FILES_OF_A_PAIR).filter_map(both).collect(),
             names: [pair.0, pair.1].map(|at| results.submissions[at].name.clone()),
             reason: words::marks::similar(
                 &files.sorted().collect_vec(),

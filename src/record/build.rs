@@ -13,13 +13,17 @@ pub struct Build {
     /// How the build ended, unless with status 0.
     pub failure: Option<Ending>,
     pub rung: Rung,
-    /// Lines that bash ran in the top folder, before the build.
+    /// Lines of bash that lead from the hand-in as it was sent into the top of the copy.
+    pub unpacking: Vec<String>,
+    /// Lines that make the files what they were when the build began, in the top folder.
     pub setup: Vec<String>,
     pub build_command: Option<Command>,
     /// IN and OUT follow it.
     pub run_command: Option<Command>,
     /// Whether the parser is machine code, and not Java or Python.
     pub is_native: bool,
+    /// Whether IN and OUT are named from where it starts.
+    pub needs_relative_paths: bool,
     pub has_source: bool,
     /// Interpreters that its scripts name and this machine lacks. A plain build does not look.
     pub lacks: Vec<String>,

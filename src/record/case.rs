@@ -48,6 +48,9 @@ impl std::fmt::Display for Key {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Case {
     pub name: Arc<str>,
+    /// Its path below the suite.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub file: String,
     pub valid: bool,
     pub hidden: bool,
     pub weight: f64,
@@ -68,6 +71,7 @@ impl Case {
         let Test { source, stdin, answer, valid, .. } = test;
         Self {
             name: name.into(),
+            file: String::new(),
             valid,
             hidden: false,
             weight: 1.0,

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::reproduce;
 use super::words::{self, flaws, triggers};
 use crate::diagnose::Tried;
 use crate::diagnose::causes::{self, Cause as Fact};
-use crate::exam::{Exam, Oracle};
+use crate::exam::{Exam, Oracle, Specimen};
 use crate::record::{Finding, Key, Note, Outcome, Outcomes, Percent, Record, Start, Status};
 use crate::record::{Located, Symptom, Test, Trial, Trigger, Verdict};
 use crate::results::{
@@ -74,6 +75,7 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
                     .iter()
                     .map(|fact| Cause {
                         suspects: suspects(fact, located),
+                        reproduce: reproduce::block(build, Some(&fact.witness.test), &exam.oracle),
                         ..cause(fact, &|at| exam.cases[at].name.clone(), &exam.oracle)
                     })
                     .collect()
@@ -118,6 +120,13 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
         }
         (entry.score, entry.measured) = (measured.score, measured.score);
         (entry.totals, entry.weights) = (measured.totals, Some(measured.weights));
+    }
+    if entry.causes_for_student().iter().all(|it| it.reproduce.is_none()) && !entry.passed_all() {
+        // One that fails only hidden cases gets a visible one to vary.
+        let passes = |case: &Specimen| record.outcomes.get(&case.key).is_some_and(|it| it.passed());
+        let visible = exam.specimens.iter().filter(|case| !case.is_hidden);
+        let case = visible.min_by_key(|it| (passes(it), !it.test.valid, it.text.len(), it.key));
+        entry.reproduce = reproduce::block(build, case.map(|it| &it.test), &exam.oracle);
     }
     Submission { notes: notes.iter().map(Into::into).collect(), ..entry }
 }
@@ -260,5 +269,6 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
         }),
         twin: twin.map(|twin| Twin { source: twin.test.source.clone(), stdin: stdin(&twin.test) }),
         suspects: Vec::new(),
+        reproduce: None,
     }
 }

@@ -40,7 +40,7 @@ fn failures(submission: &Submission) -> usize {
 fn reason(submission: &Submission, case: &CaseResult) -> String {
     let cause =
         submission.causes.iter().find(|cause| cause.cases.binary_search(&case.name).is_ok());
-    let why = cause.map_or(submission.headline(), |cause| &cause.message);
+    let why = cause.map_or(submission.headline(&[]), |cause| &cause.message);
     text::brief(&format!("{}: {why}", case.verdict.id()), 200)
 }
 

@@ -10,6 +10,7 @@ pub mod html;
 pub mod init;
 mod junit;
 pub mod probe;
+mod reproduce;
 pub mod run;
 pub mod terminal;
 pub mod triage;

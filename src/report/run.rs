@@ -74,11 +74,13 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         scoring: settings.scoring,
         late: settings.late.clone(),
         limits: settings.limits(),
+        provides: settings.provide.is_some(),
         sandbox: None,
         answers: exam.answers,
         notes,
         disputed: exam.disputes.iter().map(|dispute| dispute.case.name.clone()).collect(),
         disputes: exam.disputes.iter().map(|found| dispute(found, exam)).collect(),
+        doubts: exam.doubts().iter().map(|found| dispute(found, exam)).collect(),
         similar: Vec::new(),
         cases: exam.cases.clone(),
         submissions: Vec::new(),
@@ -91,6 +93,7 @@ fn dispute(exam::Dispute { case, objection, reference }: &exam::Dispute, exam: &
             format!("The reference failed. {}", words::death(death, exam.oracle.limits))
         }
         Objection::Contradicted => "The reference contradicts the stored answer.".into(),
+        Objection::NotBundled => "The bundled parser has another answer.".into(),
         Objection::Miscompiled => "The reference does not give what the program must print.".into(),
         Objection::OnlySemantic(fault) => {
             let fault = fault.summary(&case.source);

@@ -71,6 +71,9 @@ pub struct Cause {
     pub twin: Option<Twin>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suspects: Vec<Suspect>,
+    /// Bash that shows the failure, when pasted in the hand-in as it was sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproduce: Option<String>,
 }
 
 /// The smallest case that shows a cause.

@@ -52,12 +52,18 @@ pub struct Results {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub late: Option<Late>,
     pub limits: StatedLimits,
+    /// Whether the course lays files of its own over every hand-in.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub provides: bool,
     /// `None` if no submission was run.
     pub sandbox: Option<SandboxUsed>,
     pub answers: AnswerCounts,
     pub notes: Vec<Note>,
     pub disputed: Vec<Arc<str>>,
     pub disputes: Vec<Dispute>,
+    /// Cases that are scored, although the bundled parser has another answer. That is `reference`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Dispute>,
     /// For the instructor only.
     #[serde(default)]
     pub similar: Vec<Similar>,
@@ -112,12 +118,12 @@ pub struct Note {
     pub cure: Option<String>,
     /// A file that would cure it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub fix: Option<Fix>,
+    pub fix: Option<TextFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Fix {
-    /// In the student's folder for `--fixes`.
+pub struct TextFile {
+    /// Below the top of a hand-in.
     pub path: String,
     pub text: String,
 }
@@ -144,7 +150,16 @@ pub struct Dispute {
 pub struct Similar {
     pub names: [String; 2],
     pub reason: String,
+    /// How much of each one's source is in the shared files, in per cent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shares: Option<[usize; 2]>,
+    /// The largest of those files, as each has it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<[TextFile; 2]>,
 }
+
+/// Of a shared file, so much is kept.
+pub const SHARED_BYTES: usize = 40_000;
 
 /// How a submission was built and run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -183,6 +198,9 @@ pub struct Submission {
     pub build_log: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commands: Option<Commands>,
+    /// Bash that shows what is wrong, if no cause that the student sees has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproduce: Option<String>,
     pub causes: Vec<Cause>,
     /// The causes as found from visible cases alone; `None` if no case is hidden.
     pub visible_causes: Option<Vec<Cause>>,
@@ -214,6 +232,7 @@ impl Submission {
             notes: Vec::new(),
             build_log: String::new(),
             commands: None,
+            reproduce: None,
             causes: Vec::new(),
             visible_causes: None,
             cases: Vec::new(),
@@ -255,9 +274,19 @@ impl Submission {
         })
     }
 
-    pub fn headline(&self) -> &str {
+    /// The main reason for its score. `cases` are the run's.
+    pub fn headline(&self, cases: &[Case]) -> &str {
+        let valid = |cause: &&Cause| {
+            let is_valid = |name: &&Arc<str>| {
+                cases.binary_search_by(|case| case.name.cmp(name)).is_ok_and(|at| cases[at].valid)
+            };
+            cause.cases.iter().filter(is_valid).count()
+        };
+        // Whatever it does with invalid programs, the valid ones are why it earns nothing.
+        let of_valid =
+            self.causes.iter().rev().filter(|_| self.totals.valid.passed == 0).max_by_key(valid);
         let note = self.deciding_note().map(|note| note.message.as_str());
-        note.or(self.causes.first().map(|cause| cause.message.as_str())).unwrap_or_default()
+        note.or(of_valid.or(self.causes.first()).map(|it| it.message.as_str())).unwrap_or_default()
     }
 }
 
@@ -359,6 +388,10 @@ impl Results {
         self.pending.sort();
         self.pending.dedup();
         self.complete = self.gaps().is_empty();
+    }
+
+    pub fn is_doubted(&self, case: &str) -> bool {
+        self.doubts.iter().any(|doubt| *doubt.case == *case)
     }
 
     pub fn all_passed(&self) -> bool {

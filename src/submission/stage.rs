@@ -25,6 +25,8 @@ pub struct Staged {
     pub run_as_handed_in: Option<PathBuf>,
     /// The folders around it that the copy does without.
     pub wrappers: PathBuf,
+    /// Each archive that was opened, and the folder that it was opened in.
+    pub opened: Vec<(PathBuf, PathBuf)>,
     pub has_source: bool,
     pub notes: Vec<Note>,
     /// Compiled files that were left out.
@@ -57,7 +59,8 @@ fn arrange(
     harness: &Harness,
     spool: &Path,
 ) -> Result<Result<Staged, Stop>, UnpackError> {
-    let Unpacked { mut contents, mut wrappers, unopened, subdir_ties } = unpack(hand_in, spool)?;
+    let Unpacked { mut contents, mut wrappers, opened, unopened, subdir_ties } =
+        unpack(hand_in, spool)?;
     let has_files = contents.files().any(|(path, _)| !layout::is_named(path, layout::TYPED));
     let outermost = wrappers.clone();
     let tops = |contents: &Contents| {
@@ -150,6 +153,7 @@ fn arrange(
         provided,
         run_as_handed_in,
         wrappers,
+        opened,
         has_source,
         notes,
         prebuilt,
@@ -232,8 +236,12 @@ pub fn is_script(path: &Path, start: &[u8]) -> bool {
         || (start.starts_with(b"#!") && !start.contains(&0))
 }
 
-/// Makes the copy, as the new folder `target`.
-pub fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
+/// Makes the copy, as the new folder `target`. Gives the files whose text it decoded.
+pub fn write<'c>(
+    contents: &'c Contents,
+    target: &Path,
+) -> Result<Vec<(&'c Path, Saved)>, FileError> {
+    let mut decoded = Vec::new();
     // The files keep the order of their times, so `make` rebuilds what it would for the student.
     // All are in the past, whatever clock or time zone they came from.
     let ages = contents.ages();
@@ -245,11 +253,21 @@ pub fn write(contents: &Contents, target: &Path) -> Result<(), FileError> {
             Entry::Folder => fs::create_dir(&copy).doing("create", &copy)?,
             Entry::Link(destination) => symlink(destination, &copy).doing("create", &copy)?,
             Entry::File { stored_at, .. } => {
-                write_file(path, stored_at, &copy, now - Duration::from_secs(60 + 2 * ages[path]))?;
+                let time = now - Duration::from_secs(60 + 2 * ages[path]);
+                decoded.extend(
+                    write_file(path, stored_at, &copy, time)?.map(|saved| (&**path, saved)),
+                );
             }
         }
     }
-    Ok(())
+    Ok(decoded)
+}
+
+/// How a text was saved, if not as the tools here want it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saved {
+    WithOtherLineEnds,
+    AsUtf16,
 }
 
 fn write_file(
@@ -257,14 +275,17 @@ fn write_file(
     stored_at: &Path,
     copy: &Path,
     time: SystemTime,
-) -> Result<(), FileError> {
-    let start = head(stored_at)?;
+) -> Result<Option<Saved>, FileError> {
+    let (start, mut saved) = (head(stored_at)?, None);
     let mut file = File::create_new(copy).doing("create", copy)?;
     if is_script(path, &start) || files::has_ending(path, &["l", "y"]) {
         let mut bytes = fs::read(stored_at).doing("read", stored_at)?;
-        let is_from_windows = start.windows(2).any(|pair| pair == b"\r\n")
-            || encoding_rs::Encoding::for_bom(&start).is_some();
+        let marked = encoding_rs::Encoding::for_bom(&start).map(|(encoding, _)| encoding);
+        let is_from_windows = start.windows(2).any(|pair| pair == b"\r\n") || marked.is_some();
         if is_from_windows || str::from_utf8(&bytes).is_ok() {
+            let is_wide = marked.is_some_and(|encoding| encoding != encoding_rs::UTF_8);
+            let how = if is_wide { Saved::AsUtf16 } else { Saved::WithOtherLineEnds };
+            saved = (marked.is_some() || bytes.contains(&b'\r')).then_some(how);
             bytes = text::decode(bytes).into_bytes();
         }
         file.write_all(&bytes).doing("write", copy)?;
@@ -273,12 +294,12 @@ fn write_file(
             .doing("write", copy)?;
     }
     // In a tie, what flex and bison wrote is older, so it is made again.
-
     let time = time - Duration::from_secs(sources::is_generated(&start).into());
     // Archives and Windows lose the run bit, so every file gets one.
     file.set_permissions(Permissions::from_mode(0o755))
         .and_then(|()| file.set_modified(time))
-        .doing("write", copy)
+        .doing("write", copy)?;
+    Ok(saved)
 }
 
 /// After a build: puts back the course's files, whatever the build did to them, and removes any

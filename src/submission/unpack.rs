@@ -16,6 +16,8 @@ pub struct Unpacked {
     pub contents: Contents,
     /// The folders that were taken off.
     pub wrappers: PathBuf,
+    /// Each archive that was opened, and the folder that it was opened in.
+    pub opened: Vec<(PathBuf, PathBuf)>,
     pub unopened: Vec<Unopened>,
     /// The candidates for the hand-in's `subdir`, unless there was just one.
     pub subdir_ties: Option<Vec<PathBuf>>,
@@ -25,6 +27,7 @@ struct Opener<'a> {
     unpacker: Unpacker<'a>,
     /// Where the archives lie that were tried.
     tried: Vec<PathBuf>,
+    opened: Vec<(PathBuf, PathBuf)>,
     unopened: Vec<Unopened>,
     nesting: usize,
 }
@@ -37,7 +40,13 @@ pub fn unpack(hand_in: &HandIn, spool: &Path) -> Result<Unpacked, FileError> {
         }
     };
     let unpacker = Unpacker::new(spool, HAND_IN);
-    let mut opener = Opener { unpacker, tried: Vec::new(), unopened: Vec::new(), nesting: 0 };
+    let mut opener = Opener {
+        unpacker,
+        tried: Vec::new(),
+        opened: Vec::new(),
+        unopened: Vec::new(),
+        nesting: 0,
+    };
     let mut wrappers = PathBuf::new();
     if let Some(subdir) = &hand_in.subdir {
         while folders_named(&contents, subdir).is_empty() && opener.open(&mut contents, true)? {}
@@ -64,7 +73,13 @@ pub fn unpack(hand_in: &HandIn, spool: &Path) -> Result<Unpacked, FileError> {
         contents = Contents { refused: contents.refused.clone(), ..contents.below(&wrapper) };
         wrappers.push(wrapper);
     }
-    Ok(Unpacked { contents, wrappers, unopened: opener.unopened, subdir_ties: None })
+    Ok(Unpacked {
+        contents,
+        wrappers,
+        opened: opener.opened,
+        unopened: opener.unopened,
+        subdir_ties: None,
+    })
 }
 
 /// With its scripts and its source, a hand-in keeps its archives shut.
@@ -122,6 +137,7 @@ impl Opener<'_> {
                     // `parser.zip` often holds one folder, `parser`.
                     let has_folder = unpacked.wrapper().is_some_and(|top| top == *own_folder);
                     let own_folder = if has_folder { "" } else { own_folder };
+                    self.opened.push((path.clone(), folder_of(path).join(own_folder)));
                     inner.graft(&folder_of(path).join(own_folder), unpacked);
                 }
                 Err(error) => {

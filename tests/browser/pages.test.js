@@ -28,6 +28,17 @@ const focused = (page) => page.evaluate(() => document.activeElement.textContent
 const link = (within, name) => within.getByRole("link", { name, exact: true });
 const title = (page, name) => page.locator("h2.view", { hasText: name }).waitFor();
 
+/** Runs in the page: the verdicts that have left their rows, and marked lines out of view. */
+function strays() {
+  const box = (it) => it.getBoundingClientRect();
+  const verdicts = [...document.querySelectorAll(".failure > summary .count")];
+  const lines = [...document.querySelectorAll(".suspect .listing")];
+  return [
+    ...verdicts.filter((it) => box(it).bottom > box(it.closest("details")).bottom + 1),
+    ...lines.filter((it) => it.scrollWidth > it.clientWidth + 1),
+  ].map((it) => it.textContent);
+}
+
 describe("Chromium", () => {
   let browser;
   before(
@@ -93,6 +104,101 @@ describe("Chromium", () => {
     await visit("alike/students/kai.html", async (page) =>
       assert.doesNotMatch(await page.content(), /\blee\b/),
     );
+  });
+
+  test("a pair's sources stand side by side, and each student's view leads there", () =>
+    visit("alike/index.html#student=lee", async (page) => {
+      await link(page, "side by side with kai").click();
+      await title(page, "kai and lee");
+      assert.match(await text(page, "#shares"), /100% of the source of kai, and 100% of that of lee/);
+      const [left, right] = await page.locator(".shared pre").all();
+      assert.ok((await left.boundingBox()).x < (await right.boundingBox()).x);
+      assert.match(await right.innerText(), /read_tokens/);
+    }));
+
+  test("a wrong answer file and a slip in run.sh are decisions, and nothing to teach", async () => {
+    await visit("doubted/index.html", async (page) => {
+      assert.doesNotMatch(await text(page, "#reteach"), /elif|\bada\b/);
+      assert.match(await text(page, ".decision:has-text('elif')"), /would score/);
+      await page.locator("#doubts a").click();
+      assert.match(await text(page, "#detail .answers"), /Answer .* Bundled parser /);
+    });
+    await visit("doubted/students/ada.html", async (page) =>
+      assert.match(await text(page, ".cause"), /The expected answer may be wrong/),
+    );
+  });
+
+  test("a case is found at the top, by its kind, its file or part of its name, also if disputed", async () => {
+    await visit("reports/index.html", async (page) => {
+      assert.ok((await page.locator("#finder input").boundingBox()).y < 300);
+      const found = async (query) => {
+        await page.locator("#finder input").fill(query);
+        return page.locator("#finder li").count();
+      };
+      assert.equal(await found("valid"), results().cases.filter((it) => it.valid).length);
+      assert.deepEqual([await found("minus.in"), await found("MINU")], [1, 1]);
+      for (const query of ["minus.in", "MINUS", "inus"]) {
+        await page.locator("#filter").fill(query);
+        assert.ok((await names(page)).includes("ben"), query);
+      }
+      await page.locator("#filter").fill("no run.sh");
+      assert.deepEqual(await names(page), []);
+    });
+    await visit("disputed/index.html#find=odd", async (page) => {
+      await link(page.locator("#finder"), "odd").click();
+      assert.match(await text(page, "#detail"), /scored for nobody.* Reference other/);
+    });
+  });
+
+  test("a passed case says that it matched, and one that was not run says why", async () => {
+    for (const [name, words] of [["ada", /matched/], ["june", /The build ended/]]) {
+      await visit(`reports/index.html#student=${name}&case=minus`, async (page) =>
+        assert.match(await text(page, "#remark"), words),
+      );
+    }
+  });
+
+  test("the link to the class keeps the search, and a section is a step in the history", () =>
+    visit("reports/index.html", async (page) => {
+      await page.locator("#finder input").fill("minus");
+      await link(page.locator("#finder"), "minus").click();
+      await link(page, "Class").click();
+      assert.equal(await page.locator("#finder input").inputValue(), "minus");
+      await link(page.locator("#contents"), "Cases").click();
+      await page.waitForFunction(() => scrollY > 500);
+      await page.evaluate(() => history.back());
+      await page.waitForFunction(() => scrollY === 0 && location.hash === "#find=minus");
+    }));
+
+  test("what to fix comes before the log, and a link opens a folded cause", () =>
+    visit("folded/students/ben.html#cause-7", async (page) => {
+      await page.locator("#cause-7 .source").waitFor();
+      const top = async (selector) => (await page.locator(selector).boundingBox()).y;
+      assert.ok((await top("#causes")) < (await top("#log")));
+    }));
+
+  test("on a phone each verdict stays in its row, and a suspect's line is in view", () =>
+    visit(
+      "folded/students/ben.html",
+      async (page) => assert.deepEqual(await page.evaluate(strays), []),
+      { viewport: { width: 390, height: 700 } },
+    ));
+
+  test("on paper the heading is text, folds say so, and trees and assembly are whole", async () => {
+    await visit("reports/index.html", async (page) => {
+      await page.emulateMedia({ media: "print" });
+      assert.match(await text(page, "#students thead"), /^Name Score/);
+      assert.equal(await page.locator("#students button:visible").count(), 0);
+      const after = (it) => getComputedStyle(it, "::after").content;
+      assert.match(await page.locator("#topics summary").evaluate(after), /not printed/);
+    });
+    await visit("enriched/students/ben.html", async (page) => {
+      await page.setViewportSize({ width: 400, height: 700 });
+      await page.emulateMedia({ media: "print" });
+      const isCut = (all) => all.some((it) => it.scrollWidth > it.clientWidth + 1);
+      assert.equal(await page.locator(".tree").evaluateAll(isCut), false);
+      assert.ok(await page.locator(".assembly pre").evaluate((it) => it.checkVisibility()));
+    });
   });
 
   test("the table sorts, by the alphabet at first, and the heat map follows", () =>
@@ -173,14 +279,14 @@ describe("Chromium", () => {
   test("a case is found from the class and from a student, also where it passed", () =>
     visit("reports/index.html", async (page) => {
       await page.getByRole("searchbox", { name: "Find a case" }).fill("minus");
-      await link(page.locator("#cases"), "minus").click();
+      await link(page.locator("#finder"), "minus").click();
       assert.match(await text(page, "#detail section:has-text('Failed by 4')"), /ben wrong output/);
       await link(page.locator("#detail section:has-text('Passed by 6')"), "ada").click();
       await link(page, "Everyone on this case").waitFor();
       assert.match(await text(page, "#detail"), /ada: ✓ passed.* 10-3-2; .* \[program/);
       await link(page.locator(".trail"), "ada").click();
-      await page.locator("#own-cases input").fill("minus");
-      assert.equal(await text(page, "#own-cases ul"), "minus ✓ passed");
+      await page.locator("#own-finder input").fill("minus");
+      assert.equal(await text(page, "#own-finder ul"), "minus ✓ passed");
     }));
 
   test("a failure shows its source, both trees side by side, and both texts", () =>
@@ -268,7 +374,7 @@ describe("Chromium", () => {
       );
       assert.equal(await whole.count(), valid.total - valid.passed);
       assert.equal(await page.locator(".texts pre i").count(), 0);
-      await page.locator(".cause a").first().click();
+      await page.locator(".cause a.name").first().click();
       await page.locator(".failure[open] .texts").waitFor();
     }));
 
@@ -327,8 +433,8 @@ describe("Chromium", () => {
     visit("large/index.html", async (page) => {
       assert.ok(fs.statSync(path.join(folder, "large/index.html")).size < 5e6);
       assert.ok(fs.existsSync(path.join(folder, "large/details/student-1299.js")));
-      await page.locator("#cases input").fill("1499");
-      await link(page, "case-1499").click();
+      await page.locator("#finder input").fill("1499");
+      await link(page.locator("#finder"), "case-1499").click();
       await link(page, "student-1299").click();
       assert.match(await text(page, "#detail .texts"), /\[fun-declaration.* \[299 case-1499\]/);
     }));
@@ -390,6 +496,21 @@ describe("Firefox, in the dark", () => {
   test("a large class's failures load from details/", async () => {
     await page.goto(url("large/index.html#student=student-1299&case=case-1499"));
     await shows("[299 case-1499]");
+  });
+
+  test("a link opens a folded cause, and on a phone nothing strays", async () => {
+    await page.setViewport({ width: 390, height: 700 });
+    await page.goto(url("folded/students/ben.html#cause-7"));
+    await page.waitForFunction(() => document.querySelector("#cause-7 .source").checkVisibility());
+    assert.deepEqual(await page.evaluate(strays), []);
+  });
+
+  test("a pair and a doubted case open", async () => {
+    await page.goto(url("alike/index.html#pair=kai&with=lee"));
+    await shows("read_tokens");
+    await page.goto(url("doubted/index.html"));
+    await page.click("#doubts a");
+    await shows("Bundled parser");
   });
 
   test("both pages are dark, and fit a phone", async () => {

@@ -56,6 +56,25 @@ export function writeReports(folder) {
     write(`copies/${name}/parser.py`, "tokens = read_tokens(source)\n".repeat(20));
   grader("suite", "--class", "copies", "--out", "alike");
 
+  grader(path.join(repo, "examples/suite"), "--class", "class", "--out", "doubted");
+
+  edited("disputed", (results) => {
+    const reason = "The reference contradicts the stored answer.";
+    results.disputed = ["odd"];
+    results.disputes = [{ case: "odd", reason, source: "int a;", answer: "one", reference: "other" }];
+  });
+
+  edited("folded", (results) => {
+    const ben = of(results, "ben");
+    const context = [[1, `${" ".repeat(60)}return fold(left, operator, right) + more(of, the, same);`]];
+    const suspects = [{ file: "parser.c", line: 1, evidence: "it runs", context }];
+    ben.causes = Array(7).fill({ ...ben.causes[0], suspects });
+    ben.build_log = "a warning";
+    const longer = (name) => `a-folder-with-a-rather-long-name/${name}`;
+    for (const it of [results.cases, ...results.submissions.map(({ cases }) => cases)].flat())
+      it.name = longer(it.name);
+  });
+
   edited("unscored", (results) => {
     results.submissions = ["kai", "lee"].map((name) => ({ ...of(results, "Zoë"), name }));
   });

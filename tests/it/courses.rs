@@ -228,13 +228,13 @@ fn probe_takes_a_suites_settings() {
     let dir = Dir::new();
     dir.write(
         "suite/cminus-grade.toml",
-        "phase = 'check'\noutput-function = 'println'\nrun = './p \"$1\" \"$2\"'",
+        "phase = 'codegen'\nsimulate = 'true'\noutput-function = 'println'\nrun = './p \"$1\" \"$2\"'",
     );
     dir.run("generate suite/new --suite suite --count 40 --seed 1").exits(0);
     assert!(!dir.path("suite/new/cminus-grade.toml").exists());
     dir.sh("grep -rqw println suite/new");
     dir.c_hand_in("ada", &example_parser()).sh("rm ada/run.sh");
-    dir.run("probe --suite suite --submission ada --seed 1 --runs 40").exits(1).says("accepts");
+    dir.run("probe --suite suite --submission ada --seed 1 --runs 10 --budget 1").exits(1).says("miscompiles");
 }
 
 #[test]

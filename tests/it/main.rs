@@ -29,6 +29,7 @@ mod readme;
 mod regrade;
 mod remedies;
 mod reports;
+mod reproduce;
 mod resume;
 mod run;
 mod suites;

@@ -44,9 +44,7 @@ fn the_commands_on_a_students_page_repeat_the_failure_and_overwrite_nothing() {
         .grade("suite --submission ada");
     let page = dir.read("reports/students/ada.html");
     let script = &blocks(page.split_once(r#"id="reproduce""#).unwrap().1)[0];
-    dir.write("ada/failing-case.in", "int a;")
-        .sh(&format!("cd ada\n{script}"))
-        .says("[built]\nint a;");
+    dir.sh(&format!("cd ada\n{script}")).says("--- Your output:\n[built]\n");
     assert_eq!(dir.read("ada/my code/main.c"), "mine");
 }
 
@@ -113,7 +111,7 @@ fn a_compilers_page_marks_the_line_that_spim_complains_of() {
     assert!(
         failure.contains("<mark data-line=\"2\">  nonsense here</mark>\n<b>SPIM stops loading")
     );
-    assert!(page.contains("your C- compiler") && page.contains("spim -file"));
+    assert!(page.contains("your C- compiler") && page.contains("spim -stext"));
 }
 
 #[test]

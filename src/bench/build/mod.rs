@@ -7,6 +7,7 @@ pub mod blame;
 mod entry;
 mod instruments;
 mod lenient;
+mod retrace;
 mod site;
 pub mod ways;
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::entry::{self, EntryPoint};
-use super::{Built, Instruments, blame, instruments, lenient};
+use super::{Built, Instruments, blame, instruments, lenient, retrace};
 use crate::bench::program::Program;
 use crate::bench::shell::{self, place, quote};
 use crate::files;
@@ -152,7 +152,7 @@ impl<'a> Site<'a> {
         }
         let home = Arc::new(self.confinement.scratch()?);
         let folder = Program::folder_in(&home);
-        stage::write(&self.staged.contents, &folder)?;
+        let decoded = stage::write(&self.staged.contents, &folder)?;
 
         let mut wrappers = Vec::new();
         if rung != Rung::Plain {
@@ -165,7 +165,8 @@ impl<'a> Site<'a> {
             wrappers.push(instruments::FOLDER);
         }
         self.prepare(&folder, &record.setup)?;
-        record.setup.splice(..0, self.renames());
+        record.unpacking = retrace::unpacking(&self.staged);
+        record.setup.splice(..0, retrace::tidying(&self.staged, &decoded));
 
         if let Some(build) = &self.staged.layout.build {
             let start_in = self.start_of(build.path(), rung.builds_above());
@@ -240,23 +241,6 @@ impl<'a> Site<'a> {
         }
     }
 
-    /// Lines that take the spaces out of folders' names, as was done in the copy already.
-    fn renames(&self) -> Vec<String> {
-        let mut lines = Vec::new();
-        for (old, entry) in &self.staged.contents.entries {
-            let name = files::name_of(old);
-            let unspaced = name.replace(' ', "_");
-            if unspaced != name
-                && matches!(entry, contents::Entry::Link(target) if target == Path::new(&unspaced))
-            {
-                let new = old.with_file_name(unspaced);
-                lines.push(format!("[ -e {0} ] || mv {1} {0}", place(&new), place(old)));
-                lines.push(lenient::names::link(old, &new));
-            }
-        }
-        lines
-    }
-
     fn launch(&self, home: Arc<Scratch>, entry: &EntryPoint, record: &mut Build) -> Program {
         let (program, line) = match entry {
             EntryPoint::Script(path) => {
@@ -274,6 +258,7 @@ impl<'a> Site<'a> {
                 (Program::executable(home, path), place(files::name_of(path)))
             }
         };
+        record.needs_relative_paths = program.needs_relative_paths;
         let prefix = run_prefix(&program.start_in, record.rung);
         let line = format!("{}{line}", prefix.as_deref().unwrap_or_default());
         record.run_command = Some(Command { folder: shown(&program.start_in), line });

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::marks::Tally;
+use crate::record::NoteId;
 use crate::results::{Cause, CauseId, Results, Submission};
 
 const MAX_TOPICS: usize = 24;
@@ -76,7 +77,12 @@ pub struct Lesson<'a> {
 pub fn lessons(results: &Results) -> Vec<Lesson<'_>> {
     let causes = (results.submissions.iter())
         .flat_map(|student| student.causes.iter().map(move |cause| (student, cause)))
-        .filter(|(_, cause)| cause.id != CauseId::Unknown)
+        .filter(|(student, cause)| {
+            // A wrong answer file or a slip in run.sh is a decision, and nothing to teach.
+            let is_slip = cause.id == CauseId::ErrorText && student.has_note(NoteId::WouldScore);
+            let is_doubted = cause.cases.iter().all(|case| results.is_doubted(case));
+            cause.id != CauseId::Unknown && !is_slip && !is_doubted
+        })
         .sorted_by_key(|(_, cause)| {
             (cause.message.len(), cause.witness.as_ref().map(|witness| witness.source.len()))
         });

@@ -3,8 +3,9 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::markup;
+use super::overview::MAX_PAIRS;
 use super::trial::{EXCERPT_BYTES, Role, Trial};
+use super::{markup, pair};
 use crate::marks::Tally;
 use crate::record::{Case, Status};
 use crate::report;
@@ -70,6 +71,19 @@ impl<'a> Feedback<'a> {
         }
     }
 
+    /// The pairs that it is one of, each with the other's name. No student sees them.
+    fn pairs(&self) -> Vec<(String, &'a str)> {
+        let own = &self.submission.name;
+        let pairs = self.results.similar.iter().take(MAX_PAIRS).filter(|it| it.names.contains(own));
+        let with_other =
+            pairs.map(|it| (pair::address(it), &*it.names[usize::from(it.names[0] == *own)]));
+        with_other.filter(|_| self.reader == Reader::Instructor).collect()
+    }
+
+    fn is_doubted(&self, cause: &Cause) -> bool {
+        cause.cases.iter().all(|case| self.results.is_doubted(case))
+    }
+
     fn cure(&self, note: &'a Note) -> Option<&'a str> {
         note.cure.as_deref().filter(|_| self.reader == Reader::Instructor)
     }
@@ -86,6 +100,9 @@ impl<'a> Feedback<'a> {
 }
 
 fn context(suspect: &Suspect) -> impl HtmlSafe {
-    let lines = suspect.context.iter().map(|(number, line)| (*number, line.as_str()));
+    let texts = suspect.context.iter().map(|(_, line)| line).filter(|line| !line.trim().is_empty());
+    let margin = texts.map(|line| line.len() - line.trim_ascii_start().len()).min().unwrap_or(0);
+    let lines =
+        suspect.context.iter().map(move |(at, line)| (*at, line.get(margin..).unwrap_or("")));
     markup::listing(lines, Some(suspect.line), "")
 }

@@ -13,7 +13,8 @@ use serde::Serialize;
 
 use super::feedback::{Feedback, Reader};
 use super::markup::{self, key};
-use super::overview::Overview;
+use super::overview::{MAX_PAIRS, Overview};
+use super::pair::{self, Pair};
 use super::trial::{ANSWER_BYTES, Role, SOURCE_BYTES, Trial};
 use crate::record::{Case, Status, Verdict};
 use crate::report::words::{marks, notes, pages};
@@ -24,11 +25,17 @@ const SCRIPT: &str = include_str!("../../../templates/index.js");
 /// Parts are put inside the page only if it stays under this size.
 const PAGE_BYTES: usize = 3_500_000;
 
-/// The file of each part, should it need one: first the cases', then each student's.
+/// The file of each part, should it need one: first the cases', then each student's and pair's.
 pub fn detail_paths(results: &Results) -> Vec<String> {
     let stems = file_stems(results.submissions.iter().map(|submission| submission.name.as_str()));
     // No student's stem is a word after a `~`.
-    ["~cases".into()].into_iter().chain(stems).map(|stem| format!("details/{stem}.js")).collect()
+    let pairs = (0..results.similar.len().min(MAX_PAIRS)).map(|number| format!("~pair-{number}"));
+    ["~cases".into()]
+        .into_iter()
+        .chain(stems)
+        .chain(pairs)
+        .map(|stem| format!("details/{stem}.js"))
+        .collect()
 }
 
 // Every string below is escaped, as HTML or for an address, so none can end the script element.
@@ -38,7 +45,11 @@ struct Catalogue {
     /// By their letters.
     verdicts: BTreeMap<char, &'static str>,
     cases: Vec<CaseEntry>,
+    /// Cases that are scored for nobody.
+    disputed: Vec<CaseEntry>,
     cases_part: String,
+    /// The part of each pair, by its address.
+    pairs: BTreeMap<String, String>,
     students: Vec<StudentEntry>,
     /// What the filter searches. Students share most of it.
     phrases: Vec<String>,
@@ -48,6 +59,7 @@ struct Catalogue {
 struct CaseEntry {
     key: String,
     name: String,
+    file: String,
     about: String,
 }
 
@@ -58,6 +70,8 @@ struct StudentEntry {
     about: String,
     page: String,
     part: String,
+    /// Why no case was run, if none was.
+    why: String,
     /// A letter for each case, if it was run.
     verdicts: String,
     /// Positions among the phrases.
@@ -91,7 +105,12 @@ fn case_entry(case: &Case) -> CaseEntry {
     if case.weight != 1.0 {
         about += &format!(", weight {}", case.weight);
     }
-    CaseEntry { key: key(&case.name), name: markup::plain(&case.name).to_string(), about }
+    entry(&case.name, &case.file, about)
+}
+
+fn entry(name: &str, file: &str, about: String) -> CaseEntry {
+    let [shown, file] = [name, file].map(|text| markup::plain(text).to_string());
+    CaseEntry { key: key(name), name: shown, file, about }
 }
 
 /// The names, ids and addresses that the LMS gave.
@@ -126,6 +145,7 @@ fn catalogue(results: &Results, paths: &[String]) -> Catalogue {
         let run = submission.cases.iter().filter(|_| submission.status == Status::Graded);
         let run = run.map(|case| case.verdict);
         verdicts.extend(run.clone().dedup().map(|it| (letter(it), pages::verdict(it))));
+        let why = submission.deciding_note().filter(|_| submission.status != Status::Graded);
         let position = |phrase| {
             let next = positions.len();
             *positions.entry(phrase).or_insert(next)
@@ -136,6 +156,7 @@ fn catalogue(results: &Results, paths: &[String]) -> Catalogue {
             about: markup::plain(identity(submission).join(" · ")).to_string(),
             page: key(&page),
             part: key(part),
+            why: markup::prose(why.map_or("", |note| &note.message)).to_string(),
             verdicts: run.map(letter).collect(),
             phrases: phrases(submission).into_iter().map(position).collect(),
         });
@@ -144,7 +165,15 @@ fn catalogue(results: &Results, paths: &[String]) -> Catalogue {
     Catalogue {
         verdicts,
         cases: results.cases.iter().map(case_entry).collect(),
+        disputed: results
+            .disputes
+            .iter()
+            .map(|it| entry(&it.case, "", "disputed".into()))
+            .collect(),
         cases_part: key(&paths[0]),
+        pairs: (results.similar.iter().zip(&paths[1 + results.submissions.len()..]))
+            .map(|(it, part)| (pair::address(it), key(part)))
+            .collect(),
         students,
         phrases: phrases.map(|(phrase, _)| markup::plain(phrase).to_string()).collect(),
     }
@@ -219,6 +248,10 @@ impl<'a> Index<'a> {
 
 fn write_part(results: &Results, number: usize, out: &mut impl Write) -> io::Result<()> {
     Ok(match number.checked_sub(1) {
+        Some(at) if at >= results.submissions.len() => {
+            let pair = Pair::of(results, &results.similar[at - results.submissions.len()]);
+            serde_json::to_writer(out, &pair.to_string())
+        }
         Some(at) => serde_json::to_writer(out, &student_texts(results, &results.submissions[at])),
         None => {
             serde_json::to_writer(out, &BTreeMap::from_iter(results.cases.iter().map(case_texts)))

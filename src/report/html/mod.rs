@@ -5,6 +5,7 @@ mod feedback;
 mod index;
 mod markup;
 mod overview;
+mod pair;
 mod student;
 mod trial;
 

@@ -4,8 +4,8 @@ use askama::Template;
 use itertools::Itertools;
 
 use super::class::{self, Lesson, Scores, Topics};
-use super::markup;
 use super::trial::{EXCERPT_BYTES, Role, Trial};
+use super::{markup, pair};
 use crate::record::{Case, NoteId, Status};
 use crate::report::words::{marks, notes};
 use crate::report::{self, triage};
@@ -17,7 +17,7 @@ const IN_VIEW: usize = 5;
 const NAMES_IN_VIEW: usize = 12;
 const MAX_LESSONS: usize = 25;
 const MAX_WHOLE_DISPUTES: usize = 25;
-const MAX_PAIRS: usize = 300;
+pub const MAX_PAIRS: usize = 300;
 
 /// Hand-ins that wait for the same decision.
 struct Decision<'a> {
@@ -75,7 +75,7 @@ fn decisions(results: &Results) -> Vec<Decision<'_>> {
             Some(0.0) => "scored 0",
             Some(_) => "0 before adjustments",
         };
-        let why = Submission::headline;
+        let why = |student| Submission::headline(student, &results.cases);
         decisions.push(Decision::new(group.reason, standing, students, why, group.cures));
     }
     for id in [NoteId::WouldScore, NoteId::OutOfTime] {
@@ -109,12 +109,16 @@ pub struct Overview<'a> {
 impl<'a> Overview<'a> {
     pub fn of(results: &'a Results) -> Self {
         let is_class = results.submissions.len() > 1;
+        let is_news = |note: &&Note| match note.id {
+            NoteId::BundledDisagrees => results.doubts.is_empty(),
+            id => id != NoteId::ClassLayout,
+        };
         Self {
             results,
             students: class::by_name(&results.submissions),
             decisions: if is_class { decisions(results) } else { Vec::new() },
             late_notices: marks::late_notices(results),
-            run_notes: results.notes.iter().filter(|it| it.id != NoteId::ClassLayout).collect(),
+            run_notes: results.notes.iter().filter(is_news).collect(),
             scores: Scores::of(results),
             lessons: class::lessons(results),
             topics: Topics::of(results),
@@ -128,6 +132,7 @@ impl<'a> Overview<'a> {
             self.late_notices.len(),
             self.run_notes.len(),
             self.results.disputes.len(),
+            self.results.doubts.len(),
         ];
         counts.iter().any(|&count| count > 0)
     }

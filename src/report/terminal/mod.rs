@@ -7,7 +7,7 @@ use std::fmt::Write;
 use anstyle::{AnsiColor, Style};
 
 use super::triage;
-use crate::record::Status;
+use crate::record::{Case, Status};
 use crate::results::{Results, Submission};
 use crate::text::{self, brief};
 use evidence::one_case;
@@ -87,7 +87,7 @@ pub fn summary(results: &Results) -> String {
         [] => {}
         [only] => one_submission(results, only, &mut out),
         class => {
-            table(class, &mut out);
+            table(class, &results.cases, &mut out);
             zeros(results, &mut out);
         }
     }
@@ -116,7 +116,7 @@ fn style_of(submission: &Submission) -> Style {
     }
 }
 
-fn table(class: &[Submission], out: &mut String) {
+fn table(class: &[Submission], cases: &[Case], out: &mut String) {
     let (review, scored): (Vec<_>, Vec<_>) =
         class.iter().partition(|submission| submission.status == Status::NeedsReview);
     let width = class
@@ -136,7 +136,7 @@ fn table(class: &[Submission], out: &mut String) {
     for submission in &scored {
         let (style, totals) = (style_of(submission), submission.totals);
         let tags = super::words::marks::tags(submission);
-        let why = brief(&format!("{tags}{}", submission.headline()), WIDTH - width - 28);
+        let why = brief(&format!("{tags}{}", submission.headline(cases)), WIDTH - width - 28);
         let row = format!(
             "{:width$}  {style}{:>6}{style:#}  {:>7}  {:>7}  {why}",
             brief(&submission.name, width),
@@ -168,7 +168,12 @@ fn zeros(results: &Results, out: &mut String) {
         );
         for &position in &group.members {
             let submission = &results.submissions[position];
-            say!(out, "  {}: {}", brief(&submission.name, 80), brief(submission.headline(), 500));
+            say!(
+                out,
+                "  {}: {}",
+                brief(&submission.name, 80),
+                brief(submission.headline(&results.cases), 500)
+            );
         }
         for line in group.cures.iter().take(MAX_LISTED).flat_map(|cure| cure.lines()) {
             say!(out, "  {DIM}{}{DIM:#}", brief(line, 700));

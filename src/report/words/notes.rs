@@ -5,6 +5,9 @@ use crate::record::{Breach, Need, Note, NoteId, Obstacle, Setback, Unopened};
 use crate::results;
 use crate::text;
 
+const WANTED: &str = "Hand in your source with a compile.sh that builds it, and a run.sh that \
+    starts it as `bash run.sh IN OUT`.";
+
 pub struct Worded {
     /// Fit for the student.
     pub message: String,
@@ -17,7 +20,7 @@ impl From<&Note> for results::Note {
         let Worded { message, cure } = note(fact);
         let fix = match fact {
             Note::WouldScore { repair, .. } => {
-                Some(results::Fix { path: repair.path.clone(), text: repair.script.clone() })
+                Some(results::TextFile { path: repair.path.clone(), text: repair.script.clone() })
             }
             _ => None,
         };
@@ -137,9 +140,14 @@ fn message(note: &Note) -> String {
         }
         Note::BuildOutOfTime => "The build did not end within the time budget.".into(),
         Note::NoMainFile { name } => format!("The hand-in has no {}, in any folder.", code(name)),
-        Note::NoScripts => "There is no run.sh, compile.sh, Makefile or CMakeLists.txt.".into(),
+        Note::NoScripts => {
+            format!("There is no run.sh, compile.sh, Makefile or CMakeLists.txt. {WANTED}")
+        }
         Note::NoExecutable { errors } => {
-            format!("There is no run.sh, and the build made no executable.{}", first_errors(errors))
+            format!(
+                "There is no run.sh, and the build made no executable. {WANTED}{}",
+                first_errors(errors)
+            )
         }
         Note::MissingProgram { name, has_build, errors } => {
             let when = match has_build {

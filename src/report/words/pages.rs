@@ -6,6 +6,9 @@ use crate::record::{Status, Verdict};
 use crate::results::{Results, Submission};
 use crate::text;
 
+pub const DOUBTED: &str = "The expected answer may be wrong here: the grader's own parser gives \
+    another. The instructor's report says so too.";
+
 /// What the student wrote.
 pub fn subject(phase: Phase) -> &'static str {
     match phase {

@@ -92,10 +92,7 @@ fn recodings(site: &Site) -> Vec<String> {
             None if insists && str::from_utf8(&file.bytes).is_err() => "CP1252",
             None => continue,
         };
-        let (path, clean) = (place(&file.path), r"sed '1s/^\xef\xbb\xbf//; s/\r$//'");
-        lines.push(format!(
-            "iconv -c -f {encoding} -t UTF-8 {path} | {clean} > .recoded; cat .recoded > {path}"
-        ));
+        lines.push(shell::recode(&file.path, encoding));
     }
     lines
 }
