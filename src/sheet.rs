@@ -77,6 +77,10 @@ impl Sheet {
         Ok(Self { path: path.to_owned(), bytes, delimiter, encoding, rows })
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// A number with two decimals, and the decimal mark that the sheet has.
     pub fn number_format(&self, columns: &[usize]) -> impl Fn(f64) -> String + use<> {
         let cells = self.rows.iter().flat_map(|row| columns.iter().map(|&column| row.get(column)));
@@ -122,6 +126,11 @@ impl Sheet {
         }
         self.encoding.encode(&text).0.into_owned()
     }
+}
+
+/// A heading without its letter case, and with `_` between its words.
+pub fn plain_title(title: &str) -> String {
+    title.trim().nfc().collect::<String>().to_lowercase().replace([' ', '\u{a0}', '-'], "_")
 }
 
 /// Excel writes a Windows code page, unless it is asked for UTF-8.

@@ -10,7 +10,7 @@
 <property name="answers" value="{{ crate::report::answers_line(results) }}"/>
 <property name="sandbox" value="{{ crate::report::sandbox_line(results) }}"/>
 </properties>
-{%- if submission.score.is_none() %}
+{%- if submission.needs_review() %}
 {%- let why = self::line(submission.headline(results.cases)) %}
 <testcase classname="{{ student }}" name="(submission)"><error type="needs-review" message="{{ why }}">{{ why }}</error></testcase>
 {%- endif %}

@@ -9,6 +9,7 @@ use crate::export::gradebook::{Gradebook, Options};
 use crate::export::{self, ZipEntry, brightspace, bundle, canvas, moodle, pages, similarity};
 use crate::files::{self, Doing};
 use crate::grade::{self, Plan};
+use crate::marks;
 use crate::report::folder::RESULTS;
 use crate::results::Results;
 use crate::sheet::{self, Sheet};
@@ -223,6 +224,10 @@ fn autograder(args: &AutograderArgs) -> Result<Status, Error> {
         let entries = bundle::autograder(&exam.cases, settings, args.points, args.budget)?;
         let (cases, memory) = (crate::report::suite_line(exam), settings.memory_limit);
         let mut what = format!("{cases}, worth {} points, with {memory} MiB a run.", args.points);
+        for part in exam.rubric.by_hand() {
+            let points = marks::scaled(exam.rubric.scale(part.points), args.points);
+            what += &format!(" Of these points, give {points} by hand for `{}`.", part.name);
+        }
         if memory > bundle::GRADESCOPE_MEMORY_MIB {
             what += " Raise the autograder's memory on Gradescope, which is 768 MB in all.";
         }

@@ -6,7 +6,7 @@ use super::{Error, Status, progress};
 use crate::grade::{self, Forgotten, HandInOptions, Plan, Published, Request, Reuse};
 use crate::process::interrupt;
 use crate::record::NoteId;
-use crate::report::{changes, terminal};
+use crate::report::{changes, terminal, words};
 use crate::suite::Overrides;
 use crate::text;
 
@@ -19,9 +19,10 @@ pub struct Args {
     hand_ins: HandInOptions,
     #[command(flatten)]
     overrides: Overrides,
-    /// A CSV file with the columns student, score, add, late_days and comment
-    #[arg(long, value_name = "FILE")]
-    adjust: Option<PathBuf>,
+    /// A CSV file, or a folder of them, with the columns student, score, add, late_days, comment
+    /// and the rubric's hand-graded parts (repeatable)
+    #[arg(long, value_name = "PATH")]
+    adjust: Vec<PathBuf>,
     /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses
     #[arg(long, value_name = "FILE")]
     teams: Option<PathBuf>,
@@ -102,6 +103,9 @@ pub fn announce(published: Published) -> Result<Status, Error> {
                  regrade.\n"
             ),
         };
+    }
+    for line in words::marks::awaited(&results) {
+        end += &format!("No score yet: {line}\n");
     }
     if is_trial {
         end += "This was a trial, so the class's report is as it was. To put one \

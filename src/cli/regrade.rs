@@ -19,9 +19,10 @@ pub struct Args {
     /// The --out folder of a grading run
     #[arg(value_name = "REPORT_DIR", default_value = "reports")]
     reports: PathBuf,
-    /// A CSV file with the columns student, score, add, late_days and comment
-    #[arg(long, value_name = "FILE")]
-    adjust: Option<PathBuf>,
+    /// A CSV file, or a folder of them, with the columns student, score, add, late_days, comment
+    /// and the rubric's hand-graded parts (repeatable)
+    #[arg(long, value_name = "PATH")]
+    adjust: Vec<PathBuf>,
     /// Lay the files in DIR/NAME/ over the copy of NAME's hand-in; NAME may be `ada,ben` or `_all`
     #[arg(long, value_name = "DIR")]
     fixes: Option<PathBuf>,
@@ -51,7 +52,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status, Error> {
     let mut plan =
         Plan::load(&args.reports)?.ok_or_else(|| grade::Error::NoPlan(args.reports.clone()))?;
-    plan.adjust = args.adjust.clone().or(plan.adjust);
+    plan.add_adjustments(&args.adjust);
     plan.teams = args.teams.clone().or(plan.teams);
     plan.starter = args.starter.clone().or(plan.starter);
     plan.hand_ins.fixes = args.fixes.clone().or(plan.hand_ins.fixes);

@@ -1,6 +1,7 @@
 //! Which answer each case has, and which cases are disputed.
 
 mod oracle;
+mod parts;
 mod stock;
 
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use crate::cminus::fault::Fault;
 use crate::cminus::profile::Profile;
 use crate::cminus::{self, Stage};
 use crate::files::FileError;
+use crate::marks::Rubric;
 use crate::phase::{Contract, PastLimit, Phase};
 use crate::process;
 use crate::progress::{Progress, Step};
@@ -38,6 +40,8 @@ pub enum Error {
         .0.display()
     )]
     NoOracle(PathBuf),
+    #[error(transparent)]
+    Rubric(#[from] parts::Misfit),
     #[error(transparent)]
     Suite(#[from] crate::suite::Error),
     #[error(transparent)]
@@ -148,6 +152,8 @@ pub struct Exam {
     pub open: Vec<Arc<str>>,
     /// Cases that nobody can answer, and that are not scored.
     pub unanswered: Vec<Arc<str>>,
+    pub rubric: Rubric,
+    misfit: Option<parts::Misfit>,
     /// Whether the bundled answers are in the course's notation, so that they can fill gaps.
     bundled_serves: bool,
 }
@@ -177,6 +183,8 @@ impl Exam {
             disputes: Vec::new(),
             open: Vec::new(),
             unanswered: Vec::new(),
+            rubric: suite.settings.rubric.rubric(),
+            misfit: None,
             bundled_serves,
         };
         if !replies.iter().flatten().flatten().any(|test| test.valid) {
@@ -188,6 +196,7 @@ impl Exam {
         }
         let contract = &exam.oracle.contract;
         stock::mark(&mut exam.cases, &exam.bundled, contract);
+        exam.misfit = parts::assign(&mut exam.cases, suite);
         let specimens = exam.cases.iter().zip(tests);
         exam.specimens = specimens.map(|(case, test)| Specimen::of(case, test, contract)).collect();
         let disputed = exam.disputes.iter().filter(|dispute| dispute.case.valid).count();
@@ -219,6 +228,7 @@ impl Exam {
             file: input.path.strip_prefix(folder).unwrap_or(&input.path).display().to_string(),
             hidden: input.hidden,
             weight: input.weight,
+            withdrawn: input.withdrawn,
             ..Case::new(&input.name, test)
         };
         let objection = match (&stored, &reply) {
@@ -242,7 +252,8 @@ impl Exam {
             _ => None,
         };
         let theirs = reply.and_then(Result::ok);
-        if let Some(objection) = objection {
+        // Everyone is given a withdrawn case, whatever its answer should be.
+        if let Some(objection) = objection.filter(|_| !input.withdrawn) {
             let test =
                 stored.or(own.clone().ok().filter(|_| serves)).unwrap_or_else(|| with_answer(""));
             let reference = theirs.unwrap_or_default().answer;
@@ -331,8 +342,10 @@ impl Exam {
     }
 
     pub fn require_scorable(&self) -> Result<(), Error> {
-        let has_weight = self.cases.iter().any(|case| case.weight > 0.0);
-        if has_weight { Ok(()) } else { Err(Error::NothingToScore) }
+        if self.cases.iter().all(|case| case.weight == 0.0) {
+            return Err(Error::NothingToScore);
+        }
+        self.misfit.clone().map_or(Ok(()), |misfit| Err(misfit.into()))
     }
 }
 

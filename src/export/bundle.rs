@@ -7,9 +7,11 @@ use itertools::Itertools;
 
 use super::{Error, ZipEntry};
 use crate::files::{self, Doing};
+use crate::marks::Basis;
 use crate::process;
 use crate::record::Case;
 use crate::submission::contents::{Contents, HAND_IN};
+use crate::suite::rubric::Globs;
 use crate::suite::{Settings, settings};
 
 const SETUP: &str = include_str!("../../templates/gradescope/setup.sh");
@@ -67,8 +69,16 @@ fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
     let ending =
         |case: &Case| settings.places(&case.name).source.extension().unwrap_or_default().to_owned();
     let glob = |case: &Case| {
-        globset::escape(&format!("{}.{}", case.name, ending(case).display())).replace('\\', "\\\\")
+        let file = format!("./{}.{}", case.name, ending(case).display());
+        globset::escape(&file).replace('\\', "\\\\")
     };
+    let globs =
+        |is_meant: &dyn Fn(&&Case) -> bool| cases.iter().filter(is_meant).map(glob).collect();
+    let mut rubric = settings.rubric.clone();
+    for (name, rule) in rubric.0.iter_mut().filter(|(_, rule)| rule.basis() == Basis::Cases) {
+        let own = globs(&|case| case.part.as_deref() == Some(name.as_str()));
+        (rule.kind, rule.cases) = (None, Some(Globs::Several(own)));
+    }
     let weighted = cases.iter().filter(|case| case.weight != 1.0);
     let provided = settings.provide.as_deref().map(provided).transpose()?;
     let settings = Settings {
@@ -76,7 +86,9 @@ fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
         reference: None,
         // Only the instructor's run knows when a hand-in came, and who has an extension.
         late: None,
-        hidden: cases.iter().filter(|case| case.hidden).map(glob).collect(),
+        hidden: globs(&|case| case.hidden),
+        withdrawn: globs(&|case| case.withdrawn),
+        rubric,
         weights: weighted.map(|case| (glob(case), case.weight)).collect(),
         ..settings.clone()
     };

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::remark::{Remark, Remarks};
 use super::roster::Placement;
 use super::{Error, teams};
+use crate::marks;
 use crate::record::Lms;
 use crate::results::{Results, Submission};
 use crate::sheet::{self, Sheet};
@@ -73,7 +74,8 @@ pub struct Filled {
 
 /// An empty hand-in's 0 is left to the instructor, unless an adjustment gave the score.
 fn counts(submission: &Submission) -> bool {
-    !submission.is_empty() || submission.steps.overridden.or(submission.steps.added).is_some()
+    let steps = &submission.steps;
+    !submission.is_empty() || steps.overridden.or(steps.added).or(steps.by_hand).is_some()
 }
 
 impl Gradebook {
@@ -183,8 +185,13 @@ impl Pen<'_> {
     /// Whether the student's cell holds the submission's score afterwards.
     fn grade(&mut self, student: &StudentRow, submission: &Submission) -> Result<bool, Error> {
         let Self { book, sheet, options, .. } = *self;
-        let Some(grade) = submission.points(self.points(student)?) else {
-            self.remarks.add(Remark::NeedsReview, student.to_string());
+        let out_of = self.points(student)?;
+        let Some(grade) = submission.score.map(|score| marks::scaled(score, out_of)) else {
+            let lacks = text::list(submission.unknown_parts().map(|part| &part.name), 8);
+            match submission.needs_review() {
+                true => self.remarks.add(Remark::NeedsReview, student.to_string()),
+                false => self.remarks.add(Remark::NeedsPoints, format!("{student}: {lacks}")),
+            }
             return Ok(false);
         };
         let is_late = student.late || submission.student.as_ref().is_some_and(|it| it.late);

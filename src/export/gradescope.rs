@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::marks::Tally;
+use crate::marks::{Tally, scaled};
 use crate::record::Verdict;
 use crate::record::{Case, Status};
+use crate::report::words::marks::{self, PartLine};
 use crate::report::{self, terminal};
 use crate::results::{CaseResult, Results, Submission};
 use crate::text;
@@ -50,8 +51,21 @@ fn failure(case: &Case, result: &CaseResult) -> Value {
     test(&format!("{}: {}", result.name, result.verdict.id()), false, output.trim_end())
 }
 
+/// A part that is graded by hand has no points here: Gradescope adds those of its own questions.
+fn part(PartLine { score, how }: &PartLine, out_of: f64) -> Value {
+    let mut entry = test(&score.name, score.earned == Some(score.points), how);
+    if let Some(earned) = score.earned {
+        entry["score"] = scaled(earned, out_of).into();
+        entry["max_score"] = scaled(score.points, out_of).into();
+    } else if let Some(fields) = entry.as_object_mut() {
+        fields.remove("status");
+    }
+    entry
+}
+
 pub fn render(results: &Results, submission: &Submission, points: f64) -> Value {
-    let mut lines = vec![match submission.score {
+    let mut lines = vec![match submission.measured {
+        Some(_) if submission.score.is_none() => marks::arithmetic(submission).unwrap_or_default(),
         Some(score) => format!("Score: {score:.2} of 100."),
         None => "This hand-in could not be scored automatically. The 0 is not a grade: \
                  please tell your instructor."
@@ -68,11 +82,11 @@ pub fn render(results: &Results, submission: &Submission, points: f64) -> Value 
         ("Invalid programs rejected", submission.totals.invalid),
         ("Hidden cases passed", hidden),
     ];
-    let mut tests: Vec<Value> = tallies
-        .into_iter()
-        .filter(|(_, tally)| tally.total > 0)
-        .map(|(what, tally)| test(&format!("{what}: {tally}"), tally.failed() == 0, ""))
-        .collect();
+    let mut tests: Vec<Value> =
+        marks::parts(results, submission).iter().map(|line| part(line, points)).collect();
+    for (what, tally) in tallies.into_iter().filter(|(_, tally)| tally.total > 0) {
+        tests.push(test(&format!("{what}: {tally}"), tally.failed() == 0, ""));
+    }
     if submission.status != Status::Graded {
         tests.push(test("Build", false, &submission.build_log));
     }
@@ -84,7 +98,7 @@ pub fn render(results: &Results, submission: &Submission, points: f64) -> Value 
     });
     tests.extend(failed.take(MAX_FAILURES).map(|(case, result)| failure(case, result)));
     json!({
-        "score": submission.points(points).unwrap_or(0.0),
+        "score": scaled(submission.measured.unwrap_or(0.0), points),
         "output": lines.join("\n"),
         // The default is a kind of HTML, which would mangle `a < b`.
         "output_format": "text",

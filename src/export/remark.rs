@@ -27,6 +27,10 @@ pub enum Remark {
     SeveralScores,
     #[strum(to_string = "Untouched, needs review")]
     NeedsReview,
+    #[strum(
+        to_string = "Untouched, no points yet for a part (give them with --adjust, and regrade)"
+    )]
+    NeedsPoints,
     #[strum(to_string = "Untouched, late (give its late_days in the --adjust file, and regrade)")]
     NeedsLateDays,
     #[strum(to_string = "Untouched, excused")]

@@ -1,10 +1,11 @@
 //! One hand-in on an exported suite, as Gradescope and the students' kit grade it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Instant;
 
-use super::Error;
 use super::grader::{Grader, GradingState};
+use super::{Error, Plan, marking};
 use crate::exam::{self, Exam};
 use crate::process::{self, Confinement, Policy, interrupt};
 use crate::report;
@@ -49,6 +50,7 @@ pub fn run(
         submissions: vec![entry],
         ..report::run::blank(&suite, &exam)
     };
+    marking::mark(&mut results, &Plan::default(), &BTreeMap::new());
     results.settle();
     Ok(results)
 }

@@ -50,10 +50,9 @@ impl Plan {
             }
     }
 
-    fn decisions(&mut self) -> [(&'static str, &mut Option<PathBuf>); 4] {
+    fn decisions(&mut self) -> [(&'static str, &mut Option<PathBuf>); 3] {
         [
             ("--fixes", &mut self.hand_ins.fixes),
-            ("--adjust", &mut self.adjust),
             ("--teams", &mut self.teams),
             ("--starter", &mut self.starter),
         ]
@@ -67,6 +66,12 @@ impl Plan {
                 *own = Some(path.clone()).filter(|path| path.exists());
                 forgotten.push(Forgotten { flag, path, is_kept: own.is_some() });
             }
+        }
+        // One grader's file adds to the others'.
+        for path in self.lacking_adjustments(&last.adjust) {
+            let is_kept = path.exists();
+            self.adjust.extend(is_kept.then(|| path.clone()));
+            forgotten.push(Forgotten { flag: "--adjust", path, is_kept });
         }
         // Without a class they were hand-ins on trial, and must not displace the real ones.
         if self.hand_ins.class.is_some() && last.hand_ins.class.is_some() {
@@ -123,6 +128,18 @@ impl Plan {
         whole.hand_ins.sandbox = last.hand_ins.sandbox;
         whole.hand_ins.no_sandbox = last.hand_ins.no_sandbox;
         whole
+    }
+
+    /// A file that the new ones replace may be gone, as when it was renamed.
+    pub fn add_adjustments(&mut self, paths: &[PathBuf]) {
+        self.adjust.retain(|old| paths.is_empty() || old.exists());
+        let new = self.lacking_adjustments(paths);
+        self.adjust.extend(new);
+    }
+
+    fn lacking_adjustments(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        let is_known = |path: &PathBuf| self.adjust.iter().any(|own| is_same(own, path));
+        paths.iter().filter(|path| !is_known(path)).cloned().collect()
     }
 
     fn lacking_submissions(&self, last: &Plan) -> Vec<PathBuf> {

@@ -47,11 +47,9 @@ pub fn check_comparable(fresh: &Results, earlier: &Results) -> Result<(), Error>
     let place = |results: &Results| results.shard.as_ref().map(|shard| (shard.index, shard.total));
     let settings =
         |results: &Results| (results.phase, results.scoring, results.limits, place(results));
-    if settings(fresh) == settings(earlier) && fresh.cases == earlier.cases {
-        Ok(())
-    } else {
-        Err(Error::ChangedSince)
-    }
+    let is_same = settings(fresh) == settings(earlier)
+        && (&fresh.rubric, &fresh.cases) == (&earlier.rubric, &earlier.cases);
+    if is_same { Ok(()) } else { Err(Error::ChangedSince) }
 }
 
 /// Adds the earlier result of everyone who was not graded again. `current` are the hand-ins as they

@@ -42,10 +42,13 @@ pub enum Change {
 /// The fingerprint of all that the grades have in common. `exam` is that of `suite`.
 pub fn inputs(plan: &Plan, suite: &Suite, exam: &Exam) -> Result<Inputs, Error> {
     let cases = suite.inputs.iter().map(|input| {
-        (&input.name, &input.source, &input.stdin, &input.stored, input.hidden, input.weight)
+        let policy = (input.hidden, input.weight, input.withdrawn, &input.named_by);
+        (&input.name, &input.source, &input.stdin, &input.stored, policy)
     });
     let (settings, hand_ins, flags) = (&suite.settings, &plan.hand_ins, &plan.overrides);
-    let rules = (settings.contract(), settings.scoring, settings.limits(), &settings.late);
+    let kinds: Vec<_> = settings.rubric.0.iter().map(|(_, rule)| rule.kind).collect();
+    let policy = (settings.scoring, &settings.late, &exam.rubric, kinds);
+    let rules = (settings.contract(), settings.limits(), policy);
     let answers = exam.cases.iter().zip(&exam.specimens).map(|(case, test)| (&case.name, test.key));
     // No path is part of it, so that the reports can be moved with their inputs.
     let tools = hand_ins.toolchain.iter().map(|path| [(path.clone(), usize::MAX)].into_iter());
@@ -118,9 +121,12 @@ fn first_change(
     let mut now = results.clone();
     mark_again(&mut now, plan)?;
     let mut pairs = results.submissions.iter().zip(&now.submissions);
-    let changed = pairs.find(|(old, new)| old.steps != new.steps || old.comment != new.comment);
-    Ok(changed.map(|(old, _)| {
-        plan.adjust.clone().map_or_else(|| Change::Marks(old.name.clone()), Change::File)
+    let changed = pairs.find(|(old, new)| {
+        (&old.steps, &old.parts, &old.comment) != (&new.steps, &new.parts, &new.comment)
+    });
+    Ok(changed.map(|(old, _)| match &plan.adjust[..] {
+        [only] => Change::File(only.clone()),
+        _ => Change::Marks(old.name.clone()),
     }))
 }
 

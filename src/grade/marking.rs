@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Error, Plan};
-use crate::marks::{Adjustment, Steps};
+use crate::marks::{Adjustment, Grade, Policy};
 use crate::process::folders::Scratch;
 use crate::record::Status;
 use crate::report::words;
@@ -25,7 +25,7 @@ pub fn with_student(mut entry: Submission, hand_in: &HandIn) -> Submission {
 
 pub fn mark_again(results: &mut Results, plan: &Plan) -> Result<(), Error> {
     let roster = results.submissions.iter().map(|done| (&*done.name, done.student.as_ref()));
-    let adjustments = plan.adjustments(&roster.collect())?;
+    let adjustments = plan.adjustments(&roster.collect(), &results.rubric)?;
     mark(results, plan, &adjustments);
     Ok(())
 }
@@ -44,15 +44,15 @@ pub fn mark(results: &mut Results, plan: &Plan, adjustments: &BTreeMap<String, A
     };
     let untimed = results.submissions.iter().filter(is_untimed);
     results.untimed = untimed.map(|done| done.name.clone()).collect();
-    for submission in &mut results.submissions {
-        let adjustment = adjustments.get(&submission.name).cloned().unwrap_or_default();
-        submission.steps =
-            Steps::of(submission.student.as_ref(), results.late.as_ref(), &adjustment);
-        submission.score = submission.steps.score(submission.measured);
-        submission.comment = adjustment.comment;
-        if submission.cases.is_empty() {
-            submission.status =
-                if submission.score.is_some() { Status::Graded } else { Status::NeedsReview };
+    let policy = Policy { rubric: &results.rubric, late: results.late.as_ref() };
+    for done in &mut results.submissions {
+        let adjustment = adjustments.get(&done.name).cloned().unwrap_or_default();
+        Grade { score: done.score, steps: done.steps, parts: done.parts } =
+            policy.grade(done.measured, &done.parts, done.student.as_ref(), &adjustment);
+        done.comment = adjustment.comment;
+        // A score of the instructor's settles a review.
+        if done.cases.is_empty() {
+            done.status = if done.score.is_some() { Status::Graded } else { Status::NeedsReview };
         }
     }
 }

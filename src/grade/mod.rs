@@ -16,6 +16,7 @@ mod plan;
 pub mod probe;
 mod queue;
 mod reference;
+mod roster;
 mod run;
 pub mod similar;
 mod succession;
@@ -137,7 +138,7 @@ pub struct Published {
 pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, Error> {
     let Request { plan, only, out, .. } = &request;
     let needs_hand_ins =
-        plan.shard.is_some() || plan.adjust.is_some() || plan.hand_ins.fixes.is_some();
+        plan.shard.is_some() || !plan.adjust.is_empty() || plan.hand_ins.fixes.is_some();
     if plan.hand_ins.is_empty() && (needs_hand_ins || !only.is_empty()) {
         return Err(Error::NoHandIns);
     }

@@ -5,12 +5,12 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::adjustments::{self, Roster};
-use super::{Error, HandInOptions};
+use super::roster::Roster;
+use super::{Error, HandInOptions, adjustments};
 use crate::files::{self, Doing, FileError};
-use crate::marks::Adjustment;
+use crate::marks::{Adjustment, Rubric};
 use crate::report::folder::PLAN;
 use crate::sheet::Sheet;
 use crate::submission::class::name_of;
@@ -24,7 +24,9 @@ const HEADING: &str = "# What `cminus-grade regrade` repeats. You may edit it.\n
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Plan {
     pub suite: PathBuf,
-    pub adjust: Option<PathBuf>,
+    /// Files and folders of adjustments.
+    #[serde(default, deserialize_with = "one_or_more", skip_serializing_if = "Vec::is_empty")]
+    pub adjust: Vec<PathBuf>,
     pub teams: Option<PathBuf>,
     pub starter: Option<PathBuf>,
     pub filter: Option<String>,
@@ -38,12 +40,25 @@ pub struct Plan {
     pub overrides: Overrides,
 }
 
+fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "give a path in quotes, or a list of them")]
+    enum Paths {
+        One(PathBuf),
+        Several(Vec<PathBuf>),
+    }
+    Ok(match Paths::deserialize(from)? {
+        Paths::One(path) => vec![path],
+        Paths::Several(paths) => paths,
+    })
+}
+
 impl Plan {
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let Self { suite, adjust, teams, starter, hand_ins, overrides, .. } = self;
         let HandInOptions { class, submission, fixes, toolchain, .. } = hand_ins;
-        let single = [adjust, teams, starter, class, fixes, &mut overrides.reference];
-        single.into_iter().flatten().chain(submission).chain(toolchain).chain([suite])
+        let single = [teams, starter, class, fixes, &mut overrides.reference];
+        single.into_iter().flatten().chain(adjust).chain(submission).chain(toolchain).chain([suite])
     }
 
     pub(super) fn settings(&self) -> Result<Settings, Error> {
@@ -75,8 +90,8 @@ impl Plan {
     /// The instructor's files, which are no hand-ins wherever they lie.
     pub fn own_files(&self) -> impl Iterator<Item = &Path> {
         let Self { suite, adjust, teams, starter, overrides, .. } = self;
-        let single = [adjust, teams, starter, &overrides.reference];
-        single.into_iter().flatten().chain([suite]).map(PathBuf::as_path)
+        let single = [teams, starter, &overrides.reference];
+        single.into_iter().flatten().chain(adjust).chain([suite]).map(PathBuf::as_path)
     }
 
     /// Refuses a path that it has from `stored`, the plan in `report`, and that leads nowhere.
@@ -92,10 +107,10 @@ impl Plan {
     pub(super) fn adjustments(
         &self,
         roster: &Roster,
+        rubric: &Rubric,
     ) -> Result<BTreeMap<String, Adjustment>, Error> {
         let teams = self.teams.as_deref().map(Sheet::read).transpose()?;
-        let Some(path) = &self.adjust else { return Ok(BTreeMap::new()) };
-        Ok(adjustments::read(path, roster, teams.as_ref())?)
+        Ok(adjustments::read(&self.adjust, roster, teams.as_ref(), rubric)?)
     }
 
     /// `None` if the folder has none.

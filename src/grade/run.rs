@@ -1,5 +1,7 @@
 //! From a suite and a class to their results.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use parking_lot::Mutex;
 
@@ -40,7 +42,9 @@ impl Run<'_> {
             vec![report::entry::submission(BUNDLED, &record, &exam, &self.suite.settings)];
         self.request.plan.save(self.folder.path())?;
         let inputs = Some(current::inputs(&self.request.plan, self.suite, &exam)?);
-        Ok(Results { submissions, inputs, ..report::run::blank(self.suite, &exam) })
+        let mut results = Results { submissions, inputs, ..report::run::blank(self.suite, &exam) };
+        mark(&mut results, &self.request.plan, &BTreeMap::new());
+        Ok(results)
     }
 
     pub fn class(
@@ -76,7 +80,7 @@ impl Run<'_> {
         // Of two with one name the later counts, but a hand-in that came by mail has no student.
         let all = waiting.chain(others).chain(hand_ins);
         let roster = all.sorted_by_key(|(_, student)| student.is_some()).collect();
-        let adjustments = plan.adjustments(&roster)?;
+        let adjustments = plan.adjustments(&roster, &settings.rubric.rubric())?;
 
         let confinement = plan.hand_ins.confine(&opened, &own)?;
         let exam = Exam::set(self.suite, self.progress)?;

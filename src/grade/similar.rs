@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 
-use super::adjustments::{self, Roster};
+use super::roster::{self, Roster};
 use super::{Error, Plan};
 use crate::exam::Exam;
 use crate::files::has_ending;
@@ -96,9 +96,9 @@ fn teams_of(submissions: &[Submission], table: Option<&Sheet>) -> Vec<usize> {
         labels.extend(ids.filter(|id| !id.is_empty()).map(|id| (format!("id {id}"), position)));
     }
     let roster: Roster = submissions.iter().map(|it| (&*it.name, it.student.as_ref())).collect();
-    for (team, members) in table.map(adjustments::teams).unwrap_or_default() {
+    for (team, members) in table.map(roster::teams).unwrap_or_default() {
         for who in members.into_iter().chain([team]) {
-            let name = adjustments::find(who, &roster, &[]).ok();
+            let name = roster::find(who, &roster, &[]).ok();
             let position = submissions.iter().position(|it| Some(&*it.name) == name);
             labels.extend(position.map(|position| (format!("team {team}"), position)));
         }

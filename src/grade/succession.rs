@@ -36,7 +36,7 @@ struct LastRun {
 
 impl LastRun {
     fn of(earlier: Option<&Results>, plan: Option<&Plan>) -> Option<Self> {
-        let is_adjusted = plan.is_some_and(|plan| plan.adjust.is_some());
+        let is_adjusted = plan.is_some_and(|plan| !plan.adjust.is_empty());
         let Some(earlier) = earlier else {
             // A first run that was killed has left only its plan.
             return plan.map(|plan| Self {

@@ -1,9 +1,12 @@
-//! The score that the cases alone give.
+//! The score that the cases and the build give.
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::record::{Attempt, Case, Outcome, Verdict};
+use super::{Basis, PartScore, Rubric, Trust, hundredths};
+use crate::record::{Case, Outcome, Verdict};
+
+pub type Run<'a> = (&'a Case, &'a Outcome);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -67,92 +70,111 @@ impl Weights {
 pub struct Measure {
     /// Out of 100, to two decimals. `None` if no case has any weight.
     pub score: Option<f64>,
+    /// Those that are graded by hand, or have no case, are not known.
+    pub parts: Vec<PartScore>,
     pub totals: Totals,
     pub weights: Weights,
+    pub trust: Trust,
+    /// What the stock answers that passed would earn under full trust.
+    pub points_on_trust: f64,
 }
 
-impl Scoring {
-    pub fn measure<'a>(
-        self,
-        outcomes: impl IntoIterator<Item = (&'a Case, &'a Outcome)>,
-    ) -> Measure {
-        let (mut totals, mut weights) =
-            (Totals { trust: 1.0, ..Totals::default() }, Weights::default());
-        let runs = outcomes.into_iter().collect_vec();
-        let ignores_input = self == Self::Trust && ignores_input(&runs);
-        let (mut stock, mut lost_weight) = (0.0, false);
-        for &(case, outcome) in &runs {
+/// What the cases of one part, or all of them, add up to.
+#[derive(Default)]
+struct Sum {
+    totals: Totals,
+    weights: Weights,
+    has_lost_weight: bool,
+}
+
+impl Sum {
+    fn of<'a>(runs: impl Iterator<Item = &'a Run<'a>>, trust: Trust) -> Self {
+        let (mut sum, mut stock) = (Self::default(), 0.0);
+        for (case, outcome) in runs {
             let (tally, weight) = match case.valid {
-                true => (&mut totals.valid, &mut weights.valid),
-                false => (&mut totals.invalid, &mut weights.invalid),
+                true => (&mut sum.totals.valid, &mut sum.weights.valid),
+                false => (&mut sum.totals.invalid, &mut sum.weights.invalid),
             };
-            tally.add(outcome.verdict);
-            match outcome.verdict {
+            let verdict = if case.withdrawn { Verdict::Pass } else { outcome.verdict };
+            tally.add(verdict);
+            match verdict {
                 Verdict::Pass => *weight += case.weight,
-                _ => lost_weight |= case.weight > 0.0,
+                _ => sum.has_lost_weight |= case.weight > 0.0,
             }
-            weights.all += case.weight;
-            if outcome.passed() && (case.stock.is_some() || ignores_input) {
+            sum.weights.all += case.weight;
+            let is_on_trust = !case.withdrawn && (case.stock.is_some() || trust.ignores_input);
+            if is_on_trust && outcome.passed() {
                 stock += case.weight;
             }
         }
-        weights.stock = Some(stock);
-        if self == Self::Trust {
-            let answers = runs.iter().filter_map(|(case, _)| case.stock).unique();
-            let least = answers.map(|answer| trust(&runs, answer)).fold(1.0, f64::min);
-            totals.trust = if ignores_input { 0.0 } else { least };
+        (sum.weights.stock, sum.totals.trust) = (Some(stock), trust.share);
+        sum
+    }
+
+    /// How much of its points it earns, from 0 to 1. `None` if no case has any weight.
+    fn share(&self) -> Option<f64> {
+        let (in_full, on_trust) = self.weights.split();
+        Some((in_full + self.totals.trust * on_trust) / self.weights.all)
+            .filter(|it| it.is_finite())
+    }
+
+    /// To two decimals. Rounding never turns a failure into full marks.
+    fn round(&self, share: f64, points: f64) -> f64 {
+        let most = hundredths(points) - if self.has_lost_weight { 0.01 } else { 0.0 };
+        hundredths(((100.0 * points * share).round() / 100.0).min(most).max(0.0))
+    }
+
+    fn on_trust(&self, points: f64) -> f64 {
+        points * self.weights.split().1 / self.weights.all
+    }
+}
+
+impl Scoring {
+    /// With no rubric.
+    pub fn measure<'a>(self, runs: impl IntoIterator<Item = Run<'a>>) -> Measure {
+        self.measure_by(&Rubric::default(), &runs.into_iter().collect_vec(), true)
+    }
+
+    /// Trust is earned on the whole suite. Otherwise a part that has only invalid cases would go
+    /// to a program that does nothing.
+    pub fn measure_by(self, rubric: &Rubric, runs: &[Run], is_built: bool) -> Measure {
+        let trust = if self == Self::Trust { Trust::of(runs) } else { Trust::FULL };
+        let whole = Sum::of(runs.iter(), trust);
+        let (mut parts, mut earned, mut known, mut points_on_trust) = (Vec::new(), 0.0, 0.0, 0.0);
+        for part in &rubric.parts {
+            let is_own = |(case, _): &&Run| case.part.as_ref() == Some(&part.name);
+            let (sum, points) =
+                (Sum::of(runs.iter().filter(is_own), trust), rubric.scale(part.points));
+            let share = match part.from {
+                Basis::Cases => sum.share().inspect(|_| points_on_trust += sum.on_trust(points)),
+                Basis::Build => Some(f64::from(is_built)),
+                Basis::Hand => None,
+            };
+            if let Some(share) = share {
+                (earned, known) = (earned + points * share, known + points);
+            }
+            parts.push(PartScore {
+                name: part.name.clone(),
+                points: hundredths(points),
+                earned: share.map(|share| sum.round(share, points)),
+            });
         }
-        let (in_full, on_trust) = weights.split();
-        let share = (in_full + totals.trust * on_trust) / weights.all;
-        // Rounding never turns a failure into full marks.
-        let most = if lost_weight { 99.99 } else { 100.0 };
-        let score = share.is_finite().then(|| ((10_000.0 * share).round() / 100.0).min(most));
-        Measure { score, totals, weights }
+        let score = whole.share().map(|share| match rubric.is_empty() {
+            true => {
+                points_on_trust = whole.on_trust(100.0);
+                whole.round(share, 100.0)
+            }
+            false => whole.round(earned / known, known),
+        });
+        let Sum { totals, weights, .. } = whole;
+        Measure { score, parts, totals, weights, trust, points_on_trust }
     }
-}
-
-/// Whether it wrote one and the same text for every case, although the cases ask for different ones.
-fn ignores_input(runs: &[(&Case, &Outcome)]) -> bool {
-    let attempts: Option<Vec<Attempt>> = runs.iter().map(|(_, outcome)| outcome.attempt).collect();
-    let written = runs.iter().filter(|(case, _)| case.stock != Some(Case::SILENCE));
-    let mut answers = written.filter_map(|(_, outcome)| Some(outcome.attempt?.answer));
-    attempts.is_some_and(|all| all.iter().map(|it| it.output).all_equal()) && !answers.all_equal()
-}
-
-/// How far one stock answer counts: in full once half of the other cases are answered.
-fn trust(runs: &[(&Case, &Outcome)], stock: usize) -> f64 {
-    let others = runs.iter().filter(|(case, _)| case.stock != Some(stock));
-    let (also_stock, telling): (Vec<_>, Vec<_>) =
-        others.partition(|(case, _)| case.stock.is_some());
-    let attempts =
-        telling.iter().filter_map(|(_, it): &&(_, &Outcome)| Some((it.attempt?, it.passed())));
-    let passes = also_stock.iter().filter(|(_, outcome)| outcome.passed()).count();
-    match also_stock.len() + telling.len() {
-        0 => 1.0,
-        others => (2.0 * (answered(attempts.collect()) + passes) as f64 / others as f64).min(1.0),
-    }
-}
-
-/// How many outputs are recognisably the answer for their program. `true` marks a pass.
-fn answered(mut attempts: Vec<(Attempt, bool)>) -> usize {
-    let given = attempts.len();
-    // One text for most programs answers none of them, even if it happens to fit one.
-    let by_output =
-        attempts.iter().map(|(attempt, _)| (attempt.output, attempt.answer)).into_group_map();
-    let fixed = by_output
-        .iter()
-        .find(|(_, answers)| 2 * answers.len() > given && !answers.iter().all_equal());
-    attempts.retain(|(attempt, _)| {
-        attempt.is_recognisable && fixed.is_none_or(|(text, _)| *text != attempt.output)
-    });
-    // If most of what it writes is no answer, a likeness here and there is chance.
-    attempts.iter().filter(|(_, passed)| *passed || 2 * attempts.len() >= given).count()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::record::{Key, Test};
+    use crate::record::{Attempt, Key, Test};
     use Verdict::*;
 
     /// Each group is: valid?, weight, verdict, how many.

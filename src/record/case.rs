@@ -57,6 +57,12 @@ pub struct Case {
     /// Given if a script could give its answer without reading the program. Equal for equal answers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stock: Option<usize>,
+    /// Its part of the rubric.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<Arc<str>>,
+    /// Whether it counts as passed for everyone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withdrawn: bool,
     pub source: Arc<str>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub stdin: Arc<str>,
@@ -76,6 +82,8 @@ impl Case {
             hidden: false,
             weight: 1.0,
             stock: None,
+            part: None,
+            withdrawn: false,
             source,
             stdin,
             answer,

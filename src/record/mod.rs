@@ -24,7 +24,7 @@ pub use case::{Case, Demand, Key, Test};
 pub use death::Death;
 pub use flaw::{Detail, Finding, Flaw, Item, Lax, Leaf, Place, Role, TokenFlaw, Value};
 pub use harness::{Harness, Provided};
-pub use note::{Need, Note, NoteId, Obstacle, Percent, Status, Stop, Unopened};
+pub use note::{Doubt, Need, Note, NoteId, Obstacle, Percent, Status, Stop, Unopened};
 pub use outcome::{Attempt, Failure, Outcome, Reply, Start, Symptom, Trial};
 pub use proof::{Diagnosis, Errors, Family, Gap, Proof, Trigger};
 pub use simulation::{Complaint, Listing, Simulation, Trap};
@@ -65,6 +65,13 @@ impl Record {
 
     pub fn status(&self) -> Status {
         self.stop().map_or(Status::Graded, |stop| stop.status)
+    }
+
+    /// A build that ended with an error counts only if its program answers something.
+    pub fn is_built(&self, outcomes: &Outcomes) -> bool {
+        let mut attempts = outcomes.values().filter_map(|outcome| outcome.attempt);
+        self.status() != Status::NotBuilt
+            && (self.build.failure.is_none() || attempts.any(|it| it.is_recognisable))
     }
 }
 

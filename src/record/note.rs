@@ -111,9 +111,10 @@ pub enum Note {
         repair: Repair,
     },
     Trust {
-        share: Percent,
-        /// Whether it passed a valid program that prints nothing.
-        has_valid: bool,
+        doubt: Doubt,
+        earned: Percent,
+        /// What full trust would have given.
+        at_stake: Percent,
     },
     OutOfTime {
         cases: usize,
@@ -169,6 +170,18 @@ pub enum Note {
     GraderFault {
         error: String,
     },
+}
+
+/// Why stock answers do not count in full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Doubt {
+    /// With `only_rejections`, the invalid programs alone have a stock answer.
+    FewAnswers {
+        answered: usize,
+        of: usize,
+        only_rejections: bool,
+    },
+    OneText,
 }
 
 /// From 0 to 100, to two decimals.

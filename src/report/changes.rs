@@ -9,14 +9,22 @@ use crate::results::{BUNDLED, Results, Submission};
 use crate::text::{self, brief};
 
 pub fn since(earlier: &Results, results: &Results, is_trial: bool) -> String {
-    let mut out = String::new();
+    let (mut out, mut dropped) = (String::new(), String::new());
     let in_suite = suite_changes(earlier, results);
     let mut before: HashMap<&str, &Submission> =
         earlier.submissions.iter().map(|old| (&*old.name, old)).collect();
     let is_class = before.remove(BUNDLED).is_none() && !is_trial;
     for new in &results.submissions {
         let (name, now) = (brief(&new.name, 80), super::score_text(new));
-        match before.remove(&*new.name) {
+        let old = before.remove(&*new.name);
+        let kept = adjusted_columns(new, results);
+        let had = old.map(|old| adjusted_columns(old, earlier)).unwrap_or_default();
+        let lost: Vec<_> = had.into_iter().filter(|column| !kept.contains(column)).collect();
+        if !lost.is_empty() && !is_trial {
+            let lost = brief(&text::list(lost, 8), 200);
+            say!(dropped, "{WARN}Dropped{WARN:#} from the adjustments of {name}: {lost}");
+        }
+        match old {
             Some(old) if old.score != new.score => {
                 let why = brief(&reasons(old, new, &in_suite, earlier, results).join("; "), 400);
                 say!(
@@ -40,7 +48,20 @@ pub fn since(earlier: &Results, results: &Results, is_trial: bool) -> String {
     if is_class && out.is_empty() {
         say!(out, "No score changed.");
     }
-    out
+    out + &dropped
+}
+
+/// The columns of the adjustments that have had a say in its result.
+fn adjusted_columns<'a>(done: &'a Submission, results: &'a Results) -> Vec<&'a str> {
+    let is_given = |name: &&str| done.unknown_parts().all(|part| *part.name != **name);
+    let parts = results.rubric.by_hand().map(|part| &*part.name).filter(is_given);
+    let others = [
+        done.steps.overridden.map(|_| "score"),
+        done.steps.added.map(|_| "add"),
+        done.steps.late_days_given.then_some("late_days"),
+        done.comment.as_ref().map(|_| "comment"),
+    ];
+    parts.chain(others.into_iter().flatten()).collect()
 }
 
 fn suite_changes(earlier: &Results, results: &Results) -> Vec<String> {
@@ -57,12 +78,17 @@ fn suite_changes(earlier: &Results, results: &Results) -> Vec<String> {
         (results.cases.iter().filter(|case| old(case).is_none()).count(), "added"),
         (count(|old, new| old.test() != new.test()), "edited"),
         (count(|old, new| old.weight != new.weight), "with a new weight"),
+        (count(|old, new| !old.withdrawn && new.withdrawn), "withdrawn"),
+        (count(|old, new| old.withdrawn && !new.withdrawn), "no longer withdrawn"),
     ];
+    let has_new_rubric =
+        earlier.rubric != results.rubric || count(|old, new| old.part != new.part) > 0;
     let counts = counts.into_iter().filter(|(count, _)| *count > 0);
     let mut changes: Vec<_> =
         counts.map(|(count, what)| format!("{} {what}", text::count(count, "case"))).collect();
     for (differs, what) in [
         (earlier.scoring != results.scoring, "the scoring changed"),
+        (has_new_rubric, "the rubric changed"),
         (earlier.limits != results.limits, "the limits changed"),
         (earlier.phase != results.phase, "the phase changed"),
     ] {
@@ -87,8 +113,11 @@ fn reasons(
         }
         reasons.extend_from_slice(in_suite);
         let places = earlier.case_positions();
-        let had_passed =
-            |case: &Case| Some(old.cases.get(*places.get(&*case.name)?)?.verdict == Verdict::Pass);
+        let had_passed = |case: &Case| {
+            let place = *places.get(&*case.name).filter(|_| !case.withdrawn)?;
+            let result = old.cases.get(place).filter(|_| !earlier.cases[place].withdrawn)?;
+            Some(result.verdict == Verdict::Pass)
+        };
         for (passes, what) in [(true, "now passed"), (false, "now failed")] {
             let cases = results.cases.iter().zip(&new.cases);
             let count = cases
@@ -101,6 +130,11 @@ fn reasons(
         if reasons.is_empty() {
             reasons.push("it was graded again".into());
         }
+    }
+    if old.steps.by_hand != new.steps.by_hand && earlier.rubric == results.rubric {
+        reasons.push("its points by hand changed".into());
+    } else if earlier.rubric != results.rubric && old.measured == new.measured {
+        reasons.push("the rubric changed".into());
     }
     if old.steps.late_penalty != new.steps.late_penalty {
         reasons.push(match new.steps.late_days.filter(|_| new.steps.late_penalty.is_some()) {

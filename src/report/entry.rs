@@ -10,8 +10,9 @@ use super::words::{self, flaws, triggers};
 use crate::diagnose::Tried;
 use crate::diagnose::causes::{self, Cause as Fact};
 use crate::exam::{Exam, Oracle, Specimen};
+use crate::marks::{Measure, Tally};
+use crate::record::{Doubt, Located, Symptom, Test, Trial, Trigger, Verdict};
 use crate::record::{Finding, Key, Note, Outcome, Outcomes, Percent, Record, Start, Status};
-use crate::record::{Located, Symptom, Test, Trial, Trigger, Verdict};
 use crate::results::{
     Assembly, CaseResult, Cause, CauseId, Commands, Evidence, Example, Submission, Suspect, Twin,
     Witness,
@@ -24,17 +25,23 @@ use crate::text;
 pub const EVIDENCE_BYTES: usize = 1 << 20;
 pub const BRIEF_EVIDENCE_BYTES: usize = 300;
 
-/// Each case with its outcome. One that has none was not run, or not to its end.
-fn tried(exam: &Exam, outcomes: &Outcomes) -> Vec<Tried> {
+/// One for each case. A case that was not run, or not to its end, has none on record.
+fn outcomes_of(exam: &Exam, outcomes: &Outcomes) -> Vec<Arc<Outcome>> {
     let missing = Arc::new(Outcome::bare(Verdict::NotRun));
-    let outcome = |key| outcomes.get(key).unwrap_or(&missing).clone();
-    let specimens = exam.specimens.iter();
-    specimens
-        .map(|specimen| Tried { specimen: specimen.clone(), outcome: outcome(&specimen.key) })
-        .collect()
+    exam.specimens.iter().map(|case| outcomes.get(&case.key).unwrap_or(&missing).clone()).collect()
 }
 
-/// With the measured score, before lateness and adjustments.
+/// The cases as the reports show them, where nobody fails one that is withdrawn.
+fn shown(exam: &Exam, outcomes: &Outcomes) -> Vec<Tried> {
+    let cases = itertools::izip!(&exam.cases, &exam.specimens, outcomes_of(exam, outcomes));
+    let tried = cases.map(|(case, specimen, outcome)| Tried {
+        specimen: specimen.clone(),
+        outcome: if case.withdrawn { Outcome::bare(Verdict::Pass).into() } else { outcome },
+    });
+    tried.collect()
+}
+
+/// It has its measured score. The final one comes with lateness and adjustments.
 pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings) -> Submission {
     let (build, status) = (&record.build, record.status());
     let mut notes: Vec<Note> = record.stop().map(|stop| stop.note.clone()).into_iter().collect();
@@ -46,22 +53,21 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
     });
     let mut entry =
         Submission { build_log: build.log.clone(), commands, ..Submission::unscored(name, status) };
-    let measure = |cases: &[Tried]| {
-        settings.scoring.measure(exam.cases.iter().zip(cases.iter().map(|case| &*case.outcome)))
+    let measure = |outcomes: &Outcomes| {
+        let each = outcomes_of(exam, outcomes);
+        let runs = exam.cases.iter().zip(each.iter().map(Arc::as_ref)).collect_vec();
+        settings.scoring.measure_by(&exam.rubric, &runs, record.is_built(outcomes))
     };
     if let Some(Note::Unsteady { score }) = notes.first_mut() {
-        *score = measure(&tried(exam, &record.outcomes)).score.map(Percent::new);
+        *score = measure(&record.outcomes).score.map(Percent::new);
     }
     if status != Status::NeedsReview {
-        let cases = match status {
-            Status::Graded => tried(exam, &record.outcomes),
-            _ => tried(exam, &Outcomes::new()),
-        };
-        let measured = measure(&cases);
+        let outcomes = if status == Status::Graded { &record.outcomes } else { &Outcomes::new() };
+        let (cases, measured) = (shown(exam, outcomes), measure(outcomes));
         if status == Status::Graded {
             notes.extend(build.failure.map(|ending| Note::BuildErrors { ending }));
-            let unreached =
-                exam.specimens.iter().filter(|case| !record.outcomes.contains_key(&case.key));
+            let unreached = cases.iter().filter(|case| case.outcome.verdict == Verdict::NotRun);
+            let unreached = unreached.filter(|case| !outcomes.contains_key(&case.specimen.key));
             notes.extend(
                 Some(unreached.count())
                     .filter(|&cases| cases > 0)
@@ -93,18 +99,13 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
             notes.extend(unexplained.map(|error| Note::Unexplained { error }));
         }
         if let Some((repair, outcomes)) = &record.what_if {
-            let score =
-                measure(&tried(exam, outcomes)).score.filter(|&score| Some(score) > measured.score);
+            let score = measure(outcomes).score.filter(|&score| Some(score) > measured.score);
             notes.extend(score.map(|score| Note::WouldScore {
                 score: Percent::new(score),
                 repair: repair.clone(),
             }));
         }
-        let on_trust = measured.weights.split().1;
-        if measured.totals.trust < 1.0 && on_trust > 0.0 {
-            let share = Percent::new(100.0 * measured.totals.trust);
-            notes.push(Note::Trust { share, has_valid: on_trust != measured.weights.invalid });
-        }
+        notes.extend(trust_note(&measured, exam));
         let mut room = EVIDENCE_BYTES;
         for (case, Tried { outcome, .. }) in exam.cases.iter().zip(&cases) {
             let limit = if room > 0 { Start::KEPT_BYTES } else { BRIEF_EVIDENCE_BYTES };
@@ -118,7 +119,7 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
                 evidence,
             });
         }
-        (entry.score, entry.measured) = (measured.score, measured.score);
+        (entry.measured, entry.parts) = (measured.score, measured.parts);
         (entry.totals, entry.weights) = (measured.totals, Some(measured.weights));
     }
     if entry.causes_for_student().iter().all(|it| it.reproduce.is_none()) && !entry.passed_all() {
@@ -129,6 +130,20 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
         entry.reproduce = reproduce::block(build, case.map(|it| &it.test), &exam.oracle);
     }
     Submission { notes: notes.iter().map(Into::into).collect(), ..entry }
+}
+
+/// `None` if trust has cost nothing.
+fn trust_note(&Measure { trust, points_on_trust, .. }: &Measure, exam: &Exam) -> Option<Note> {
+    let Tally { passed: answered, total: of } = trust.answered;
+    let stock = || exam.cases.iter().filter_map(|case| case.stock);
+    let only_rejections =
+        stock().all_equal() && exam.cases.iter().all(|case| case.valid == case.stock.is_none());
+    let doubt = match trust.ignores_input {
+        true => Doubt::OneText,
+        false => Doubt::FewAnswers { answered, of, only_rejections },
+    };
+    let [earned, at_stake] = [trust.share * points_on_trust, points_on_trust].map(Percent::new);
+    (earned < at_stake).then_some(Note::Trust { doubt, earned, at_stake })
 }
 
 fn evidence(

@@ -10,10 +10,12 @@ use rayon::prelude::*;
 use super::{csv, html, junit, page_paths};
 use crate::files::{self, Doing, FileError};
 use crate::results::{ReadError, Results};
+use crate::sheet::Sheet;
 use crate::submission::layout;
 
 pub const RESULTS: &str = "results.json";
 pub const PLAN: &str = "regrade.toml";
+pub const BLANK_SHEET: &str = "blank-adjustments.csv";
 const REPORTS: [&str; 4] = [RESULTS, "index.html", "grades.csv", "junit.xml"];
 pub const CURES: &str = "cures/";
 const LOCK: &str = ".cminus-grade/lock";
@@ -124,6 +126,7 @@ impl Folder {
         let pages = page_paths(results);
         let overview = html::Index::of(results).doing("write", &self.path)?;
         self.offer_cures(results)?;
+        self.offer_blank_sheet(results)?;
         let names = [&REPORTS.map(String::from)[..], &pages, &overview.details].concat();
         self.claim(&names, |name| name.starts_with("students/") || name.starts_with("details/"))?;
         let [json, index, grades, xml] = REPORTS.map(|name| self.path.join(name));
@@ -153,6 +156,21 @@ impl Folder {
             || results.submissions.par_iter().zip(&pages).try_for_each(write_page),
         );
         Ok(for_instructor.and(for_students).and(Ok(backup))?)
+    }
+
+    /// Somebody may have filled in the last one where it lies, and then it stays.
+    fn offer_blank_sheet(&mut self, results: &Results) -> Result<(), Error> {
+        let path = self.path.join(BLANK_SHEET);
+        let is_blank = |sheet: Sheet| {
+            sheet.rows.iter().skip(1).all(|row| row.texts().skip(1).all(str::is_empty))
+        };
+        let is_free = path.symlink_metadata().is_err()
+            || (self.ours.contains(BLANK_SHEET) && Sheet::read(&path).is_ok_and(is_blank));
+        if is_free && results.sandbox.is_some() {
+            self.claim(&[BLANK_SHEET.into()], |_| false)?;
+            files::replace(&path, |out| csv::write_blank(results, out))?;
+        }
+        Ok(())
     }
 
     /// Writes the files that would cure hand-ins, laid out for `--fixes`.

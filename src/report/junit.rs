@@ -50,7 +50,7 @@ impl Junit<'_> {
         let sum = |count: &dyn Fn(&Submission) -> usize| -> usize {
             submissions.iter().map(|submission| count(submission).min(most)).sum()
         };
-        let errors = sum(&|submission| submission.score.is_none().into());
+        let errors = sum(&|submission| submission.needs_review().into());
         let skipped = if most == 1 { 0 } else { sum(&|_| self.results.disputes.len()) };
         let tests = sum(&|submission| submission.cases.len()) + errors + skipped;
         let failures = sum(&failures);

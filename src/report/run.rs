@@ -55,14 +55,15 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         notes.push(Note::new(NoteId::Unspecified, message));
     }
     let cases = exam.cases.iter().zip(&exam.specimens);
-    let cases: Vec<_> =
-        cases.map(|(case, test)| (&case.name, case.hidden, case.weight, test.key)).collect();
+    let cases: Vec<_> = cases
+        .map(|(it, test)| (&it.name, it.hidden, it.weight, &it.part, it.withdrawn, test.key))
+        .collect();
+    let rules = (settings.contract(), settings.scoring, &exam.rubric, settings.limits());
     Results {
         format: FORMAT,
         phase: settings.phase,
         suite: suite.name.clone(),
-        fingerprint: Key::of(&(settings.contract(), settings.scoring, settings.limits(), cases))
-            .to_string(),
+        fingerprint: Key::of(&(rules, cases)).to_string(),
         inputs: None,
         fixes: Default::default(),
         complete: false,
@@ -72,6 +73,7 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         untimed: Vec::new(),
         shard: None,
         scoring: settings.scoring,
+        rubric: exam.rubric.clone(),
         late: settings.late.clone(),
         limits: settings.limits(),
         provides: settings.provide.is_some(),

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::words::notes;
-use crate::record::Status;
-use crate::results::{Results, Submission};
+use crate::record::{Case, Status, Verdict};
+use crate::results::{CaseResult, Results, Submission};
 
 const FOR_ANY_ZERO: &str = "If a small change would let it run, put the changed files in \
                             fixes/NAME/ and run `regrade --fixes fixes`.";
@@ -17,10 +17,20 @@ pub struct Group<'a> {
     pub cures: Vec<&'a str>,
 }
 
-fn reason(submission: &Submission) -> Option<(bool, &'static str)> {
+/// A build or a withdrawn case may still have given it points.
+fn earns_no_case(submission: &Submission, cases: &[Case]) -> bool {
+    let is_trusted = |case: &Case| submission.totals.trust > 0.0 || case.stock.is_none();
+    let earns = |(case, result): (&Case, &CaseResult)| {
+        result.verdict == Verdict::Pass && case.weight > 0.0 && !case.withdrawn && is_trusted(case)
+    };
+    let has_open_case = cases.iter().any(|case| !case.withdrawn);
+    submission.measured.unwrap_or(0.0) == 0.0
+        || (has_open_case && !cases.iter().zip(&submission.cases).any(earns))
+}
+
+fn reason(submission: &Submission, cases: &[Case]) -> Option<(bool, &'static str)> {
     let needs_review = submission.status == Status::NeedsReview;
-    let is_open =
-        submission.steps.overridden.is_none() && submission.measured.unwrap_or(0.0) == 0.0;
+    let is_open = submission.steps.overridden.is_none() && earns_no_case(submission, cases);
     let reason = match submission.deciding_note() {
         Some(note) => notes::title(note.id),
         None if submission.totals.valid.passed == 0 => "passes no valid case",
@@ -33,7 +43,7 @@ fn reason(submission: &Submission) -> Option<(bool, &'static str)> {
 pub fn groups(results: &Results) -> Vec<Group<'_>> {
     let reasons = results.submissions.iter().enumerate();
     let by_reason = reasons
-        .filter_map(|(position, submission)| Some((reason(submission)?, position)))
+        .filter_map(|(position, submission)| Some((reason(submission, &results.cases)?, position)))
         .into_group_map();
     let group = |((needs_review, reason), members): (_, Vec<usize>)| {
         let notes = members.iter().flat_map(|&position| &results.submissions[position].notes);

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::exam::AnswerCounts;
-use crate::marks::{Late, Scoring, Steps, Totals, Weights};
+use crate::marks::{Late, PartScore, Rubric, Scoring, Steps, Totals, Weights};
 use crate::record::{Case, Command, NoteId, StatedLimits, Status, Student, Traces, Verdict};
 pub use cause::{Assembly, Cause, CauseId, Evidence, Example, Suspect, Twin, Witness};
 
@@ -49,6 +49,8 @@ pub struct Results {
     pub untimed: Vec<String>,
     pub shard: Option<Shard>,
     pub scoring: Scoring,
+    #[serde(default, skip_serializing_if = "Rubric::is_empty")]
+    pub rubric: Rubric,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub late: Option<Late>,
     pub limits: StatedLimits,
@@ -176,9 +178,12 @@ pub struct Submission {
     pub status: Status,
     /// After lateness and adjustments.
     pub score: Option<f64>,
-    /// What the cases alone give.
+    /// What the cases and the build give.
     #[serde(default)]
     pub measured: Option<f64>,
+    /// One for each part of the rubric.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<PartScore>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub weights: Option<Weights>,
     #[serde(flatten)]
@@ -222,6 +227,7 @@ impl Submission {
             status,
             score: None,
             measured: None,
+            parts: Vec::new(),
             weights: None,
             steps: Steps::default(),
             totals: Totals::default(),
@@ -249,15 +255,17 @@ impl Submission {
             && self.cases.iter().all(|case| case.verdict == Verdict::Pass)
     }
 
+    pub fn needs_review(&self) -> bool {
+        self.status == Status::NeedsReview
+    }
+
+    pub fn unknown_parts(&self) -> impl Iterator<Item = &PartScore> {
+        self.parts.iter().filter(|part| part.earned.is_none())
+    }
+
     /// Whether the student handed in no file at all.
     pub fn is_empty(&self) -> bool {
         self.has_note(NoteId::Empty)
-    }
-
-    /// The score scaled to an assignment, to two decimals.
-    pub fn points(&self, out_of: f64) -> Option<f64> {
-        // The tiny excess keeps 48.645, which is a little less in binary, from being rounded down.
-        self.score.map(|score| (score * out_of + 1e-7).round() / 100.0)
     }
 
     /// The causes that the student may see.
@@ -340,7 +348,7 @@ impl Results {
         }
         for submission in &mut results.submissions {
             // Results from before there were adjustments have only the one score.
-            if submission.steps == Steps::default() {
+            if submission.measured.is_none() && submission.steps == Steps::default() {
                 submission.measured = submission.score;
             }
             let names = results.cases.iter().map(|case| &case.name);
@@ -396,6 +404,19 @@ impl Results {
 
     pub fn all_passed(&self) -> bool {
         self.disputed.is_empty() && self.submissions.iter().all(Submission::passed_all)
+    }
+
+    /// Each part that is graded by hand, with those who have no score for lack of it.
+    pub fn awaited_parts(&self) -> Vec<(&str, Vec<&Submission>)> {
+        let lacking = |name: &str| {
+            let lacks = |done: &&Submission| {
+                done.score.is_none() && done.unknown_parts().any(|part| *part.name == *name)
+            };
+            self.submissions.iter().filter(lacks).collect::<Vec<_>>()
+        };
+        let parts = self.rubric.by_hand().map(|part| (&*part.name, lacking(&part.name)));
+        // Without a sandbox, only the suite was checked.
+        parts.filter(|(_, lacking)| !lacking.is_empty() && self.sandbox.is_some()).collect()
     }
 
     /// Each case's position by its name.

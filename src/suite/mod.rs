@@ -2,6 +2,7 @@
 
 mod misnamed;
 mod patterns;
+pub mod rubric;
 pub mod settings;
 pub mod template;
 
@@ -17,6 +18,7 @@ pub use settings::{Overrides, Settings};
 
 use crate::cminus::SOURCE_ENDINGS;
 use crate::files::{self, Doing, FileError};
+use crate::marks::Basis;
 use crate::phase::Phase;
 use crate::record::Test;
 use crate::text;
@@ -49,6 +51,9 @@ pub struct Input {
     pub answer_paths: Vec<PathBuf>,
     pub hidden: bool,
     pub weight: f64,
+    pub withdrawn: bool,
+    /// The positions of the rubric's parts that take it if it is of their kind.
+    pub named_by: Vec<usize>,
 }
 
 impl Input {
@@ -69,6 +74,8 @@ impl Input {
             stored: None,
             hidden: false,
             weight: 1.0,
+            withdrawn: false,
+            named_by: Vec::new(),
         })
     }
 
@@ -186,19 +193,20 @@ impl Suite {
     }
 
     fn apply_globs(&mut self) -> Result<(), String> {
-        for glob in &self.settings.hidden {
-            let pattern = Pattern::new(glob, &self.inputs)?;
-            self.inputs.iter_mut().for_each(|input| input.hidden |= pattern.matches(input));
-        }
+        let Self { settings, inputs, .. } = self;
+        change_matching(inputs, &settings.hidden, |input| input.hidden = true)?;
+        change_matching(inputs, &settings.withdrawn, |input| input.withdrawn = true)?;
         // Where globs overlap the longest wins, as it is the most particular.
-        let mut weights: Vec<_> = self.settings.weights.iter().collect();
-        weights.sort_by_key(|(glob, _)| glob.len());
-        for (glob, &weight) in weights {
-            let pattern = Pattern::new(glob, &self.inputs)?;
-            self.inputs
-                .iter_mut()
-                .filter(|input| pattern.matches(input))
-                .for_each(|input| input.weight = weight);
+        for (glob, &weight) in settings.weights.iter().sorted_by_key(|(glob, _)| glob.len()) {
+            change_matching(inputs, std::slice::from_ref(glob), |input| input.weight = weight)?;
+        }
+        for (position, (_, rule)) in settings.rubric.0.iter().enumerate() {
+            let take = |input: &mut Input| input.named_by.push(position);
+            match rule.globs() {
+                Some(globs) => change_matching(inputs, globs, take)?,
+                None if rule.basis() == Basis::Cases => inputs.iter_mut().for_each(take),
+                None => {}
+            }
         }
         Ok(())
     }
@@ -210,6 +218,16 @@ impl Suite {
         self.filter = (self.inputs.len() < before).then(|| glob.to_owned());
         Ok(())
     }
+}
+
+fn change_matching(
+    inputs: &mut [Input],
+    globs: &[String],
+    change: impl FnMut(&mut Input),
+) -> Result<(), String> {
+    let patterns: Vec<_> = globs.iter().map(|glob| Pattern::new(glob, inputs)).try_collect()?;
+    inputs.iter_mut().filter(|input| patterns.iter().any(|it| it.matches(input))).for_each(change);
+    Ok(())
 }
 
 fn has_hidden(folders: &Path) -> bool {

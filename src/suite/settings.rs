@@ -7,6 +7,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
+use super::rubric::Rules;
 use super::template::Template;
 use crate::cminus::lexer::Lexer;
 use crate::cminus::token::Kind;
@@ -35,7 +36,11 @@ pub struct Settings {
     /// Whether causes point to lines in the students' source.
     pub locate: bool,
     pub hidden: Vec<String>,
+    /// Globs of the cases that everyone is given.
+    pub withdrawn: Vec<String>,
     pub weights: BTreeMap<String, f64>,
+    #[serde(skip_serializing_if = "Rules::is_empty")]
+    pub rubric: Rules,
     pub late: Option<Late>,
     /// The pattern of the cases' paths.
     pub case: Option<String>,
@@ -66,7 +71,9 @@ impl Default for Settings {
             scoring: Scoring::Trust,
             locate: false,
             hidden: Vec::new(),
+            withdrawn: Vec::new(),
             weights: BTreeMap::new(),
+            rubric: Rules::default(),
             late: None,
             case: None,
             stdin: None,
@@ -118,6 +125,7 @@ impl Settings {
         if settings.late.as_ref().is_some_and(|late| !(0.0..=100.0).contains(&late.per_day)) {
             return Err(bad("per-day: give a number of points from 0 to 100".into()));
         }
+        settings.rubric.check().map_err(bad)?;
         let name = &settings.output_function;
         let is_name = Lexer::new(name)
             .map(|token| (token.kind, token.span.of(name)))

@@ -31,6 +31,7 @@ mod remedies;
 mod reports;
 mod reproduce;
 mod resume;
+mod rubric;
 mod run;
 mod suites;
 mod support;

@@ -73,7 +73,15 @@ fn the_arithmetic_shows_weights_and_what_a_rejection_counts_for() {
     dir.write("suite/cminus-grade.toml", "[weights]\nbad = 4").grade("suite --submission ada");
     let page = dir.read("reports/students/ada.html");
     assert!(page.contains("It passed 1 of 4 valid cases and 1 of 1 invalid one."));
-    assert!(page.contains("weights, that gives 100 × (1 + 0.5 × 4) ÷ 8 = 37.50."));
+    for page in [page, dir.read("reports/index.html")] {
+        let trust = "You answered 1 of 4 valid programs, so rejecting earns 25 of its 50 points.";
+        assert!(
+            page.contains(trust) && page.contains("With 12.50 for the other cases that passed")
+        );
+    }
+    dir.write("suite/cminus-grade.toml", "scoring = 'plain'\n[weights]\nbad = 4").grade("regrade");
+    let page = dir.read("reports/students/ada.html");
+    assert!(page.contains("weights, that gives 100 × (1 + 4) ÷ 8 = 62.50."));
 }
 
 #[test]

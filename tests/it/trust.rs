@@ -33,7 +33,7 @@ fn only_a_recognisable_answer_earns_trust() {
     }
     let results = dir.grade("suite --class class --toolchain tools");
     for (name, _) in worthless {
-        results.expect(name, "graded", Some(0.0), "rejections count for 0%");
+        results.expect(name, "graded", Some(0.0), "earns 0 of its 50 points");
     }
     for (name, _) in parsers {
         results.expect(name, "graded", Some(50.0), "");

@@ -244,7 +244,7 @@ fn each_way_of_ending_has_its_verdict_with_and_without_bash() {
             "{name}"
         );
     }
-    results.expect("minus-one", "graded", Some(0.0), "rejections count for 0%");
+    results.expect("minus-one", "graded", Some(0.0), "rejecting earns 0 of");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use super::overview::MAX_PAIRS;
 use super::trial::{EXCERPT_BYTES, Role, Trial};
 use super::{markup, pair};
 use crate::marks::Tally;
-use crate::record::{Case, Status};
+use crate::record::{Case, NoteId, Status};
 use crate::report;
 use crate::report::words::{marks, notes, pages};
 use crate::results::{Cause, Note, Results, Submission, Suspect};
@@ -48,7 +48,9 @@ impl<'a> Feedback<'a> {
                 || submission.status != Status::NeedsReview
                 || note.cure.is_some()
         };
-        let notes = submission.notes.iter().filter(is_shown).collect();
+        // The note on trust is part of the score's card.
+        let notes = submission.notes.iter().filter(|note| note.id != NoteId::Trust);
+        let notes = notes.filter(is_shown).collect();
         let mut hidden = Tally::default();
         for (case, result) in results.cases.iter().zip(&submission.cases) {
             if case.hidden {

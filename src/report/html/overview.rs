@@ -73,7 +73,7 @@ fn decisions(results: &Results) -> Vec<Decision<'_>> {
         let standing = match students.iter().filter_map(|it| it.score).reduce(f64::max) {
             None => "no score yet",
             Some(0.0) => "scored 0",
-            Some(_) => "0 before adjustments",
+            Some(_) => "0 for the cases that were run",
         };
         let why = |student| Submission::headline(student, &results.cases);
         decisions.push(Decision::new(group.reason, standing, students, why, group.cures));
@@ -129,6 +129,7 @@ impl<'a> Overview<'a> {
     fn has_business(&self) -> bool {
         let counts = [
             self.decisions.len(),
+            self.results.awaited_parts().len(),
             self.late_notices.len(),
             self.run_notes.len(),
             self.results.disputes.len(),

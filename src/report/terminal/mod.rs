@@ -111,7 +111,7 @@ fn style_of(submission: &Submission) -> Style {
     match submission.status {
         Status::NeedsReview => WARN,
         _ if submission.passed_all() => GOOD,
-        _ if submission.score < Some(50.0) => BAD,
+        _ if submission.score.is_some_and(|score| score < 50.0) => BAD,
         _ => BOLD,
     }
 }
@@ -146,20 +146,21 @@ fn table(class: &[Submission], cases: &[Case], out: &mut String) {
         );
         say!(out, "{}", row.trim_end());
     }
-    let mean =
-        scored.iter().filter_map(|submission| submission.score).fold(0.0, |sum, score| sum + score)
-            / scored.len().max(1) as f64;
-    say!(
-        out,
-        "\n{}, mean {mean:.2}; {} in need of review",
-        text::count(scored.len(), "score"),
-        review.len()
-    );
+    let scores: Vec<f64> = scored.iter().filter_map(|submission| submission.score).collect();
+    let mean = scores.iter().fold(0.0, |sum, score| sum + score) / scores.len().max(1) as f64;
+    let mean = if scores.is_empty() { String::new() } else { format!(", mean {mean:.2}") };
+    let scores = text::count(scores.len(), "score");
+    say!(out, "\n{scores}{mean}; {} in need of review", review.len());
 }
 
 fn zeros(results: &Results, out: &mut String) {
     for group in triage::groups(results) {
-        let kind = if group.needs_review { "needs review" } else { "zero" };
+        let is_zero = |&at: &usize| results.submissions[at].measured == Some(0.0);
+        let kind = match group.needs_review {
+            true => "needs review",
+            false if group.members.iter().all(is_zero) => "zero",
+            false => "zero for the cases",
+        };
         say!(
             out,
             "\n{WARN}{kind}{WARN:#}, {}: {BOLD}{}{BOLD:#}",
@@ -196,6 +197,9 @@ fn one_submission(results: &Results, submission: &Submission, out: &mut String) 
             totals.valid,
             totals.invalid
         );
+    }
+    for part in super::words::marks::parts(results, submission) {
+        say!(out, "  {}: {}. {}", brief(&part.score.name, 80), part.earned(), part.how);
     }
     for line in super::words::marks::arithmetic(submission).iter().chain(&submission.comment) {
         say!(out, "  {}", brief(line, 700));

@@ -1,36 +1,138 @@
-//! Lateness, adjustments, and hand-ins that are alike.
+//! The rubric, trust, lateness, adjustments, and hand-ins that are alike.
 
-use crate::record::Lms;
+use crate::marks::{Basis, Part, PartScore, Tally, hundredths};
+use crate::record::{Doubt, Lms, Status, Verdict};
+use crate::report::folder::BLANK_SHEET;
 use crate::results::{Results, Submission};
 use crate::text;
 
+/// A whole number, or one with two decimals.
+pub fn points(points: f64) -> String {
+    format!("{:.2}", hundredths(points)).trim_end_matches(".00").to_owned()
+}
+
+pub fn trust(doubt: Doubt, earned: f64, at_stake: f64) -> String {
+    let [earned, at_stake] = [earned, at_stake].map(points);
+    let Doubt::FewAnswers { answered, of, only_rejections } = doubt else {
+        return format!(
+            "You wrote the same text for every program, so the cases that it fits earn {earned} of \
+             their {at_stake} points."
+        );
+    };
+    match only_rejections {
+        true => format!(
+            "You answered {answered} of {}, so rejecting earns {earned} of its {at_stake} points. \
+             It earns them all with {}, right or wrong.",
+            text::count(of, "valid program"),
+            text::count(of.div_ceil(2), "recognisable answer")
+        ),
+        false => format!(
+            "Some programs have a stock answer, which could be given without reading them. You \
+             answered {answered} of {}, so stock answers earn {earned} of their {at_stake} points. \
+             They count in full once half of the others get a recognisable answer, right or wrong.",
+            text::count(of, "other program")
+        ),
+    }
+}
+
+/// One part of a submission's score, with how it came about.
+pub struct PartLine<'a> {
+    pub score: &'a PartScore,
+    pub how: String,
+}
+
+impl PartLine<'_> {
+    /// Such as `68.35 of 70`.
+    pub fn earned(&self) -> String {
+        format!("{} of {}", self.score.earned.map_or("–".into(), points), points(self.score.points))
+    }
+}
+
+pub fn parts<'a>(results: &Results, submission: &'a Submission) -> Vec<PartLine<'a>> {
+    let line = |(part, score): (&Part, &'a PartScore)| {
+        let how = match (part.from, score.earned) {
+            (Basis::Hand, None) => "To be graded by hand.".into(),
+            (Basis::Hand, Some(_)) if part.points == score.points => "Graded by hand.".into(),
+            (Basis::Hand, Some(_)) => format!("Graded by hand, out of {}.", points(part.points)),
+            (_, None) if submission.measured.is_none() => "Not measured.".into(),
+            (_, None) => "None of its cases was run here.".into(),
+            (Basis::Build, Some(earned)) if earned > 0.0 => "It builds.".into(),
+            (Basis::Build, Some(_)) => "It does not build, or does not start.".into(),
+            (Basis::Cases, Some(earned)) => of_cases(results, submission, score, earned),
+        };
+        PartLine { score, how }
+    };
+    results.rubric.parts.iter().zip(&submission.parts).map(line).collect()
+}
+
+fn of_cases(results: &Results, submission: &Submission, part: &PartScore, earned: f64) -> String {
+    let (mut tally, mut passed, mut all) = (Tally::default(), 0.0, 0.0);
+    let cases = results.cases.iter().zip(&submission.cases);
+    for (case, result) in cases.filter(|(case, _)| case.part.as_ref() == Some(&part.name)) {
+        tally.add(result.verdict);
+        passed += if result.verdict == Verdict::Pass { case.weight } else { 0.0 };
+        all += case.weight;
+    }
+    if submission.status != Status::Graded && passed == 0.0 {
+        return "No case could be run.".into();
+    }
+    let mut line = format!("{} of {} passed", tally.passed, text::count(tally.total, "case"));
+    if (passed, all) != (tally.passed as f64, tally.total as f64) {
+        line += &format!(", by weight {} of {}", points(passed), points(all));
+    }
+    let untrusted = hundredths(part.points * passed / all) - earned;
+    if submission.totals.trust < 1.0 && untrusted > 0.015 {
+        line += &format!(", less {} for too few answers", points(untrusted));
+    }
+    line + "."
+}
+
+/// Who has no score for lack of points that are given by hand.
+pub fn awaited(results: &Results) -> Vec<String> {
+    let line = |(part, lacking): (&str, Vec<&Submission>)| {
+        let names = text::list(lacking.iter().map(|done| &done.name), 40);
+        format!(
+            "`{part}` is still to be graded for {names}. Enter the points in a copy of \
+             {BLANK_SHEET}, beside the report, and give it to regrade with --adjust."
+        )
+    };
+    results.awaited_parts().into_iter().map(line).collect()
+}
+
 /// The way from the measured score to the final one, if there is any.
 pub fn arithmetic(submission: &Submission) -> Option<String> {
-    let (steps, score) = (&submission.steps, submission.score?);
+    let steps = &submission.steps;
+    let Some(score) = submission.score else { return so_far(submission) };
     let measured = submission.measured.map(|measured| format!("{measured:.2} measured"));
     if steps.overridden.is_some() {
         let instead =
             measured.map(|measured| format!(", in place of {measured}")).unwrap_or_default();
         return Some(format!("The instructor set the score to {score:.2}{instead}."));
     }
-    let (mut sum, mut total) = (measured?, submission.measured?);
+    let (measured, total) = (measured?, steps.sum(submission.measured?));
+    let mut terms =
+        String::from_iter(steps.by_hand.map(|points| format!(" + {points:.2} by hand")));
     if let Some((penalty, days)) = steps.late_penalty.zip(steps.late_days) {
-        sum += &format!(" − {penalty:.2} for {} late", text::count(days as usize, "day"));
-        total -= penalty;
+        terms += &format!(" − {penalty:.2} for {} late", text::count(days as usize, "day"));
     }
     if let Some(added) = steps.added {
-        sum += &format!(
-            " {} {:.2} from the instructor",
-            if added < 0.0 { '−' } else { '+' },
-            added.abs()
-        );
-        total += added;
+        let sign = if added < 0.0 { '−' } else { '+' };
+        terms += &format!(" {sign} {:.2} from the instructor", added.abs());
     }
     let end = match (total - score).abs() < 0.01 {
         true => format!("= {score:.2}"),
         false => format!("= {total:.2}, which counts as {score:.2}"),
     };
-    (steps.late_penalty.is_some() || steps.added.is_some()).then(|| format!("{sum} {end}."))
+    (!terms.is_empty()).then(|| format!("{measured}{terms} {end}."))
+}
+
+/// For a submission that lacks only some of its parts.
+fn so_far(submission: &Submission) -> Option<String> {
+    let known = || submission.parts.iter().filter_map(|part| Some((part.earned?, part.points)));
+    let (earned, most) = (known().map(|it| it.0).sum(), known().map(|it| it.1).sum());
+    let unknown = text::list(submission.unknown_parts().map(|part| &part.name), 8);
+    let line = format!("Without {unknown}, that is {} of {} points.", points(earned), points(most));
+    submission.measured.and(Some(line))
 }
 
 /// What stands before a row's text, such as `(late) `.

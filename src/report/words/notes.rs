@@ -189,16 +189,9 @@ fn message(note: &Note) -> String {
             score.value(),
             text::list(repair.breaches.iter().map(mended), 4)
         ),
-        Note::Trust { share, has_valid: true } => format!(
-            "Some cases have an answer that could be given without reading the program. It answers \
-             fewer than half of the others recognisably, so these count for {:.0}% of their weight.",
-            share.value()
-        ),
-        Note::Trust { share, has_valid: false } => format!(
-            "It gives a recognisable answer for fewer than half of the valid programs, so its \
-             rejections count for {:.0}% of their weight.",
-            share.value()
-        ),
+        Note::Trust { doubt, earned, at_stake } => {
+            super::marks::trust(*doubt, earned.value(), at_stake.value())
+        }
         Note::NotLocated { hindrance } => super::suspects::hindrance(*hindrance),
         Note::OutOfTime { cases } => {
             format!(

@@ -1,8 +1,9 @@
 //! What the pages say of phases, verdicts and the measured score.
 
-use crate::marks::Weights;
+use super::marks::points;
+use crate::marks::{Totals, Weights, hundredths};
 use crate::phase::Phase;
-use crate::record::{Status, Verdict};
+use crate::record::{NoteId, Status, Verdict};
 use crate::results::{Results, Submission};
 use crate::text;
 
@@ -58,52 +59,57 @@ fn weights(results: &Results, submission: &Submission) -> Weights {
     weights
 }
 
-/// How the cases give the measured score: what passed, and then the sum.
+/// How the cases give the measured score. Under a rubric, its parts say most of that.
 pub fn formula(results: &Results, submission: &Submission) -> Vec<String> {
-    let (Some(measured), totals) = (submission.measured, submission.totals) else {
-        return Vec::new();
+    let Some(measured) = submission.measured else { return Vec::new() };
+    let withdrawn = match results.cases.iter().filter(|case| case.withdrawn).count() {
+        0 => None,
+        1 => Some("One case was withdrawn, and counts as passed for everyone.".to_owned()),
+        count => Some(format!("{count} cases were withdrawn, and count as passed for everyone.")),
     };
-    if submission.status != Status::Graded {
-        return vec![format!("No case could be run, so the cases give {measured:.2}.")];
-    }
-    if submission.passed_all() {
-        return vec![format!("Every case passed, which gives {measured:.2}.")];
-    }
-    let sums = submission.weights.unwrap_or_else(|| weights(results, submission));
-    let Weights { valid, invalid, all, .. } = sums;
-    let (in_full, on_trust) = sums.split();
-    let short = |number: f64| (number * 1e5).round() / 1e5;
-    let of_valid = format!("{} of {}", totals.valid.passed, totals.valid.total);
-    let mut line = match totals.invalid.total {
+    let trust = submission.notes.iter().find(|note| note.id == NoteId::Trust);
+    let (start, end) = if !results.rubric.is_empty() {
+        (None, None)
+    } else if submission.status != Status::Graded {
+        (None, Some(format!("No case could be run, so the cases give {measured:.2}.")))
+    } else if submission.passed_all() {
+        (None, Some(format!("Every case passed, which gives {measured:.2}.")))
+    } else {
+        (Some(passed(submission.totals)), Some(sum(results, submission, measured)))
+    };
+    [start, withdrawn, trust.map(|note| note.message.clone()), end].into_iter().flatten().collect()
+}
+
+fn passed(Totals { valid, invalid, .. }: Totals) -> String {
+    let of_valid = format!("{} of {}", valid.passed, valid.total);
+    match invalid.total {
         0 => format!("It passed {of_valid} cases."),
         total => format!(
             "It passed {of_valid} valid cases and {} of {}.",
-            totals.invalid.passed,
+            invalid.passed,
             text::count(total, "invalid one")
         ),
-    };
-    let earned = if totals.trust < 1.0 && on_trust > 0.0 {
-        let trust = short(totals.trust);
-        let (which, others) = match on_trust != invalid {
-            true => ("Cases whose answer could be given without reading the program", "others"),
-            false => ("Invalid ones", "valid ones"),
-        };
-        line += &format!(
-            " {which} count in full once half of the {others} get a recognisable answer, \
-             right or wrong; here they count for {trust} of their weight."
-        );
-        format!("({} + {trust} × {})", short(in_full), short(on_trust))
-    } else if totals.invalid.total == 0 {
-        short(valid).to_string()
-    } else {
-        format!("({} + {})", short(valid), short(invalid))
+    }
+}
+
+fn sum(results: &Results, submission: &Submission, measured: f64) -> String {
+    let sums = submission.weights.unwrap_or_else(|| weights(results, submission));
+    let (Weights { valid, invalid, all, .. }, (in_full, on_trust)) = (sums, sums.split());
+    if submission.totals.trust < 1.0 && on_trust > 0.0 {
+        let trusted = hundredths(submission.totals.trust * 100.0 * on_trust / all);
+        let others = points(if in_full > 0.0 { measured - trusted } else { 0.0 });
+        return format!("With {others} for the other cases that passed, that gives {measured:.2}.");
+    }
+    let short = |number: f64| (number * 1e5).round() / 1e5;
+    let earned = match submission.totals.invalid.total {
+        0 => short(valid).to_string(),
+        _ => format!("({} + {})", short(valid), short(invalid)),
     };
     let is_weighted = results.cases.iter().any(|case| case.weight != 1.0);
     let start = if is_weighted { "By the cases' weights, that gives" } else { "That gives" };
-    let exact = 100.0 * (in_full + totals.trust * on_trust) / all;
-    let end = match exact - measured > 0.005 + 1e-9 {
+    let end = match 100.0 * (valid + invalid) / all - measured > 0.005 + 1e-9 {
         true => format!("just under 100, which counts as {measured:.2}"),
         false => format!("{measured:.2}"),
     };
-    vec![line, format!("{start} 100 × {earned} ÷ {} = {end}.", short(all))]
+    format!("{start} 100 × {earned} ÷ {} = {end}.", short(all))
 }
