@@ -11,7 +11,7 @@ mod runners;
 
 use overhead::{NEEDS_BASH, ONE_LINE, TWO_LINES, WRITES_FILE};
 
-const ROWS: [(&str, fn()); 19] = [
+const ROWS: [(&str, fn()); 20] = [
     ("one-line", || overhead::native(ONE_LINE, "namespaces")),
     ("two-line", || overhead::native(TWO_LINES, "namespaces")),
     ("run-line", overhead::run_line),
@@ -29,6 +29,7 @@ const ROWS: [(&str, fn()); 19] = [
     ("builds", classes::builds),
     ("probe", classes::probe),
     ("new-weights", regrade::new_weights),
+    ("new-rubric", regrade::new_rubric),
     ("new-case", regrade::new_case),
     ("scale", classes::scale),
 ];

@@ -8,7 +8,8 @@ fn regrade(course: &Course, status: i32) -> f64 {
     course.run(&format!("'{GRADER}' regrade; [ $? = {status} ]")).seconds
 }
 
-pub fn new_weights() {
+/// Grades 300 × 500, and gives the seconds that it took.
+fn large_class() -> (Course, f64) {
     let course = Course::new(500);
     course.prebuilt("class/0", &example_parser(), ONE_LINE);
     let class = course.multiply(300);
@@ -20,11 +21,47 @@ pub fn new_weights() {
         students.for_each(|student| _ = course.run(&format!("cp bug/parser class/{student}")));
     }
     let first = course.grade(&format!("suite{class}"), 1).seconds;
+    (course, first)
+}
+
+pub fn new_weights() {
+    let (course, first) = large_class();
     let again = median((2..5).map(|weight| {
         course.write("suite/cminus-grade.toml", format!("[weights]\n'*1*' = {weight}"));
         regrade(&course, 1)
     }));
     println!("  {again:.2} s, pages included: 300 × 500, whose first run took {first:.1} s");
+}
+
+pub fn new_rubric() {
+    let (course, _) = large_class();
+    let write_rubric = |trees: usize| {
+        let rubric = format!(
+            "[rubric]\nBuilds = {{ points = 20, builds = true }}\nReport = {{ points = 10 }}\n\
+             Trees = {{ points = {trees}, kind = 'valid' }}\n\
+             Errors = {{ points = 20, kind = 'invalid' }}"
+        );
+        course.write("suite/cminus-grade.toml", rubric);
+    };
+    let write_sheets = |points: usize| {
+        for (grader, students) in [("ann", 0..150), ("bob", 150..300)] {
+            let rows: String = students.map(|name| format!("{name},{points},Read.\n")).collect();
+            course
+                .write(&format!("graders/{grader}.csv"), format!("student,Report,comment\n{rows}"));
+        }
+    };
+    write_rubric(50);
+    write_sheets(10);
+    course.run(&format!("'{GRADER}' regrade --adjust graders; [ $? = 1 ]"));
+    let rubric = median((51..54).map(|trees| {
+        write_rubric(trees);
+        regrade(&course, 1)
+    }));
+    let sheets = median((1..4).map(|points| {
+        write_sheets(points);
+        regrade(&course, 1)
+    }));
+    println!("  {rubric:.2} s for a new rubric, {sheets:.2} s for two new sheets: 300 × 500");
 }
 
 pub fn new_case() {

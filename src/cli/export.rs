@@ -78,8 +78,9 @@ pub struct SheetArgs {
     /// Export only this submission or student (repeatable)
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
-    /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses
-    #[arg(long, value_name = "FILE")]
+    /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses;
+    /// or a roster of git logins
+    #[arg(long, visible_alias = "roster", value_name = "FILE")]
     teams: Option<PathBuf>,
 }
 

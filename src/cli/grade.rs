@@ -23,8 +23,9 @@ pub struct Args {
     /// and the rubric's hand-graded parts (repeatable)
     #[arg(long, value_name = "PATH")]
     adjust: Vec<PathBuf>,
-    /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses
-    #[arg(long, value_name = "FILE")]
+    /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses;
+    /// or a roster of git logins
+    #[arg(long, visible_alias = "roster", value_name = "FILE")]
     teams: Option<PathBuf>,
     /// The code that you handed out, which is left out in looking for copies
     #[arg(long, value_name = "PATH")]

@@ -32,8 +32,9 @@ pub struct Args {
     /// Add a hand-in, or replace the one of the same name (repeatable)
     #[arg(long, value_name = "PATH")]
     submission: Vec<PathBuf>,
-    /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses
-    #[arg(long, value_name = "FILE")]
+    /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses;
+    /// or a roster of git logins
+    #[arg(long, visible_alias = "roster", value_name = "FILE")]
     teams: Option<PathBuf>,
     /// The code that you handed out, which is left out in looking for copies
     #[arg(long, value_name = "PATH")]

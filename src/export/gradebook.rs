@@ -105,7 +105,8 @@ impl Gradebook {
         }
         let is_anyone_unplaced = placements.iter().any(|placement| {
             placement.remarks.iter().any(|(remark, _)| {
-                matches!(remark, Remark::Disagreement | Remark::Ambiguous | Remark::Anonymous)
+                use Remark::{Ambiguous, Anonymous, Disagreement, NotInRoster};
+                matches!(remark, Disagreement | Ambiguous | Anonymous | NotInRoster)
             })
         });
 

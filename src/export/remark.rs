@@ -9,6 +9,8 @@ use crate::text;
 pub enum Remark {
     #[strum(to_string = "No row in the sheet")]
     NoRow,
+    #[strum(to_string = "Not written, the roster has no login for it (add a row to the roster)")]
+    NotInRoster,
     #[strum(to_string = "Not written, the id and the name disagree (settle it with --teams)")]
     Disagreement,
     #[strum(to_string = "Not written, several rows could be meant (settle it with --teams)")]

@@ -69,7 +69,7 @@ impl Gradebook {
             let Some(student) = &submission.student else { return self.by_login(who, who) };
             match student.lms {
                 _ if !student.members.is_empty() => self.by_members(student),
-                Lms::Blackboard => self.by_login(&student.id, who),
+                Lms::Blackboard | Lms::Git => self.by_login(&student.id, who),
                 lms if lms != self.lms => Placement::nowhere(Remark::NoRow, who),
                 Lms::Canvas => self.in_canvas(student, &download, who),
                 Lms::Moodle => self.in_moodle(student, who),
@@ -79,7 +79,7 @@ impl Gradebook {
         results.submissions.iter().map(place).collect()
     }
 
-    fn one_of(&self, rows: Vec<usize>, who: &str) -> Placement {
+    pub(super) fn one_of(&self, rows: Vec<usize>, who: &str) -> Placement {
         match rows.len() {
             0 => Placement::nowhere(Remark::NoRow, who),
             1 => Placement::at(rows),

@@ -12,6 +12,7 @@ use super::roster::Placement;
 use crate::record::Lms;
 use crate::results::Submission;
 use crate::sheet::{Row, Sheet};
+use crate::submission::class::logins::{self, Owner};
 
 const TEAM_TITLES: [&str; 3] = ["team", "group", "submission"];
 
@@ -30,6 +31,25 @@ fn is_respelled(submission: &Submission, team: &str) -> bool {
         && (is_canvas || numbers(&submission.name) == numbers(team))
 }
 
+/// A login at a git host may be another student's at the school, so only the roster has a say.
+fn by_roster<'a>(
+    owners: impl Iterator<Item = &'a Owner<'a>>,
+    name: &str,
+    book: &Gradebook,
+) -> Placement {
+    let mut placement = Placement::default();
+    for owner in owners {
+        let rows = owner.ids.iter().filter_map(|id| book.find(id)).unique().collect();
+        let own = book.one_of(rows, &format!("{name} ({})", owner.ids.join(", ")));
+        placement.rows.extend(own.rows);
+        placement.remarks.extend(own.remarks);
+    }
+    if placement.rows.is_empty() && placement.remarks.is_empty() {
+        placement.remarks.push((Remark::NotInRoster, name.into()));
+    }
+    placement
+}
+
 /// Adds the table's members to the placements. It returns the teams that have no submission.
 pub(super) fn apply(
     table: &Sheet,
@@ -37,6 +57,14 @@ pub(super) fn apply(
     submissions: &[Submission],
     placements: &mut [Placement],
 ) -> Result<Vec<String>, Error> {
+    let names = submissions.iter().map(|submission| &*submission.name).collect_vec();
+    if let Some(owners) = logins::owners(table, &names) {
+        for (name, placement) in names.into_iter().zip(placements) {
+            let own = owners.iter().filter(|owner| owner.submission == name);
+            *placement = by_roster(own, name, book);
+        }
+        return Ok(Vec::new());
+    }
     let (mut idle, mut spellings) = (Vec::new(), HashMap::new());
     let rows = || table.rows.iter().filter(|row| !row.is_blank());
     let is_heading = |row: &Row| row.texts().all(|cell| book.find(cell).is_none());

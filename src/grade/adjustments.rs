@@ -176,7 +176,7 @@ pub fn read(
     table: Option<&Sheet>,
     rubric: &Rubric,
 ) -> Result<BTreeMap<String, Adjustment>, Error> {
-    let teams = table.map(roster::teams).unwrap_or_default();
+    let teams = table.map(|table| roster::teams(table, roster)).unwrap_or_default();
     let files: Vec<PathBuf> = paths.iter().map(|it| sheets_at(it)).flatten_ok().try_collect()?;
     let sheets: Vec<Sheet> = files.iter().map(|path| Sheet::read(path)).try_collect()?;
     let mut merged: BTreeMap<&str, Cells> = BTreeMap::new();

@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::record::Student;
 use crate::sheet::Sheet;
+use crate::submission::class::logins::{self, Owner};
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +35,11 @@ fn plain(word: &str) -> String {
 /// A team's name, and its members.
 pub type Team<'a> = (&'a str, Vec<&'a str>);
 
-pub fn teams(table: &Sheet) -> Vec<Team<'_>> {
+pub fn teams<'a>(table: &'a Sheet, roster: &Roster<'a>) -> Vec<Team<'a>> {
+    if let Some(owners) = logins::owners(table, &roster.keys().copied().collect_vec()) {
+        let team = |it: Owner<'a>| (it.submission, [it.ids, vec![it.login]].concat());
+        return owners.into_iter().map(team).collect();
+    }
     let titled = table.rows.iter().find_map(|row| row.column(&["team", "group", "submission"]));
     let margin = table.rows.iter().filter_map(|row| row.texts().position(|it| !it.is_empty()));
     let column = titled.or(margin.min()).unwrap_or(0);

@@ -96,7 +96,7 @@ fn teams_of(submissions: &[Submission], table: Option<&Sheet>) -> Vec<usize> {
         labels.extend(ids.filter(|id| !id.is_empty()).map(|id| (format!("id {id}"), position)));
     }
     let roster: Roster = submissions.iter().map(|it| (&*it.name, it.student.as_ref())).collect();
-    for (team, members) in table.map(roster::teams).unwrap_or_default() {
+    for (team, members) in table.map(|table| roster::teams(table, &roster)).unwrap_or_default() {
         for who in members.into_iter().chain([team]) {
             let name = roster::find(who, &roster, &[]).ok();
             let position = submissions.iter().position(|it| Some(&*it.name) == name);

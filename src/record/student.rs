@@ -12,6 +12,8 @@ pub enum Lms {
     Blackboard,
     Brightspace,
     Gradescope,
+    /// A folder of clones.
+    Git,
 }
 
 /// Who handed a submission in, as the LMS's download has it.

@@ -234,7 +234,9 @@ fn probe_takes_a_suites_settings() {
     assert!(!dir.path("suite/new/cminus-grade.toml").exists());
     dir.sh("grep -rqw println suite/new");
     dir.c_hand_in("ada", &example_parser()).sh("rm ada/run.sh");
-    dir.run("probe --suite suite --submission ada --seed 1 --runs 10 --budget 1").exits(1).says("miscompiles");
+    dir.run("probe --suite suite --submission ada --seed 1 --runs 10 --budget 1")
+        .exits(1)
+        .says("miscompiles");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod exports;
 mod flaws;
 mod forms;
 mod fresh;
+mod git;
 mod gradescope;
 mod guards;
 mod hand_ins;

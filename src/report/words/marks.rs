@@ -191,6 +191,13 @@ pub fn late_notices(results: &Results) -> Vec<String> {
                 .into(),
         );
     }
+    if students().any(|(_, student)| student.lms == Lms::Git && student.submitted.is_some()) {
+        notices.push(
+            "A repository is as late as its last commit says. A student can set that time to \
+             anything, so where it matters, check when it was pushed and give late_days."
+                .into(),
+        );
+    }
     if students().any(|(_, student)| student.lms == Lms::Canvas && student.late) {
         notices.push(
             "Canvas may apply its own late policy on top of these scores. Use only one of the two."

@@ -1,11 +1,13 @@
-//! Who is in a class: a plain folder, or the bulk download of an LMS.
+//! Who is in a class: a plain folder, a folder of git clones, or the bulk download of an LMS.
 
 mod attempts;
 mod blackboard;
 pub mod brightspace;
 mod canvas;
 pub mod canvas_names;
+mod git;
 mod gradescope;
+pub mod logins;
 mod moodle;
 mod project;
 
@@ -108,30 +110,24 @@ impl Class {
             Some(Lms::Blackboard) => blackboard::claim(&mut items, spool, &mut class.notes)?,
             Some(Lms::Brightspace) => brightspace::claim(&mut items, spool, &mut class.notes)?,
             Some(Lms::Gradescope) => gradescope::claim(&mut items)?,
-            None => {
+            Some(Lms::Git) | None => {
                 class.hand_ins.extend(
                     items
                         .extract_if(.., |item| item.is_hand_in())
                         .map(|item| HandIn::new(&item.name, item.source, true)),
                 );
+                class.hand_ins.par_iter_mut().for_each(git::date);
                 Vec::new()
             }
         };
         for Claim { student, source } in claims {
-            class.hand_ins.push(HandIn {
-                name: student.name.clone(),
-                student: Some(student),
-                source,
-                in_class: true,
-                fixes: Vec::new(),
-                old_fixes: Vec::new(),
-                subdir: None,
-                left_out: Vec::new(),
-            });
+            let (name, hand_in) = (student.name.clone(), HandIn::new("", source, true));
+            class.hand_ins.push(HandIn { name, student: Some(student), ..hand_in });
         }
         if class.hand_ins.is_empty() {
             return Err(Error::Empty(path.to_owned()));
         }
+        let lms = lms.or(class.hand_ins.iter().find_map(|it| Some(it.student.as_ref()?.lms)));
         class.notes.insert(0, ClassNote::Layout { lms, hand_ins: class.hand_ins.len() });
         let unclaimed = items.into_iter().map(|item| item.name).chain(refused);
         class.notes.extend(unclaimed.map(|file| ClassNote::Unclaimed { file }));
@@ -386,6 +382,9 @@ impl Item {
 
     /// Whether it could be a student's hand-in, as opposed to one of its `src` and `tests` folders.
     fn holds_project(&self) -> bool {
+        if matches!(&self.source, Source::Path(path) if path.join(".git").exists()) {
+            return true;
+        }
         let is_sign = |path: &PathBuf| {
             layout::is_named(path, layout::SCRIPTS)
                 || archive::stem(&files::name_of(path)).is_some()
