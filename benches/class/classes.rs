@@ -80,6 +80,28 @@ pub fn failing() {
     );
 }
 
+/// Every second hand-in has a bug.
+pub fn locate() {
+    let course = Course::new(CASES);
+    let wrong = one_bug_parsers(9);
+    let right = vec![example_parser(); wrong.len()];
+    for (student, source) in wrong.iter().chain(&right).enumerate() {
+        course.write(&format!("class/{student}/parser.c"), source);
+        course.write(&format!("class/{student}/compile.sh"), "cc -w -o parser parser.c\n");
+        course.write(&format!("class/{student}/run.sh"), ONE_LINE);
+    }
+    let [without, with] = ["", " --locate"].map(|option| {
+        course
+            .grade(&format!("suite --class class --time-limit {TIME_LIMIT}{option}"), 1)
+            .cpu_seconds
+    });
+    println!(
+        "  {:.2} of the CPU time without --locate, {with:.1} CPU s: {} parsers, half with a bug",
+        with / without,
+        2 * wrong.len()
+    );
+}
+
 pub fn builds() {
     let course = Course::new(CASES);
     let fixtures = format!("{REPOSITORY}/tests/fixtures");

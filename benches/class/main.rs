@@ -11,7 +11,7 @@ mod runners;
 
 use overhead::{NEEDS_BASH, ONE_LINE, TWO_LINES, WRITES_FILE};
 
-const ROWS: [(&str, fn()); 20] = [
+const ROWS: [(&str, fn()); 21] = [
     ("one-line", || overhead::native(ONE_LINE, "namespaces")),
     ("two-line", || overhead::native(TWO_LINES, "namespaces")),
     ("run-line", overhead::run_line),
@@ -26,6 +26,7 @@ const ROWS: [(&str, fn()); 20] = [
     ("runners", overhead::other_runners),
     ("hangs", classes::hangs),
     ("failing", classes::failing),
+    ("locate", classes::locate),
     ("builds", classes::builds),
     ("probe", classes::probe),
     ("new-weights", regrade::new_weights),

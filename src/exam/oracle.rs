@@ -63,7 +63,7 @@ impl Oracle {
             }
             Err(error) => return Err(error.into()),
         };
-        match oracle.contract.is_bundled || oracle.reference.is_some() {
+        match oracle.has_answers() {
             true => Ok(oracle),
             false => Err(Error::NoOracle(folder.unwrap_or(Path::new("the suite")).to_owned())),
         }
@@ -73,6 +73,11 @@ impl Oracle {
         let mut bench = self.reference.as_ref()?.1.bench(self.limits);
         bench.simulator = self.simulator();
         Some(bench)
+    }
+
+    /// Whether anything knows the answer for a made-up program.
+    pub fn has_answers(&self) -> bool {
+        self.contract.is_bundled || self.reference.is_some()
     }
 
     pub fn simulator(&self) -> Option<Simulator> {

@@ -5,6 +5,7 @@
 //! `survey` compares the witness's with those of programs that work. A wrong pointer costs more
 //! than none, so each kind of evidence has a gate.
 
+mod descent;
 mod grammar;
 mod scanner;
 mod sources;
@@ -32,6 +33,9 @@ pub use variant::{Extra, Extras};
 const MAX_SUSPECTS: usize = 3;
 /// A reader does not get further down the list than this.
 const MAX_CAUSES: usize = 20;
+
+const CRASH: Symptom = Symptom::Dies(Verdict::Crash);
+const HANG: Symptom = Symptom::Dies(Verdict::Timeout);
 
 type Pointer = (Line, Clue);
 
@@ -64,36 +68,39 @@ pub fn extend(located: &mut Located, extras: &mut Extras, subject: &Subject) -> 
     if causes.is_empty() {
         return Ok(());
     }
-    let sources = Sources::of(subject.hand_in, subject.build, subject.confinement)?;
-    let mut search = Search { subject, sources: &sources, causes: &causes, found: Vec::new() };
-    search.found.resize(causes.len(), Vec::new());
+    let sources = Sources::of(subject)?;
+    let causes = causes.into_iter().map(|cause| (cause, Vec::new())).collect();
+    let mut search = Search { subject, sources: &sources, causes };
     located.hindrance = match search.run(extras) {
         Err(error @ Error::Process(process::Error::Interrupted)) => return Err(error),
         Err(_) => Some(Hindrance::NoTrace),
         Ok(hindrance) => hindrance.or(located.hindrance),
     };
-    for (cause, pointers) in causes.iter().zip(search.found) {
-        let best = pointers.into_iter().unique_by(|(line, _)| *line).take(MAX_SUSPECTS);
+    for (cause, pointers) in search.causes {
+        // A scanner's rule for any other character is not to blame for valid text that reaches it.
+        let is_fallback = |line| sources.code(line).split_whitespace().next() == Some(".");
+        let pointers = pointers.into_iter().chain(limit(&cause, &sources));
+        let pointers = pointers.filter(|it| !(cause.witness.test.valid && is_fallback(it.0)));
+        let best = pointers.unique_by(|(line, _)| *line).take(MAX_SUSPECTS);
         let suspects = best.map(|(line, clue)| sources.suspect(line, clue)).collect();
         located.insert(&cause.witness.test, &cause.symptom, suspects);
     }
     Ok(())
 }
 
+/// The line that spells out a limit which experiments have found. Cutting a text short often takes
+/// no branch, and so leaves no trace. Small numbers are everywhere.
+fn limit(cause: &Cause, sources: &Sources) -> Option<Pointer> {
+    let &Trigger::Size { passing, failing, .. } = survey::trigger(cause)? else { return None };
+    let line = sources.only_line_with(&[&passing.to_string(), &failing.to_string()])?;
+    (passing >= 7 && failing.abs_diff(passing) == 1).then_some((line, Clue::Limit))
+}
+
 struct Search<'a> {
     subject: &'a Subject<'a>,
     sources: &'a Sources,
-    causes: &'a [Cause<'a>],
-    /// For each cause, the best first.
-    found: Vec<Vec<Pointer>>,
-}
-
-fn is_crash(cause: &Cause) -> bool {
-    cause.symptom == Symptom::Dies(Verdict::Crash)
-}
-
-fn is_hang(cause: &Cause) -> bool {
-    cause.symptom == Symptom::Dies(Verdict::Timeout)
+    /// Each with its pointers, the best first.
+    causes: Vec<(Cause<'a>, Vec<Pointer>)>,
 }
 
 impl Search<'_> {
@@ -119,53 +126,47 @@ impl Search<'_> {
     fn sample_java(&mut self) -> Result<Option<Hindrance>, Error> {
         let sampled = variant::sampled_java(self.subject.program);
         let (mut variant, mut hindrance) = (Variant::new(&sampled, self.subject), None);
-        for at in self.causes.iter().positions(is_hang) {
-            let (_, log) = variant.run(&self.causes[at].witness.test)?;
+        for (cause, found) in self.causes.iter_mut().filter(|it| it.0.symptom == HANG) {
+            let (_, log) = variant.run(&cause.witness.test)?;
             hindrance = hindrance.or(log.is_empty().then_some(Hindrance::NoTrace));
-            self.found[at] = stack::of_hang(&log, self.sources);
+            *found = stack::of_hang(&log, self.sources);
         }
         Ok(hindrance)
     }
 
     fn read_exceptions(&mut self) -> Result<(), Error> {
         let mut session = self.subject.bench.session();
-        for at in self.causes.iter().positions(is_crash) {
+        for (cause, found) in self.causes.iter_mut().filter(|it| it.0.symptom == CRASH) {
             // The record has only the start of the log.
-            let reply = session.ask(&self.causes[at].witness.test, Pace::Full)?;
+            let reply = session.ask(&cause.witness.test, Pace::Full)?;
             if let Some(Death::Exception(class)) = &reply.death {
-                self.found[at] = stack::of_exception(&reply.run.stderr, class, self.sources);
+                *found = stack::of_exception(&reply.run.stderr, class, self.sources);
             }
         }
         Ok(())
     }
 
     fn sanitize(&mut self, extras: &mut Extras) -> Result<Option<Hindrance>, Error> {
-        if !self.causes.iter().any(is_crash) {
+        if !self.causes.iter().any(|(cause, _)| cause.symptom == CRASH) {
             return Ok(None);
         }
         let Some(program) = Extra::Sanitized.among(extras, self.subject)? else {
             return Ok(Some(Hindrance::VariantNotBuilt));
         };
         let mut variant = Variant::new(program, self.subject);
-        let mut reports = |test| {
-            let (_, log) = variant.run(test)?;
-            Ok::<_, Error>(stack::of_sanitizer(&log, self.sources))
-        };
+        let mut reports =
+            |test| variant.run(test).map(|(_, log)| stack::of_sanitizer(&log, self.sources));
         // Many programs overstep a buffer on every run, and come to no harm.
         let working = self.subject.cases.iter().filter(|case| {
             !case.specimen.is_hidden && case.is_valid() && case.outcome.verdict.gave_output()
         });
         let mut harmless = Vec::new();
         for case in working.k_smallest_by_key(3, |case| (case.text().len(), case.specimen.key)) {
-            harmless
-                .extend(reports(&case.specimen.test)?.iter().filter_map(|it| it.first().copied()));
+            harmless.extend(reports(&case.specimen.test)?.iter().map(|it| it.first().copied()));
         }
-        for at in self.causes.iter().positions(is_crash) {
-            let is_telling = |report: &Vec<Pointer>| {
-                report.first().is_some_and(|first| !harmless.contains(first))
-            };
-            let reports = reports(&self.causes[at].witness.test)?;
-            self.found[at] = reports.into_iter().find(is_telling).unwrap_or_default();
+        let is_telling = |it: &Vec<_>| !it.is_empty() && !harmless.contains(&it.first().copied());
+        for (cause, found) in self.causes.iter_mut().filter(|it| it.0.symptom == CRASH) {
+            *found = reports(&cause.witness.test)?.into_iter().find(is_telling).unwrap_or_default();
         }
         Ok(None)
     }
@@ -177,15 +178,17 @@ impl Search<'_> {
     ) -> Result<Option<Hindrance>, Error> {
         // Where a crash has an exception's stack, the many slow runs would add little.
         let room = if self.subject.build.is_native { MAX_SUSPECTS } else { 1 };
+        let Subject { cases, oracle, .. } = self.subject;
+        let can_compare = oracle.has_answers() || cases.len() > spectrum::MIN_WORKING;
         let is_open = |(cause, found): &(&Cause, &mut Vec<Pointer>)| {
-            let by_chance = cause.proof.is_some_and(|proof| proof.trigger == Some(Trigger::Chance));
-            // Such a cause may be several bugs, and its witness is a whole case.
-            let is_unexplained =
-                cause.proof.is_none() && !matches!(cause.symptom, Symptom::Flaw(_));
-            found.len() < room && !by_chance && (is_hang(cause) || !is_unexplained)
+            let by_chance = survey::trigger(cause) == Some(&Trigger::Chance);
+            // An unexplained cause may be several bugs, and its witness is a whole case.
+            let is_explained = cause.proof.is_some() || survey::is_flaw(cause);
+            let has_evidence = cause.symptom == HANG || (can_compare && is_explained);
+            found.len() < room && !by_chance && has_evidence
         };
-        let (causes, found): (Vec<_>, Vec<_>) =
-            self.causes.iter().zip(&mut self.found).filter(is_open).unzip();
+        let all = self.causes.iter_mut().map(|(cause, found)| (&*cause, found));
+        let (causes, found): (Vec<_>, Vec<_>) = all.filter(is_open).unzip();
         if causes.is_empty() {
             return Ok(None);
         }

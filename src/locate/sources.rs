@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::files;
-use crate::process::{self, Confinement};
-use crate::record::{Build, Clue, Note, Suspect};
-use crate::submission::HandIn;
-use crate::text;
+use super::Subject;
+use crate::process::Error;
+use crate::record::{Clue, Note, Suspect};
+use crate::{files, text};
 
 const CONTEXT_LINES: usize = 3;
 const MAX_LINE_WIDTH: usize = 200;
@@ -26,13 +25,13 @@ pub struct Line {
 
 pub struct Sources(pub(super) Vec<(PathBuf, String)>);
 
+pub fn has_word(code: &str, words: &[&str]) -> bool {
+    code.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
+}
+
 impl Sources {
     /// They are read from the hand-in, so nothing that a run writes can get into a report.
-    pub fn of(
-        hand_in: &HandIn,
-        build: &Build,
-        confinement: &Confinement,
-    ) -> Result<Self, process::Error> {
+    pub fn of(Subject { hand_in, build, confinement, .. }: &Subject) -> Result<Self, Error> {
         // The lines that ran there are the instructor's.
         let is_replaced = |path: &Path| {
             build.notes.iter().any(|note| match note {
@@ -86,12 +85,15 @@ impl Sources {
         self.text(line.file).lines().nth(line.number.wrapping_sub(1)).unwrap_or_default()
     }
 
-    pub fn has_word(&self, line: Line, words: &[&str]) -> bool {
-        self.code(line).split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word))
+    /// The line that has one of these words, if there is only one.
+    pub fn only_line_with(&self, words: &[&str]) -> Option<Line> {
+        let found = |file| self.text(file).lines().positions(|code| has_word(code, words));
+        let lines = |file| found(file).map(move |at| Line { file, number: at + 1 });
+        (0..self.0.len()).flat_map(lines).exactly_one().ok()
     }
 
-    /// The head of the innermost loop that a line is in, going by the indentation.
-    pub fn loop_around(&self, inside: Line) -> Option<Line> {
+    /// The innermost head with one of these words that a line is under, going by the indentation.
+    pub fn head_around(&self, inside: Line, words: &[&str]) -> Option<Line> {
         let above = self.text(inside.file).lines().take(inside.number).collect_vec();
         let mut least = usize::MAX;
         let enclosing = above.iter().enumerate().rev().filter(|(_, code)| {
@@ -103,7 +105,7 @@ impl Sources {
             encloses
         });
         let mut enclosing = enclosing.map(|(at, _)| Line { number: at + 1, ..inside });
-        enclosing.find(|line| self.has_word(*line, &["while", "for", "do"]))
+        enclosing.find(|line| has_word(self.code(*line), words))
     }
 
     pub fn suspect(&self, line: Line, clue: Clue) -> Suspect {

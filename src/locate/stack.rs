@@ -70,8 +70,8 @@ pub fn of_exception(log: &str, class: &str, sources: &Sources) -> Vec<Pointer> {
 
 /// `log` has the calls that a Java program never left.
 pub fn of_hang(log: &str, sources: &Sources) -> Vec<Pointer> {
-    let head = java_frames(log, sources).into_iter().find_map(|line| sources.loop_around(line));
-    head.into_iter().zip([Clue::Loop]).collect()
+    let head = |line| sources.head_around(line, &["while", "for", "do"]);
+    java_frames(log, sources).into_iter().filter_map(head).zip([Clue::Loop]).collect()
 }
 
 fn java_frames(report: &str, sources: &Sources) -> Vec<Line> {

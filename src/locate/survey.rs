@@ -6,16 +6,17 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::sources::Sources;
-use super::spectrum::{Finding, Grain, Spectrum};
+use super::sources::{GRAMMARS, Sources};
+use super::spectrum::{Grain, Spectrum};
 use super::trace::Trace;
 use super::variant::{Atlas, Variant};
-use super::{Pointer, Subject, grammar, scanner};
+use super::{Pointer, Subject, descent, grammar, scanner};
+use crate::cminus::profile::Trait;
 use crate::diagnose::causes::Cause;
-use crate::diagnose::probe::Supply;
 use crate::diagnose::rewrite;
 use crate::exam::{Error, Specimen};
-use crate::record::{Clue, Gap, Hindrance, Key, Outcome, Symptom, Test, Trigger, Verdict};
+use crate::generate::Size;
+use crate::record::{Clue, Deed, Gap, Hindrance, Key, Outcome, Symptom, Test, Trigger, Verdict};
 
 const SUITE_PROGRAMS: usize = 120;
 const GENERATED_PROGRAMS: usize = 160;
@@ -25,7 +26,8 @@ const MAX_MEMBERS: usize = 10;
 const MAX_HANGS: usize = 12;
 
 struct Traced {
-    is_valid: bool,
+    /// Whether the program is valid, and passes.
+    works: bool,
     outcome: Outcome,
     trace: Trace,
 }
@@ -44,11 +46,16 @@ fn is_runaway(symptom: &Symptom) -> bool {
 
 /// Whether the witness takes the parser into the code that reports errors.
 fn ends_in_error(cause: &Cause) -> bool {
-    let is_flaw = matches!(cause.symptom, Symptom::Flaw(_));
-    cause.symptom == Symptom::Rejects || !(is_flaw || cause.witness.test.valid)
+    let Test { valid, answer, .. } = &cause.witness.test;
+    // In some courses, the right answer for an invalid program has messages.
+    cause.symptom == Symptom::Rejects || !(*valid || (is_flaw(cause) && answer.trim().is_empty()))
 }
 
-fn trigger<'a>(cause: &Cause<'a>) -> Option<&'a Trigger> {
+pub fn is_flaw(cause: &Cause) -> bool {
+    matches!(cause.symptom, Symptom::Flaw(_))
+}
+
+pub fn trigger<'a>(cause: &Cause<'a>) -> Option<&'a Trigger> {
     cause.proof?.trigger.as_ref()
 }
 
@@ -83,6 +90,12 @@ pub fn pointers(
             }
         }
     }
+    // Where bison parses, only the code that walks the tree is recursive.
+    let needs_calls = causes.iter().any(|cause| is_flaw(cause) || is_misplaced(cause));
+    if needs_calls && sources.with_ending(GRAMMARS).is_empty() {
+        let rules = descent::rules(survey.pooled().filter(|run| run.works).map(|run| &run.trace));
+        survey.runs.values_mut().flatten().for_each(|run| descent::follow(&mut run.trace, &rules));
+    }
     let traces = survey.runs.values().flatten().map(|run| &run.trace).collect_vec();
     if traces.is_empty() {
         return Ok(Err(Hindrance::NoTrace));
@@ -100,7 +113,8 @@ impl<'a> Survey<'a> {
         if let Entry::Vacant(place) = self.runs.entry(key) {
             let (outcome, log) = variant.run(test)?;
             let trace = Trace::read(&log, &test.source);
-            place.insert(trace.map(|trace| Traced { is_valid: test.valid, outcome, trace }));
+            let works = test.valid && outcome.passed();
+            place.insert(trace.map(|trace| Traced { works, outcome, trace }));
         }
         Ok(self.ended(&key).is_some())
     }
@@ -113,15 +127,19 @@ impl<'a> Survey<'a> {
         let Subject { cases, oracle, .. } = self.subject;
         // An interpreter takes fifty times as long to start.
         let share = if self.subject.build.is_native { 1 } else { 3 };
+        // A case that is rejected, or not, against the answer can clear no line.
         let usable = cases
             .iter()
-            .filter(|case| !case.specimen.is_hidden && case.outcome.verdict.ended_normally());
-        let usable = usable.map(|case| case.specimen.clone()).sorted_by_key(|case| case.key);
-        let mut programs: Vec<Arc<Specimen>> = usable.take(SUITE_PROGRAMS / share).collect();
-        let (supply, mut consultation) =
-            (Supply::new(oracle, 0, GENERATED_PROGRAMS), oracle.consult());
-        for number in 0..GENERATED_PROGRAMS / share {
-            programs.extend(supply.get(number, &mut consultation)?);
+            .filter(|case| matches!(case.outcome.verdict, Verdict::Pass | Verdict::WrongOutput));
+        let usable = usable.map(|case| case.specimen.clone()).filter(|case| !case.is_hidden);
+        let mut programs =
+            usable.k_smallest_by_key(SUITE_PROGRAMS / share, |it| it.key).collect_vec();
+        let count = if oracle.has_answers() { GENERATED_PROGRAMS / share } else { 0 };
+        let mut consultation = oracle.consult();
+        for draft in oracle.contract.programs(0, Size::Large).take(count) {
+            if (draft.is_valid || needs_invalid) && draft.source.len() <= MAX_PROGRAM_BYTES {
+                programs.extend(consultation.specimen(&draft.source, &draft.stdin)?);
+            }
         }
         programs.retain(|program| program.test.valid || needs_invalid);
         let mut hangs = 0;
@@ -151,14 +169,26 @@ impl<'a> Survey<'a> {
             return None;
         }
         let twin_run = twin(cause).and_then(|twin| self.ended(&Key::of(&twin)));
-        let mut spectrum = self.spectrum(cause, witness, twin_run, atlas);
-        if let Some(misreading) = spectrum.misreading() {
+        let members = self.members(cause).into_iter().filter_map(|test| self.ended(&Key::of(test)));
+        let failing = self.pooled().filter(|run| run.outcome.verdict == witness.outcome.verdict);
+        let working = self.pooled().chain(twin_run).filter(|run| run.works);
+        let mut spectrum = Spectrum {
+            witness: &witness.trace,
+            members: members.filter(|run| !run.outcome.passed()).map(|run| &run.trace).collect(),
+            failing: failing.map(|run| &run.trace).collect(),
+            working: working.map(|run| &run.trace).collect(),
+            atlas,
+        };
+        // A dialect may have tokens of its own.
+        let (contract, test) = (&self.subject.oracle.contract, &cause.witness.test);
+        let is_standard = contract.is_bundled || contract.fault(&test.source).is_none();
+        if let Some(misreading) = spectrum.misreading().filter(|_| is_standard) {
             return Some(vec![misreading]);
         }
         let mut found = Vec::new();
         let is_of_size = matches!(trigger(cause), Some(Trigger::Size { .. }));
-        if let Some(twin_run) = twin_run.filter(|_| trigger(cause).is_some_and(is_lexical)) {
-            found = self.against_twin(cause, &witness.trace, &twin_run.trace, atlas)?;
+        if let Some(twin) = twin_run.filter(|_| trigger(cause).is_some_and(is_lexical)) {
+            found = self.by_twin(cause, [&witness.trace, &twin.trace], atlas).unwrap_or_default();
         } else if cause.symptom == Symptom::Rejects && !is_of_size {
             let others = self.pooled().map(|run| &run.trace.derivation);
             for (rule, clue) in witness.trace.derivation.around_error(others) {
@@ -168,46 +198,35 @@ impl<'a> Survey<'a> {
 
         // A program that is rightly rejected may have run a faulty line to no effect. But where
         // the witness ends in an error too, it clears the code that reports errors.
-        let is_flaw = matches!(cause.symptom, Symptom::Flaw(_));
         if ends_in_error(cause) {
             spectrum.working.extend(self.rightly_rejected(cause));
         }
         spectrum.working.extend(self.wrong_for_other_causes(cause));
-        let mut finding = spectrum.peculiar(Grain::Plain);
-        for (grain, applies) in [(Grain::Rare, is_flaw || is_of_size), (Grain::Combined, is_flaw)] {
-            if applies && found.is_empty() && matches!(finding, Finding::Nothing) {
-                finding = spectrum.peculiar(grain);
+        let mut peculiar = spectrum.peculiar(Grain::Plain);
+        for grain in [Grain::Rare, Grain::Nested, Grain::Combined] {
+            let applies = is_flaw(cause) || (is_of_size && grain == Grain::Rare);
+            if applies && found.is_empty() && peculiar == Some(Vec::new()) {
+                peculiar = spectrum.peculiar(grain);
             }
         }
-        if let Finding::At(peculiar) = finding {
-            let peculiar = peculiar.into_iter().unique_by(|(line, _)| *line);
-            found = found.into_iter().interleave(peculiar).collect();
+        if is_misplaced(cause) && peculiar == Some(Vec::new()) {
+            let twin = twin_run.filter(|run| run.works);
+            let last = twin.and_then(|run| descent::last_rule(&witness.trace, &run.trace));
+            // A call under no condition is no choice of the parser's.
+            peculiar =
+                last.map(|call| atlas.rule(call, Clue::LastCalled)).filter(|it| it.len() > 1);
         }
+        let mut peculiar = peculiar.unwrap_or_default();
+        // A wrong tree is made by the code behind a condition.
+        if is_flaw(cause) && test.valid {
+            peculiar.sort_by_key(|it| matches!(it.1, Clue::Peculiar { deed: Deed::Branches, .. }));
+        }
+        let found = found.into_iter().interleave(peculiar).collect();
         Some(grammar::with_warnings(found, &self.subject.build.log, atlas.sources))
     }
 
     fn pooled(&self) -> impl Iterator<Item = &Traced> {
         self.pool.iter().filter_map(|program| self.ended(&program.key))
-    }
-
-    /// The witness against the valid programs that pass.
-    fn spectrum<'s>(
-        &'s self,
-        cause: &Cause,
-        witness: &'s Traced,
-        twin: Option<&'s Traced>,
-        atlas: &'s Atlas,
-    ) -> Spectrum<'s> {
-        let members = self.members(cause).into_iter().filter_map(|test| self.ended(&Key::of(test)));
-        let failing = self.pooled().filter(|run| run.outcome.verdict == witness.outcome.verdict);
-        let working = self.pooled().chain(twin).filter(|run| run.outcome.passed() && run.is_valid);
-        Spectrum {
-            witness: &witness.trace,
-            members: members.filter(|run| !run.outcome.passed()).map(|run| &run.trace).collect(),
-            failing: failing.map(|run| &run.trace).collect(),
-            working: working.map(|run| &run.trace).collect(),
-            atlas,
-        }
     }
 
     /// With several bugs, a construct may be in no program that passes. It is cleared by the
@@ -241,31 +260,28 @@ impl<'a> Survey<'a> {
     }
 
     /// For a twin that differs in the spelling of one token, comment or gap.
-    fn against_twin(
-        &self,
-        cause: &Cause,
-        witness: &Trace,
-        twin_trace: &Trace,
-        atlas: &Atlas,
-    ) -> Option<Vec<Pointer>> {
+    fn by_twin(&self, cause: &Cause, runs: [&Trace; 2], atlas: &Atlas) -> Option<Vec<Pointer>> {
         let (failing, passing) = (&cause.witness.test.source, &twin(cause)?.source);
-        let mut found = Vec::new();
-        if witness.matches.is_empty() {
+        if runs[0].matches.is_empty() {
             // Otherwise they may part where the file is read.
-            let parting = witness.parting(twin_trace).filter(|_| failing.len() == passing.len());
-            found.extend(parting.and_then(|at| atlas.condition(at)).zip(Some(Clue::Parting)));
-            return Some(found);
+            let parting = runs[0].parting(runs[1]).filter(|_| failing.len() == passing.len())?;
+            return Some(vec![(atlas.condition(parting)?, Clue::Parting)]);
         }
         let common = failing.bytes().zip(passing.bytes()).take_while(|(a, b)| a == b).count();
         let span = cause.trigger_span(&self.subject.oracle.contract);
         let at = span.map_or(u32::MAX, |span| span.start).min(common as u32);
-        let [own, theirs] = [witness, twin_trace].map(|run| scanner::rule_at(&run.matches, at));
-        if let (Some(own), Some(theirs), true) = (own, theirs, own != theirs) {
-            found.extend(atlas.in_scanner(theirs).zip(Some(Clue::TwinsMatch)));
-            found.extend(atlas.in_scanner(own).zip(Some(Clue::Match)));
-        }
-        Some(found)
+        let [own, theirs] = runs.map(|run| scanner::rule_at(&run.matches, at));
+        let rules =
+            (own != theirs).then_some([(theirs?, Clue::TwinsMatch), (own?, Clue::Match)])?;
+        Some(rules.iter().filter_map(|&(at, clue)| Some((atlas.in_scanner(at)?, clue))).collect())
     }
+}
+
+/// Whether a construct is rejected for the place that it is in.
+fn is_misplaced(cause: &Cause) -> bool {
+    use Trigger::*;
+    let is_place = |it| matches!(it, &Construct(Trait::Nested(..)) | Unbraced(_) | BareCondition);
+    cause.symptom == Symptom::Rejects && trigger(cause).is_some_and(is_place)
 }
 
 fn is_lexical(trigger: &Trigger) -> bool {

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::grammar::{Derivation, Rule};
 use super::scanner::{self, Match};
 use crate::record::Key;
@@ -49,21 +51,28 @@ pub enum Feature {
     Reduce(Rule),
     /// A rule, and the one that made its symbol at this position.
     Nest(Rule, usize, Rule),
+    /// The same in recursive descent, where a rule is a call.
+    NestedCall(Point, Point),
 }
 
 #[derive(Default)]
 pub struct Trace {
     pub executables: Vec<(u32, String)>,
     pub scripts: Vec<(u32, String)>,
-    /// In the order in which they first happened, the grammar's before the code's.
+    /// In the order in which they first happened, but a misreading first and the code's last.
     pub features: Vec<Feature>,
     set: HashSet<Feature>,
     /// If it was stopped for making no progress: where it went round, and how deep in calls.
     pub spinning: Vec<(u32, Point)>,
     pub matches: Vec<Match>,
     pub derivation: Derivation,
-    edges: Vec<(Point, Point)>,
+    /// Those of recursive descent as they were begun, each with the number of rules around it.
+    pub rules: Vec<(Point, usize)>,
+    pub edges: Vec<(Point, Point)>,
+    /// Where the edges of the last process start. Its `path` and `calls` go by their numbers.
+    first_edge: usize,
     path: String,
+    calls: String,
 }
 
 fn numbers(words: &str) -> impl Iterator<Item = u32> {
@@ -82,8 +91,8 @@ impl Trace {
         }
         trace.matches = scanner::placed(std::mem::take(&mut trace.matches), source);
         let misread = scanner::misread(&trace.matches, source).into_iter().map(Feature::Misread);
-        trace.features.splice(0..0, misread);
-        trace.features.retain(|&feature| trace.set.insert(feature));
+        let features = std::mem::take(&mut trace.features);
+        trace.note(misread.chain(features));
         Some(trace)
     }
 
@@ -92,22 +101,18 @@ impl Trace {
         let name = lines.next()?.strip_prefix("executable ")?;
         let executable = u32::from_str_radix(&Key::of(&name).to_string()[..8], 16).ok()?;
         self.executables.push((executable, name.into()));
-        self.edges.clear();
+        self.first_edge = self.edges.len();
         let point = |code| Point { executable, code };
-        let mut values = Vec::new();
         for line in lines {
             let (event, rest) = line.split_once(' ').unwrap_or((line, ""));
-            if event == "path" {
-                self.path = rest.into();
-                continue;
-            } else if event == "script" {
-                let (number, path) = rest.split_once(' ')?;
-                self.scripts.push((numbers(number).next()?, path.into()));
-                continue;
-            }
-            values.clear();
-            values.extend(numbers(rest));
+            // The long lists are read only if they are needed.
+            let values = numbers(rest).take(4).collect_vec();
             match (event, &values[..]) {
+                ("path", _) => self.path = rest.into(),
+                ("calls", _) => self.calls = rest.into(),
+                ("script", &[number, ..]) => {
+                    self.scripts.push((number, rest.split_once(' ')?.1.into()));
+                }
                 ("edge", &[before, from, to, ref depth @ ..]) => {
                     let (before, from, to) = (point(before), point(from), point(to));
                     self.edges.push((from, to));
@@ -132,18 +137,29 @@ impl Trace {
         Some(())
     }
 
+    pub fn note(&mut self, features: impl IntoIterator<Item = Feature>) {
+        self.features.extend(features.into_iter().filter(|&feature| self.set.insert(feature)));
+    }
+
+    /// The first few thousand: where each is made, the function's first point, and the depth.
+    pub fn calls(&self) -> impl Iterator<Item = (Point, Point, usize)> {
+        let call = |(edge, depth)| self.edge(edge).map(|(from, to)| (from, to, depth as usize));
+        numbers(&self.calls).tuples().filter_map(call)
+    }
+
     pub fn has(&self, feature: Feature) -> bool {
         self.set.contains(&feature)
     }
 
     /// The last point before two runs go different ways.
     pub fn parting(&self, other: &Self) -> Option<Point> {
-        let mut steps = self.steps().zip(other.steps());
+        let own = numbers(&self.path).filter_map(|edge| self.edge(edge));
+        let mut steps = own.zip(numbers(&other.path).filter_map(|edge| other.edge(edge)));
         let (own, theirs) = steps.find(|(own, theirs)| own != theirs)?;
         (own.0 == theirs.0).then_some(own.0)
     }
 
-    fn steps(&self) -> impl Iterator<Item = (Point, Point)> {
-        numbers(&self.path).filter_map(|edge| self.edges.get(edge as usize).copied())
+    fn edge(&self, number: u32) -> Option<(Point, Point)> {
+        self.edges.get(self.first_edge + number as usize).copied()
     }
 }

@@ -5,14 +5,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
 
-use super::Subject;
 use super::sources::{self, Line, Sources};
-use super::trace::{Feature, Point, Trace};
+use super::trace::{Point, Trace};
+use super::{Pointer, Subject};
 use crate::bench::build::{self, Instruments};
 use crate::bench::program::Program;
 use crate::bench::{Bench, Pace, Session};
 use crate::process::Error;
-use crate::record::{Outcome, StatedLimits, Test};
+use crate::record::{Clue, Outcome, StatedLimits, Test};
+
+const HEADS: &[&str] = &["if", "elif", "while", "for"];
 
 /// The extra builds of a hand-in in C or C++.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
@@ -33,7 +35,7 @@ impl Extra {
                 runtime,
                 flags: "-fsanitize-coverage=trace-pc,trace-cmp -DYYDEBUG=1 -fno-builtin-fprintf \
                         -Wl,--wrap=fprintf",
-                runtime_flags: "",
+                runtime_flags: "-O1",
                 flex_flag: Some("-d"),
             },
             Self::Sanitized => Instruments {
@@ -55,13 +57,8 @@ impl Extra {
             Entry::Occupied(made) => return Ok(Some(made.into_mut())),
             Entry::Vacant(place) => place,
         };
-        let built = build::instrumented(
-            hand_in,
-            &oracle.contract.harness,
-            build,
-            &self.instruments(),
-            confinement,
-        )?;
+        let (harness, instruments) = (&oracle.contract.harness, self.instruments());
+        let built = build::instrumented(hand_in, harness, build, &instruments, confinement)?;
         let is_whole = built.record.failure.is_none() || build.failure.is_some();
         Ok(built.program.ok().filter(|_| is_whole).map(|program| &*place.insert(program)))
     }
@@ -116,12 +113,8 @@ impl<'a> Variant<'a> {
         traces: &[&Trace],
         sources: &'s Sources,
     ) -> Result<Option<Atlas<'s>>, Error> {
-        let mut points = BTreeSet::new();
-        for feature in traces.iter().flat_map(|trace| &trace.features) {
-            if let Feature::Edge(from, to) = feature {
-                points.extend([*from, *to]);
-            }
-        }
+        let edges = traces.iter().flat_map(|trace| &trace.edges);
+        let points: BTreeSet<Point> = edges.flat_map(|&(from, to)| [from, to]).collect();
         let Some(runner) = self.session.runner() else { return Ok(None) };
         let mut lines = HashMap::new();
         let scripts = traces.iter().flat_map(|trace| &trace.scripts).unique();
@@ -157,8 +150,8 @@ impl<'a> Variant<'a> {
 pub struct Atlas<'s> {
     pub sources: &'s Sources,
     lines: HashMap<Point, Line>,
-    scanner: Option<usize>,
-    grammar: Option<usize>,
+    pub scanner: Option<usize>,
+    pub grammar: Option<usize>,
 }
 
 impl<'s> Atlas<'s> {
@@ -188,8 +181,14 @@ impl<'s> Atlas<'s> {
     /// The line of the condition that decides where a run goes from this point. Comparisons of
     /// pointers are not traced, and are known only where their block starts on the same line.
     pub fn condition(&self, point: Point) -> Option<Line> {
-        let decides = |line: &Line| self.sources.has_word(*line, &["if", "elif", "while", "for"]);
+        let decides = |line: &Line| sources::has_word(self.sources.code(*line), HEADS);
         self.line(point).filter(|line| point.is_comparison() || decides(line))
+    }
+
+    /// A rule of recursive descent: the call, and the condition under which it is made.
+    pub fn rule(&self, call: Point, clue: Clue) -> Vec<Pointer> {
+        let guard = self.line(call).and_then(|line| self.sources.head_around(line, HEADS));
+        self.line(call).into_iter().chain(guard).zip([clue, Clue::Guard]).collect()
     }
 
     pub fn in_scanner(&self, number: u32) -> Option<Line> {

@@ -67,6 +67,12 @@ pub enum Clue {
     Ambiguous,
     /// bison warns that conflicts keep it from ever being used.
     Useless,
+    /// In recursive descent, the call of the rule that was begun last before a syntax error.
+    LastCalled,
+    /// The condition around a call that is pointed to.
+    Guard,
+    /// It has the number at which the cause's programs begin to fail.
+    Limit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +82,8 @@ pub enum Deed {
     UsesRule,
     /// A rule of the grammar is applied to the result of a certain other.
     Nests,
+    /// A call in recursive descent leads to a certain other.
+    NestsCalls,
     /// A rule of the scanner takes more or less than one token.
     Misreads,
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use crate::planted::{self, Base, Planted};
+use crate::planted::{self, Base, Bug, Planted};
 use crate::support::*;
 
 /// A suite of generated programs and the planted parsers' witnesses, one in each file.
@@ -65,6 +65,107 @@ fn each_kind_of_bug_in_c_is_traced_to_its_line() {
 fn bugs_in_flex_and_bison_are_traced_to_the_students_own_files() {
     let names = ["no-digits-in-names", "no-bare-return", "product-takes-a-sum", "while-label"];
     expect_all_found(Base::Bison, &names);
+}
+
+/// Grades these bugs of locating-bugs.toml.
+fn graded(wanted: impl Fn(&Bug) -> bool) -> (Results, Vec<Planted>) {
+    let dir = Dir::new();
+    let class = planted::for_locating(&dir, "class", wanted);
+    write_suite(&dir, &class);
+    (dir.grade("suite --class class --locate --time-limit 1"), class)
+}
+
+fn expect_first_line_right(names: &[&str]) {
+    let (results, class) = graded(|bug| names.contains(&bug.name.as_str()));
+    assert_eq!(class.len(), names.len());
+    for Planted { name, bugs } in &class {
+        let first = suspects(&results, name).first().map(|suspect| &suspect["line"]);
+        assert_eq!(first, Some(&(*bugs[0].lines.start()).into()), "{name}");
+    }
+}
+
+#[test]
+fn a_call_of_the_wrong_level_is_pointed_to() {
+    expect_first_line_right(&[
+        "c-sums-group-right",
+        "c-product-takes-a-sum",
+        "c-return-takes-a-sum",
+    ]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_call_of_the_wrong_level_is_pointed_to_in_python() {
+    expect_first_line_right(&["py-product-takes-an-expression"]);
+}
+
+/// The first gives up in a call that is right. The second nests its calls as a right parser does.
+#[test]
+fn calls_that_say_nothing_give_no_line() {
+    let names = ["climb-else-after-a-block-only", "c-one-level"];
+    let (results, _) = graded(|bug| names.contains(&bug.name.as_str()));
+    for name in names {
+        assert!(results.of(name)["causes"][0].is_object() && suspects(&results, name).is_empty());
+    }
+}
+
+#[test]
+fn a_limit_is_pointed_to_if_only_one_line_has_its_number() {
+    let dir = Dir::new();
+    let source = example_parser().replace("node(advance())", "node(cut(advance()))");
+    let source = format!("#include <string.h>\n#define cut(text) strndup(text, 23)\n{source}");
+    dir.c_hand_in("class/once", &source);
+    dir.c_hand_in("class/twice", &format!("{source}int other = 24;\n"));
+    dir.write("suite/short.in", "int a;")
+        .write("suite/long.in", format!("int {};", "a".repeat(40)));
+    let results = dir.grade("suite --class class --locate");
+    assert!(points_into(&results, "once", "p.c", &(2..=2)), "{}", results.of("once")["causes"]);
+    assert!(suspects(&results, "twice").is_empty());
+}
+
+/// A course with its own commands, whose parsers print an outline.
+fn expect_lines_in_own_course(compiler: &str) {
+    let dir = Dir::new();
+    let right = std::fs::read_to_string(repo("tests/fixtures/climbing/climb.c")).unwrap();
+    let outline = r#"static int depth; printf("%*s%s\n", 2 * depth++, "", shown->label);"#;
+    let right = right
+        .replace(r#"fprintf(out, "[%s", shown->label);"#, outline)
+        .replace(r#"fputs("]", out);"#, "depth--;")
+        .replace("argc != 3", "argc != 2")
+        .replace(r#"fopen(argv[2], "w")"#, "stdout");
+    let bugs = [
+        ("label", r#""iteration-stmt""#, r#""loop""#),
+        ("crash", "return take(NUM);", "return *text == '7' ? take(NUM)->children[0] : take(NUM);"),
+    ];
+    for (name, find, replacement) in bugs {
+        dir.write(&format!("class/{name}/front.c"), right.replace(find, replacement));
+    }
+    let build = format!("{compiler} -c front.c && {compiler} -o front front.o");
+    let settings = format!(
+        "case = '{{name}}.cm'\nbuild = '{build}'\nrun = './front \"$1\"'\n\
+         reference = '../solution'\n[[output]]\nfrom = 'stdout'\nanswer = '{{name}}.txt'\n"
+    );
+    dir.write("solution/front.c", &right).write("suite/cminus-grade.toml", settings);
+    for (name, body) in [("loop", "while (1) ;"), ("seven", "7;"), ("plain", "1 + 2;")] {
+        dir.write(&format!("suite/{name}.cm"), format!("void main(void) {{ {body} }}\n"));
+    }
+    dir.sh("cc -o front solution/front.c; for c in suite/*.cm; do ./front $c > ${c%cm}txt; done");
+    let results = dir.grade("suite --class class --locate");
+    for (name, find, _) in bugs {
+        let line = 1 + right.lines().position(|line| line.contains(find)).unwrap();
+        assert!(points_into(&results, name, "front.c", &(line..=line)), "{}", results.of(name));
+    }
+}
+
+#[test]
+fn a_course_with_its_own_commands_and_trees_gets_lines() {
+    expect_lines_in_own_course("cc");
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_build_with_clang_gets_lines() {
+    expect_lines_in_own_course("clang");
 }
 
 #[test]
@@ -222,6 +323,13 @@ fn most_bugs_that_were_not_tuned_on_are_found_and_few_pointers_are_wrong() {
     }
     write_suite(&dir, &class);
     assert_most_are_found(&dir.grade("suite --class class --locate --time-limit 0.1"), &class);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn few_pointers_are_wrong_for_bugs_that_were_kept_back() {
+    let (results, class) = graded(|bug| bug.unseen);
+    assert_most_are_found(&results, &class);
 }
 
 fn assert_most_are_found(results: &Results, class: &[Planted]) {

@@ -18,6 +18,8 @@ pub enum Base {
     Bison,
     /// Recursive descent in Python.
     Python,
+    /// Precedence climbing in C.
+    Climbing,
 }
 
 /// A hand-in. One with a single bug has that bug's name.
@@ -30,7 +32,11 @@ pub struct Planted {
 pub struct Bug {
     pub name: String,
     /// The cause id that fits (model-labelled).
+    #[serde(default)]
     pub cause: String,
+    /// Whether it was kept back while the rules of `--locate` were made.
+    #[serde(default)]
+    pub unseen: bool,
     pub witness: String,
     edits: Vec<Vec<String>>,
     /// Where the fault is in this hand-in: the file, and the lines that the first edit changed.
@@ -66,6 +72,7 @@ impl Base {
             Self::HandWritten => "tests/fixtures/bugs.toml",
             Self::Bison => "tests/fixtures/bison-bugs.toml",
             Self::Python => "tests/fixtures/python-bugs.toml",
+            Self::Climbing => "tests/fixtures/locating-bugs.toml",
         };
         toml::from_str(&fs::read_to_string(repo(path)).unwrap()).unwrap()
     }
@@ -85,6 +92,7 @@ impl Base {
             ]),
             Self::Bison => folder("tests/fixtures/bison"),
             Self::Python => folder("tests/fixtures/python"),
+            Self::Climbing => folder("tests/fixtures/climbing"),
         }
     }
 }
@@ -100,6 +108,16 @@ pub fn class(
     bugs.filter(|(number, bug)| wanted(*number, &bug.name))
         .map(|(_, bug)| plant(dir, folder, base, bug.name.clone(), vec![bug]))
         .collect()
+}
+
+/// Writes `folder/NAME` for the bugs of locating-bugs.toml, each in the parser that has its file.
+pub fn for_locating(dir: &Dir, folder: &str, wanted: impl Fn(&Bug) -> bool) -> Vec<Planted> {
+    let plant_one = |bug: Bug| {
+        let mut bases = [Base::HandWritten, Base::Climbing, Base::Python, Base::Bison].into_iter();
+        let base = bases.find(|base| base.files().contains_key(&bug.edits[0][0])).unwrap();
+        plant(dir, folder, base, bug.name.clone(), vec![bug])
+    };
+    Base::Climbing.table().bug.into_iter().filter(wanted).map(plant_one).collect()
 }
 
 /// Writes `folder/NAME` for each bison parser with two or three independent bugs.

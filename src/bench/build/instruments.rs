@@ -20,21 +20,31 @@ impl Instruments {
     /// The lines to run in the top folder before the build.
     pub(super) fn setup(&self, site: &Site) -> Vec<String> {
         let Self { flags, runtime, runtime_flags, flex_flag } = self;
-        let real = format!("#!/bin/bash\nPATH=${{PATH#*/{FOLDER}:}} exec \"${{0##*/}}\"");
-        let for_all = "-O0 -g -w -fno-omit-frame-pointer";
-        let compiler = format!("{real} \"$@\" {for_all} {flags} \"-Wl,${{0%/*}}/runtime.o\"");
+        let start = format!("#!/bin/bash\nPATH=${{PATH#*/{FOLDER}:}} name=${{0##*/}}\n");
+        // The sanitizers can read neither clang's DWARF 5 nor its -g1.
+        let for_all = "-O0 -gdwarf-4 -w -fno-omit-frame-pointer";
+        // clang's libraries for sanitizers are a package of their own, and gcc's do as well.
+        let compiler = format!(
+            r#"{start}set -- "$@" {for_all} {flags} "-Wl,${{0%/*}}/runtime.o"
+            case $name in
+                clang++*) "$name" "$@" -fsanitize-coverage=no-prune || exec g++ "$@";;
+                clang*) "$name" "$@" -fsanitize-coverage=no-prune || exec gcc "$@";;
+                *) exec "$name" "$@" -g1;;
+            esac"#
+        );
         let mut wrapped = site.compilers();
         let mut lines = vec![
             shell::write(FOLDER, &wrapped, &compiler),
             shell::write(FOLDER, &["runtime.c"], runtime),
             format!(
-                "cc -c -O1 -fPIC -fno-omit-frame-pointer {runtime_flags} \
+                "cc -c -fPIC -fno-omit-frame-pointer {runtime_flags} \
                  -o {FOLDER}/runtime.o {FOLDER}/runtime.c"
             ),
         ];
         if let Some(flag) = flex_flag {
             let scanners = ["flex", "lex"];
-            lines.push(shell::write(FOLDER, &scanners, &format!("{real} {flag} \"$@\"")));
+            let scanner = format!(r#"{start}exec "$name" {flag} "$@""#);
+            lines.push(shell::write(FOLDER, &scanners, &scanner));
             wrapped.extend(scanners);
         }
         lines.extend(site.unpinned(|_, name| wrapped.contains(&name)));

@@ -88,8 +88,8 @@ static struct frame {
     char *address, *caller;
     uint32_t before, block, last;
 } frames[MAX_DEPTH];
-static uint16_t slots[SLOTS], first_steps[MAX_PATH];
-static uint32_t edge_count, depth;
+static uint16_t slots[SLOTS], first_steps[MAX_PATH], calls[MAX_PATH];
+static uint32_t edge_count, depth, calls_length;
 static uint64_t step, last_news;
 static int is_done;
 
@@ -107,6 +107,8 @@ __attribute__((destructor(101))) static void finish(void) {
     }
     put("\npath");
     for (uint64_t i = 0; i < step && i < MAX_PATH; i++) put_number(first_steps[i]);
+    put("\ncalls");
+    for (uint32_t i = 0; i < calls_length; i++) put_number(calls[i]);
     put(edge_count < MAX_EDGES ? "\nend\n" : "\n");
     flush();
 }
@@ -158,6 +160,8 @@ static void visit(uint32_t to, char *address, char *caller) {
     if (!(to & COMPARISON)) frames[depth].before = frames[depth].block, frames[depth].block = to;
     frames[depth].last = to;
     if (step < MAX_PATH) first_steps[step] = edge - edges;
+    if (from & CALL && calls_length < MAX_PATH)
+        calls[calls_length++] = edge - edges, calls[calls_length++] = depth - 1;
     if (++step - last_news > STALL) finish(), _exit(1);
 }
 

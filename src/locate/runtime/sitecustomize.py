@@ -27,6 +27,7 @@ class Trace:
         # Calls from a library start at point 0, which every run has.
         self.edges = {(0, 0, 0): [0, 0, 0]}
         self.first_steps: list[int] = []
+        self.calls: list[int] = []
         self.step = self.last_news = self.depth = 0
 
     def script(self, frame: FrameType) -> int:
@@ -72,6 +73,8 @@ class Trace:
         self.edges[edge][1:] = self.depth, self.step
         if self.step <= MAX_PATH:
             self.first_steps.append(self.edges[edge][0])
+        if not 0 < edge[1] < CALL and len(self.calls) < MAX_PATH:
+            self.calls += self.edges[edge][0], self.depth - 1
         if self.step - self.last_news > STALL:
             self.finish()
             os._exit(1)
@@ -84,7 +87,8 @@ class Trace:
         for edge, (_, depth, step) in self.edges.items():
             spin = [depth] if is_stalled and self.step - step < STALL // 2 else []
             lines.append("edge" + "".join(f" {number:x}" for number in [*edge, *spin]))
-        lines.append("path" + "".join(f" {number:x}" for number in self.first_steps))
+        for name, numbers in ("path", self.first_steps), ("calls", self.calls):
+            lines.append(name + "".join(f" {number:x}" for number in numbers))
         with open(self.path, "ab") as file:
             file.write(os.fsencode("\n".join([*lines, "end\n"])))
 

@@ -23,6 +23,9 @@ pub fn evidence(clue: Clue) -> String {
             "only failing programs nest this rule in this way, and bison warns of conflicts"
         }
         Clue::Useless => "bison warns that conflicts keep this rule from ever being used",
+        Clue::LastCalled => "the parser chooses this call last before it gives up",
+        Clue::Guard => "the condition around that call",
+        Clue::Limit => "this line has the number at which programs begin to fail",
     };
     phrase.into()
 }
@@ -33,6 +36,7 @@ fn peculiar(deed: Deed, passing: usize) -> String {
         Deed::Branches => "go this way here",
         Deed::UsesRule => "use this rule",
         Deed::Nests => "nest this rule in this way",
+        Deed::NestsCalls => "nest calls in this way from here",
         Deed::Misreads => return "this rule takes more or less than one token".into(),
     };
     match passing {
