@@ -508,8 +508,8 @@ describe("Firefox, in the dark", () => {
   test("a pair and a doubted case open", async () => {
     await page.goto(url("alike/index.html#pair=kai&with=lee"));
     await shows("read_tokens");
-    await page.goto(url("doubted/index.html"));
-    await page.click("#doubts a");
+    const { doubts } = JSON.parse(fs.readFileSync(path.join(folder, "doubted/results.json"), "utf8"));
+    await page.goto(url(`doubted/index.html#case=${doubts[0].case}`));
     await shows("Bundled parser");
   });
 
