@@ -79,9 +79,10 @@ impl TestedBuild {
     }
 
     /// The greater, the better.
-    pub fn rank(&self, cases: Cases) -> (bool, u32, usize) {
+    pub fn rank(&self, cases: Cases) -> (bool, u32, bool, bool) {
         let starts = self.starts(cases);
         let merit = if starts { merit(&self.outcomes, cases) } else { 0 };
-        (starts, merit, answered(&self.outcomes, cases).min(1))
+        let is_clean = blame::first_errors(&self.built.record.log).is_empty();
+        (starts, merit, self.answers(cases), is_clean && self.is_silent(cases))
     }
 }

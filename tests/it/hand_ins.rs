@@ -68,6 +68,14 @@ fn packaging_faults_are_named_and_stop_nobody() {
     dir.c_hand_in("class/typo", "int main( {")
         .c_hand_in("class/hidden-typo", "int main( {")
         .write("class/hidden-typo/compile.sh", "cc -o p p.c\necho done");
+    for (name, build) in [("guarded", "cc -o p p.c"), ("hidden-guarded", "cc -o p p.c; true")] {
+        dir.c_hand_in(&format!("class/{name}"), "int main( {")
+            .write(&format!("class/{name}/compile.sh"), build)
+            .write(&format!("class/{name}/run.sh"), "if [ -f p ]; then ./p $1 $2; fi");
+    }
+    dir.c_hand_in("class/further", "#include <stdio.h>\nint main() { int x; puts(\"?\"); }")
+        .write("class/further/compile.sh", "cc -Wall -Werror -o p p.c; echo done")
+        .write("class/further/run.sh", "./p $1 > $2; echo done");
     dir.c_hand_in("class/misnamed", "int main() {}")
         .write("class/misnamed/run.sh", "./lexprog $1 $2");
     dir.c_hand_in("class/library", "int main() {}")
@@ -92,6 +100,9 @@ fn packaging_faults_are_named_and_stop_nobody() {
         ("fixed-paths", "graded", "reads its input from `test.c`"),
         ("typo", "not-built", "p.c:1:11: error"),
         ("hidden-typo", "not-built", "p.c:1:11: error"),
+        ("guarded", "not-built", "p.c:1:11: error"),
+        ("hidden-guarded", "not-built", "p.c:1:11: error"),
+        ("further", "graded", "lenient"),
         ("misnamed", "not-built", "./lexprog does not exist after the build"),
         ("essay", "not-built", "no run.sh"),
         ("library", "needs-review", "needs `-lnosuchlibrary`"),

@@ -141,9 +141,12 @@ pub fn silence(build: &Build, run: &Run, confinement: &Confinement) -> Option<St
     let is_program = |name: &&str| did_not_start(run) || name.starts_with("./");
     let lost = said.lines().find_map(absent);
     let has_build = build.build_command.is_some();
-    if let Some(ending) =
-        build.failure.filter(|_| lost.is_some() || run.ending != Ending::Exited(0))
-    {
+    // A script may look for its program, and end in silence if there is none.
+    let is_mute = said.trim().is_empty();
+    let is_amiss = is_mute || lost.is_some() || run.ending != Ending::Exited(0);
+    let hidden_failure = is_mute && !first_errors(&build.log).is_empty();
+    let failure = build.failure.or(hidden_failure.then_some(Ending::Exited(0)));
+    if let Some(ending) = failure.filter(|_| is_amiss) {
         return Some(build_failed(build, ending));
     }
     if lost.is_some_and(|name| name.starts_with("/tmp/")) && has_build {
