@@ -289,7 +289,8 @@ impl Exam {
             return None;
         }
         let differs = |(case, own): &(&Case, &Result<Test, PastLimit>)| {
-            own.as_ref().is_ok_and(|own| !contract.same_answer(own, &case.test()))
+            !case.withdrawn
+                && own.as_ref().is_ok_and(|own| !contract.same_answer(own, &case.test()))
         };
         let cases: Vec<&Case> =
             self.cases.iter().zip(&self.bundled).filter(differs).map(|(case, _)| case).collect();

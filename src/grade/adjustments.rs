@@ -169,14 +169,12 @@ impl<'a> Cells<'a> {
     }
 }
 
-/// The adjustments by the name of their submission. `table` gives members of submissions.
+/// The adjustments by the name of their submission.
 pub fn read(
     paths: &[PathBuf],
     roster: &Roster,
-    table: Option<&Sheet>,
     rubric: &Rubric,
 ) -> Result<BTreeMap<String, Adjustment>, Error> {
-    let teams = table.map(|table| roster::teams(table, roster)).unwrap_or_default();
     let files: Vec<PathBuf> = paths.iter().map(|it| sheets_at(it)).flatten_ok().try_collect()?;
     let sheets: Vec<Sheet> = files.iter().map(|path| Sheet::read(path)).try_collect()?;
     let mut merged: BTreeMap<&str, Cells> = BTreeMap::new();
@@ -191,7 +189,7 @@ pub fn read(
             if cells.numbers.is_empty() && cells.comments.is_empty() {
                 return Ok(());
             }
-            let name = roster::find(heading.cell(row, "student"), roster, &teams)?;
+            let name = roster.find(heading.cell(row, "student"))?;
             if let Some(first) = seen.insert(name, row.line) {
                 return Err(Problem::Repeated(name.into(), first));
             }

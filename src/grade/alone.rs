@@ -13,7 +13,7 @@ use crate::results::{Results, SandboxUsed};
 use crate::submission::HandIn;
 use crate::suite::{Settings, Suite};
 
-/// At the deadline the work stops, and cases that have no outcome count as time-outs.
+/// At the deadline the work stops, and cases that have no outcome count as not run.
 pub fn run(
     suite: &Path,
     hand_in: &HandIn,

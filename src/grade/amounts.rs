@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 const UNITS: [&str; 9] = ["p", "pt", "pts", "point", "points", "mark", "marks", "percent", "off"];
-/// How the words start that say what to do with a score.
+/// Prefixes of words that ask for a change to a score.
 const CHANGES: [&str; 14] = [
     "penal", "deduct", "subtract", "minus", "plus", "bonus", "malus", "extra", "credit", "adjust",
     "overrid", "points", "pts", "marks",

@@ -61,7 +61,7 @@ pub fn state_of(places: impl Iterator<Item = (PathBuf, usize)>) -> Key {
     Key::of(&states)
 }
 
-/// Stands for this program and all that is installed. `sees_path` adds the user's own commands.
+/// A hash of this program and all that is installed. `sees_path` adds the user's own commands.
 pub fn machine(toolchains: &[PathBuf], sees_path: bool) -> Key {
     let system = SYSTEM.into_iter().map(|(path, depth)| (PathBuf::from(path), depth));
     // Started through a loader, as in the kit, /proc/self/exe is the loader.
@@ -138,7 +138,7 @@ impl Cache {
 
 pub struct CacheEntry {
     folder: PathBuf,
-    /// A hand-in that could not be read has none, so nothing says that it is the same.
+    /// A hash of the hand-in and the conditions. `None` if the hand-in cannot be read.
     mark: Option<Key>,
     bytes_per_build: u64,
 }
@@ -173,7 +173,7 @@ impl CacheEntry {
             .is_some_and(|seal| Some(seal) == self.seal(folder))
     }
 
-    /// Stands for a kept build. `None` if it is past its share of the cache.
+    /// A hash of a kept build. `None` if it is past its share of the cache.
     fn seal(&self, folder: &Path) -> Option<Key> {
         let (mut parts, mut bytes) = (Vec::new(), 0);
         for entry in folders::entries(folder) {

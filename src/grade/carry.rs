@@ -73,7 +73,7 @@ impl Plan {
             self.adjust.extend(is_kept.then(|| path.clone()));
             forgotten.push(Forgotten { flag: "--adjust", path, is_kept });
         }
-        // Without a class they were hand-ins on trial, and must not displace the real ones.
+        // A run without --class only tried those hand-ins, so they must not replace the class's.
         if self.hand_ins.class.is_some() && last.hand_ins.class.is_some() {
             for path in self.lacking_submissions(last) {
                 let is_kept = path.exists();
@@ -102,7 +102,7 @@ impl Plan {
             .unwrap_or_default()
     }
 
-    /// `--only` speaks of a part of the last run's class, as far as that can still be found.
+    /// Adds the last run's class and toolchains, where they still exist, to a run with `--only`.
     pub(super) fn join_class(&mut self, last: &Plan) {
         let HandInOptions { class, subdir, toolchain, .. } = last.hand_ins.clone();
         let mut others = self.lacking_submissions(last);
@@ -118,7 +118,7 @@ impl Plan {
         }
     }
 
-    /// After `--only`, the plan is still that of the whole class, in its own sandbox.
+    /// The plan to save after `--only`: the whole class, in the sandbox of the last run.
     pub(super) fn within(&self, last: &Plan) -> Plan {
         let mut whole = self.clone();
         if self.hand_ins.class.is_none() {
@@ -130,7 +130,7 @@ impl Plan {
         whole
     }
 
-    /// A file that the new ones replace may be gone, as when it was renamed.
+    /// Giving new paths also forgets the old ones that are gone, as when a file was renamed.
     pub fn add_adjustments(&mut self, paths: &[PathBuf]) {
         self.adjust.retain(|old| paths.is_empty() || old.exists());
         let new = self.lacking_adjustments(paths);

@@ -39,7 +39,7 @@ pub struct Grader<'a> {
 pub struct GradingState<'a> {
     pub hand_in: &'a HandIn,
     pub record: Record,
-    /// Those that have been made. The record is that of one of them.
+    /// The builds made so far. `record` describes the best of them.
     pub builds: BTreeMap<Rung, TestedBuild>,
     pub extras: Extras,
 }
@@ -47,7 +47,7 @@ pub struct GradingState<'a> {
 #[derive(PartialEq, Eq)]
 pub enum Turn {
     Finished,
-    /// A run had to be waited out, so the rest is put off until the other hand-ins are done.
+    /// A case ran into the time limit, so this hand-in is continued after the others.
     Postponed,
 }
 
@@ -61,7 +61,7 @@ impl<'a> GradingState<'a> {
         self.builds.get(&self.record.build.rung)?.built.program.as_ref().ok()
     }
 
-    /// Makes the record that of this build. What was found out about another does not carry over.
+    /// Points the record at this build, and drops what was found out about any other.
     fn settle_on(&mut self, rung: Rung, cases: Cases) {
         let Some(TestedBuild { built, outcomes, .. }) = self.builds.get(&rung) else { return };
         if rung != self.record.build.rung {
@@ -88,12 +88,12 @@ impl<'a> GradingState<'a> {
 }
 
 impl Grader<'_> {
-    /// The cases in an order that no name has a say in, visible ones first.
+    /// Visible cases first, then by content, so that renaming a case changes nothing.
     fn ordered(&self) -> Vec<Arc<Specimen>> {
         self.cases.iter().cloned().sorted_by_key(|case| (case.is_hidden, case.key)).collect()
     }
 
-    /// Stands for all that a record depends on, other than the hand-in, the machine and the oracle.
+    /// A hash of the cases. A stored record is reused only if it has the same one.
     pub fn basis(&self) -> Key {
         let cases = self.cases.iter().map(|case| (case.is_hidden, case.key, case.stock)).sorted();
         Key::of(&cases.collect_vec())
@@ -142,7 +142,7 @@ impl Grader<'_> {
         Ok(Turn::Finished)
     }
 
-    /// Gets the hand-in ready for questions. The cases only show whether it starts.
+    /// Builds the hand-in for `probe`. The cases are run only to see whether it starts.
     pub fn start(&self, state: &mut GradingState) -> Result<(), Error> {
         match self.choose_build(state, true)? {
             Turn::Finished => self.triage(state),
@@ -166,7 +166,7 @@ impl Grader<'_> {
         gives_way: bool,
     ) -> Result<Turn, Error> {
         for rung in Rung::iter() {
-            // Only where the build may have mended a doubtful case is it worth all the cases.
+            // A lenient build runs the doubtful cases first, and the rest only if it mends one.
             let doubtful = match state.builds.get(best).filter(|_| rung != Rung::Plain) {
                 Some(so_far) if is_beyond_help(&so_far.built) => break,
                 Some(so_far) if !so_far.is_silent(self.cases) => {
@@ -199,7 +199,7 @@ impl Grader<'_> {
                 tested.trial = self.experiment(&tested.built, |lab| lab.unmuted())?;
             }
             let [new, old] = [rung, *best].map(|rung| state.builds[&rung].rank(self.cases));
-            // If neither starts, the lenient build has got further, to the student's own error.
+            // If neither starts, the lenient build's log is the one with the student's own error.
             if new > old || (rung == Rung::Lenient && !old.0) {
                 *best = rung;
             }

@@ -24,8 +24,8 @@ pub fn with_student(mut entry: Submission, hand_in: &HandIn) -> Submission {
 }
 
 pub fn mark_again(results: &mut Results, plan: &Plan) -> Result<(), Error> {
-    let roster = results.submissions.iter().map(|done| (&*done.name, done.student.as_ref()));
-    let adjustments = plan.adjustments(&roster.collect(), &results.rubric)?;
+    let students = results.submissions.iter().map(|done| (&*done.name, done.student.as_ref()));
+    let adjustments = plan.adjustments(students.collect(), &results.rubric)?;
     mark(results, plan, &adjustments);
     Ok(())
 }

@@ -124,11 +124,11 @@ pub struct Request {
 
 pub struct Published {
     pub results: Results,
-    /// Those that they replaced.
+    /// The results that were in the folder before.
     pub earlier: Option<Results>,
     pub folder: PathBuf,
     pub backup: Option<PathBuf>,
-    /// Whether they were put aside, to spare a class's report.
+    /// Whether they were written to trial/, so that a class's report stays.
     pub is_trial: bool,
     pub forgotten: Vec<Forgotten>,
     /// What cut the run short.
@@ -182,7 +182,7 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
     results.similar = similar::pairs(&results, Some(&request.plan))?;
     let resumable = |error: Error| Error::Resumable(error.into());
     let backup = folder.publish(&results).map_err(|error| resumable(error.into()))?;
-    // --only has not made good what a killed run left undone.
+    // After a killed run, --only leaves the other hand-ins unfinished.
     if request.only.is_empty() || !was_unfinished {
         folder.mark_finished();
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::roster::Roster;
+use super::roster::{self, Roster, Students};
 use super::{Error, HandInOptions, adjustments};
 use crate::files::{self, Doing, FileError};
 use crate::marks::{Adjustment, Rubric};
@@ -76,7 +76,7 @@ impl Plan {
         Ok(suite)
     }
 
-    /// Its own files, with wherever the suite leads and the report.
+    /// What no submission may read: the instructor's files, the suite's links and the report.
     pub(super) fn kept_from_students<'a>(
         &'a self,
         suite: &'a Suite,
@@ -94,7 +94,7 @@ impl Plan {
         single.into_iter().flatten().chain(adjust).chain([suite]).map(PathBuf::as_path)
     }
 
-    /// Refuses a path that it has from `stored`, the plan in `report`, and that leads nowhere.
+    /// Fails if a path that comes from `stored`, the plan in `report`, no longer exists.
     pub fn require_inputs(&self, stored: &Plan, report: &Path) -> Result<(), Error> {
         let stored: Vec<PathBuf> = stored.clone().paths_mut().map(|path| path.clone()).collect();
         match self.clone().paths_mut().find(|path| stored.contains(path) && !path.exists()) {
@@ -106,11 +106,12 @@ impl Plan {
     /// By the name of their submission.
     pub(super) fn adjustments(
         &self,
-        roster: &Roster,
+        students: Students,
         rubric: &Rubric,
     ) -> Result<BTreeMap<String, Adjustment>, Error> {
-        let teams = self.teams.as_deref().map(Sheet::read).transpose()?;
-        Ok(adjustments::read(&self.adjust, roster, teams.as_ref(), rubric)?)
+        let table = self.teams.as_deref().map(Sheet::read).transpose()?;
+        let teams = table.as_ref().map(|table| roster::teams(table, &students)).unwrap_or_default();
+        Ok(adjustments::read(&self.adjust, &Roster::new(students, &teams), rubric)?)
     }
 
     /// `None` if the folder has none.

@@ -63,7 +63,7 @@ pub fn work_through<'a>(
     reuse: Reuse,
     finished: &(dyn Fn(&QueuedHandIn, &Record) + Sync),
 ) -> Result<(), FileError> {
-    // All that still holds is taken up first, so that an interrupt cannot lose it.
+    // Cached records that are still valid are reported first, so an interrupt cannot lose them.
     let basis = grader.basis();
     let recall = |&queued: &&'a QueuedHandIn<'a>| {
         let is_wanted = |record: &Record| reuse == Reuse::All || record.status() == Status::Graded;

@@ -35,7 +35,7 @@ impl<'a> ReplyLog<'a> {
         Ok(Self { oracle, cache, written: Mutex::new(None) })
     }
 
-    /// It is called before each record is stored, so that a killed run leaves none without them.
+    /// Call it before storing a record, so that a killed run leaves no record without its replies.
     pub fn write(&self) {
         let mut written = self.written.lock();
         let Some(said) = self.oracle.said().filter(|said| Some(said.len()) != *written) else {

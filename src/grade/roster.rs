@@ -1,6 +1,6 @@
 //! Which submission the instructor means by a name, an id, a login or an address.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
@@ -20,8 +20,18 @@ pub enum Problem {
     Ambiguous(String, String),
 }
 
-/// A submission's name, and who handed it in.
-pub type Roster<'a> = BTreeMap<&'a str, Option<&'a Student>>;
+/// Each submission's name, with who handed it in.
+pub type Students<'a> = BTreeMap<&'a str, Option<&'a Student>>;
+
+/// A team's name, and its members.
+type Team<'a> = (&'a str, Vec<&'a str>);
+
+/// The submissions, by every word that may mean one.
+pub struct Roster<'a> {
+    students: Students<'a>,
+    by_id: HashMap<String, Vec<&'a str>>,
+    by_other_word: HashMap<String, Vec<&'a str>>,
+}
 
 /// Spreadsheets drop the leading zeros of an id, and some tools add `.0`.
 fn plain(word: &str) -> String {
@@ -32,11 +42,14 @@ fn plain(word: &str) -> String {
     }
 }
 
-/// A team's name, and its members.
-pub type Team<'a> = (&'a str, Vec<&'a str>);
+/// An address and its login, or any other word as it is.
+fn with_login(word: &str) -> impl Iterator<Item = &str> {
+    [word].into_iter().chain(word.split_once('@').map(|(login, _)| login))
+}
 
-pub fn teams<'a>(table: &'a Sheet, roster: &Roster<'a>) -> Vec<Team<'a>> {
-    if let Some(owners) = logins::owners(table, &roster.keys().copied().collect_vec()) {
+/// The rows of a table of teams, or of a roster of logins.
+pub fn teams<'a>(table: &'a Sheet, students: &Students<'a>) -> Vec<Team<'a>> {
+    if let Some(owners) = logins::owners(table, &students.keys().copied().collect_vec()) {
         let team = |it: Owner<'a>| (it.submission, [it.ids, vec![it.login]].concat());
         return owners.into_iter().map(team).collect();
     }
@@ -51,47 +64,54 @@ pub fn teams<'a>(table: &'a Sheet, roster: &Roster<'a>) -> Vec<Team<'a>> {
     teams
 }
 
-pub fn find<'a>(who: &str, roster: &Roster<'a>, teams: &[Team]) -> Result<&'a str, Problem> {
-    let wanted = plain(who);
-    if wanted.is_empty() {
-        return Err(Problem::Nameless);
-    }
-    let is = |word: &str| plain(word) == wanted;
-    let has_login =
-        |address: &str| is(address) || address.split_once('@').is_some_and(|(login, _)| is(login));
-    let by_id =
-        |student: &Student| is(&student.id) || student.members.iter().any(|member| is(&member.id));
-    let by_name = |student: &Student| {
-        is(&student.name)
-            || student.login.as_deref().is_some_and(is)
-            || student.members.iter().any(|member| is(&member.name) || has_login(&member.email))
-    };
-    let own_teams = teams.iter().filter(|(_, members)| members.iter().copied().any(has_login));
-    let own_teams = own_teams.map(|(team, _)| plain(team)).collect_vec();
-    let in_team = |name: &str, student: Option<&Student>| {
-        let mut words = student.map(|student| &*student.id).into_iter().chain([name]);
-        !own_teams.is_empty() && words.any(|word| own_teams.contains(&plain(word)))
-    };
-    // The very name in the report settles it, unless it is also somebody else's id.
-    let is_exact = roster.contains_key(who);
-    let fits = |(name, student): &(&&str, &Option<&Student>)| {
-        **name == who
-            || student.is_some_and(by_id)
-            || (!is_exact && (is(name) || student.is_some_and(by_name) || in_team(name, **student)))
-    };
-    match roster.iter().filter(fits).map(|(name, _)| *name).collect_vec()[..] {
-        [] => {
-            // A folder, or Blackboard's id, is often the login. A known address is another's.
-            let login = who.split_once('@').map(|(login, _)| login);
-            let found = login.and_then(|login| find(login, roster, teams).ok());
-            found
-                .filter(|name| roster[name].is_none_or(|student| student.members.is_empty()))
-                .ok_or_else(|| Problem::Unknown(text::brief(who, 60)))
+impl<'a> Roster<'a> {
+    pub fn new(students: Students<'a>, teams: &[Team]) -> Self {
+        let teams = teams.iter().map(|(team, members)| (plain(team), members)).into_group_map();
+        let (mut ids, mut others) = (Vec::new(), Vec::new());
+        for (&name, student) in &students {
+            let mut words = vec![name];
+            if let Some(Student { id, name: full_name, login, members, .. }) = student {
+                let own_ids = members.iter().map(|member| &member.id).chain([id]);
+                ids.extend(own_ids.map(|id| (plain(id), name)));
+                words.extend(login.iter().chain([full_name]).map(String::as_str));
+                for member in members {
+                    words.extend(with_login(&member.email).chain([&*member.name]));
+                }
+            }
+            let labels = student.map(|student| &*student.id).into_iter().chain([name]);
+            let members = labels.filter_map(|label| teams.get(&plain(label))).flatten();
+            words.extend(members.copied().flatten().flat_map(|member| with_login(member)));
+            others.extend(words.into_iter().map(|word| (plain(word), name)));
         }
-        [only] => Ok(only),
-        ref several => Err(Problem::Ambiguous(
-            text::brief(who, 60),
-            several.iter().map(|name| format!("`{name}`")).join(" or "),
-        )),
+        let [by_id, by_other_word] = [ids, others].map(|all| all.into_iter().into_group_map());
+        Self { students, by_id, by_other_word }
+    }
+
+    pub fn find(&self, who: &str) -> Result<&'a str, Problem> {
+        let wanted = plain(who);
+        if wanted.is_empty() {
+            return Err(Problem::Nameless);
+        }
+        // The very name in the report settles it, unless it is also somebody else's id.
+        let mut found = match self.students.get_key_value(who) {
+            Some((name, _)) => vec![*name],
+            None => self.by_other_word.get(&wanted).cloned().unwrap_or_default(),
+        };
+        found.extend(self.by_id.get(&wanted).into_iter().flatten());
+        match found.into_iter().sorted().dedup().collect_vec()[..] {
+            [] => {
+                // A folder is often named for the login. Where the download has addresses, an
+                // unknown one is somebody else's.
+                let by_login = who.split_once('@').and_then(|(login, _)| self.find(login).ok());
+                by_login
+                    .filter(|name| self.students[name].is_none_or(|it| it.members.is_empty()))
+                    .ok_or_else(|| Problem::Unknown(text::brief(who, 60)))
+            }
+            [only] => Ok(only),
+            ref several => Err(Problem::Ambiguous(
+                text::brief(who, 60),
+                several.iter().map(|name| format!("`{name}`")).join(" or "),
+            )),
+        }
     }
 }

@@ -77,10 +77,10 @@ impl Run<'_> {
             .flat_map(|kept| &kept.submissions)
             .map(|old| (&*old.name, old.student.as_ref()));
         let waiting = kept.iter().flat_map(|kept| &kept.pending).map(|name| (name.as_str(), None));
-        // Of two with one name the later counts, but a hand-in that came by mail has no student.
+        // For a repeated name the map keeps the last entry, so those with a student go last.
         let all = waiting.chain(others).chain(hand_ins);
-        let roster = all.sorted_by_key(|(_, student)| student.is_some()).collect();
-        let adjustments = plan.adjustments(&roster, &settings.rubric.rubric())?;
+        let students = all.sorted_by_key(|(_, student)| student.is_some()).collect();
+        let adjustments = plan.adjustments(students, &settings.rubric.rubric())?;
 
         let confinement = plan.hand_ins.confine(&opened, &own)?;
         let exam = Exam::set(self.suite, self.progress)?;
@@ -88,7 +88,7 @@ impl Run<'_> {
         exam.require_scorable()?;
         let mut results = report::run::blank(self.suite, &exam);
         results.fixes = fixed;
-        // They come first, as the summary shows only so many.
+        // Notes on old fixes go first, since the summary shows only the first few notes.
         for fact in class.hand_ins.iter().filter_map(|hand_in| fixes::note(hand_in, None)).rev() {
             let words::notes::Worded { message, cure } = words::notes::note(&fact);
             let both = format!("{message} {}", cure.unwrap_or_default());
@@ -114,7 +114,7 @@ impl Run<'_> {
         let reply_log = ReplyLog::open(&exam.oracle, &cache_folder, is_reused)?;
         match whole {
             Some(whole) => whole.save(self.folder.path())?,
-            // A plan for these few would make the next regrade forget the others.
+            // Saving a plan with only these hand-ins would make the next regrade drop the others.
             None if kept.is_some() && plan.hand_ins.class.is_none() => {}
             None => plan.save(self.folder.path())?,
         }

@@ -95,10 +95,12 @@ fn teams_of(submissions: &[Submission], table: Option<&Sheet>) -> Vec<usize> {
         let ids = members.iter().flat_map(|member| [&member.id, &member.email]).chain([id]);
         labels.extend(ids.filter(|id| !id.is_empty()).map(|id| (format!("id {id}"), position)));
     }
-    let roster: Roster = submissions.iter().map(|it| (&*it.name, it.student.as_ref())).collect();
-    for (team, members) in table.map(|table| roster::teams(table, &roster)).unwrap_or_default() {
+    let students = submissions.iter().map(|it| (&*it.name, it.student.as_ref())).collect();
+    let listed = table.map(|table| roster::teams(table, &students)).unwrap_or_default();
+    let roster = Roster::new(students, &[]);
+    for (team, members) in listed {
         for who in members.into_iter().chain([team]) {
-            let name = roster::find(who, &roster, &[]).ok();
+            let name = roster.find(who).ok();
             let position = submissions.iter().position(|it| Some(&*it.name) == name);
             labels.extend(position.map(|position| (format!("team {team}"), position)));
         }

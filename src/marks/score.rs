@@ -174,6 +174,7 @@ impl Scoring {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::marks::Part;
     use crate::record::{Attempt, Key, Test};
     use Verdict::*;
 
@@ -214,6 +215,36 @@ mod tests {
     #[test]
     fn weights_count_and_a_suite_may_lack_valid_cases() {
         assert_eq!(score(Scoring::Trust, &[(false, 3.0, Pass, 1), (false, 1.0, Crash, 1)]), 75.0);
+    }
+
+    #[test]
+    fn no_withdrawal_lowers_a_score_whatever_was_withdrawn_before() {
+        let part = |name: &str| Part { name: name.into(), points: 1.0, from: Basis::Cases };
+        let rubric = Rubric { parts: vec![part("a"), part("b")] };
+        let mut dice = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let run = |number: usize| {
+                let (valid, verdict) = (dice.bool(), [Pass, WrongOutput, Crash][dice.usize(..3)]);
+                let (output, answer) = (Key::of(&dice.u8(..4)), Key::of(&number));
+                let attempt = Attempt { output, answer, is_recognisable: dice.bool() };
+                let case = Case {
+                    weight: f64::from(dice.u8(1..4)),
+                    stock: (!valid).then_some(Case::SILENCE),
+                    part: Some(["a", "b"][number % 2].into()),
+                    ..Case::new("", Test { valid, ..Test::default() })
+                };
+                (case, Outcome { attempt: valid.then_some(attempt), ..Outcome::bare(verdict) })
+            };
+            let (mut runs, mut last) = ((0..12).map(run).collect_vec(), None);
+            for next in 0..=runs.len() {
+                let all = runs.iter().map(|(case, outcome)| (case, outcome)).collect_vec();
+                let score = Scoring::Trust.measure_by(&rubric, &all, true).score;
+                assert!(score >= last, "{last:?} fell to {score:?} in {runs:?}");
+                last = score;
+                runs.iter_mut().skip(next).take(1).for_each(|(case, _)| case.withdrawn = true);
+            }
+            assert_eq!(last, Some(100.0));
+        }
     }
 
     #[test]

@@ -19,18 +19,7 @@ impl Trust {
     pub const FULL: Self =
         Self { share: 1.0, answered: Tally { passed: 0, total: 0 }, ignores_input: false };
 
-    /// A withdrawn case may raise it, but never lowers it.
     pub fn of(runs: &[Run]) -> Self {
-        let standing = runs.iter().copied().filter(|(case, _)| !case.withdrawn).collect_vec();
-        let with_all = Self::from_runs(runs);
-        if standing.len() == runs.len() { with_all } else { with_all.or_higher(&standing) }
-    }
-
-    fn or_higher(self, runs: &[Run]) -> Self {
-        Some(Self::from_runs(runs)).filter(|other| other.share > self.share).unwrap_or(self)
-    }
-
-    fn from_runs(runs: &[Run]) -> Self {
         if ignores_input(runs) {
             return Self { share: 0.0, ignores_input: true, ..Self::FULL };
         }
@@ -46,8 +35,13 @@ impl Trust {
             others.partition(|(case, _)| case.stock.is_some());
         let attempts = telling.iter().filter_map(|(_, it)| Some((it.attempt?, it.passed())));
         let passes = also_stock.iter().filter(|(_, outcome)| outcome.passed()).count();
-        let (passed, total) =
-            (answered(attempts.collect()) + passes, also_stock.len() + telling.len());
+        // A withdrawn case counts only if it was answered, so withdrawing never lowers the share.
+        let is_excused = |(case, outcome): &&Run| {
+            let is_answered = outcome.attempt.is_some_and(|it| it.is_recognisable);
+            case.withdrawn && !outcome.passed() && !is_answered
+        };
+        let total = also_stock.iter().chain(&telling).filter(|run| !is_excused(run)).count();
+        let passed = answered(attempts.collect()) + passes;
         let share = if 2 * passed >= total { 1.0 } else { 2.0 * passed as f64 / total as f64 };
         Self { share, answered: Tally { passed, total }, ignores_input: false }
     }

@@ -108,6 +108,8 @@ pub enum Note {
     OutNotAFile,
     WouldScore {
         score: Percent,
+        /// Whether the rubric has points by hand, which come on top.
+        is_partial: bool,
         repair: Repair,
     },
     Trust {

@@ -102,6 +102,7 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
             let score = measure(outcomes).score.filter(|&score| Some(score) > measured.score);
             notes.extend(score.map(|score| Note::WouldScore {
                 score: Percent::new(score),
+                is_partial: exam.rubric.by_hand().next().is_some(),
                 repair: repair.clone(),
             }));
         }

@@ -73,7 +73,7 @@ fn decisions(results: &Results) -> Vec<Decision<'_>> {
         let standing = match students.iter().filter_map(|it| it.score).reduce(f64::max) {
             None => "no score yet",
             Some(0.0) => "scored 0",
-            Some(_) => "0 for the cases that were run",
+            Some(_) => "0 for the cases",
         };
         let why = |student| Submission::headline(student, &results.cases);
         decisions.push(Decision::new(group.reason, standing, students, why, group.cures));

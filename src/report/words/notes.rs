@@ -184,9 +184,10 @@ fn message(note: &Note) -> String {
         Note::OutNotAFile => {
             "OUT was a link, a pipe or a folder, which counts as no output.".into()
         }
-        Note::WouldScore { score, repair } => format!(
-            "It would score {:.2} if {}.",
+        Note::WouldScore { score, is_partial, repair } => format!(
+            "It would score {:.2}{} if {}.",
             score.value(),
+            if *is_partial { ", plus the points by hand," } else { "" },
             text::list(repair.breaches.iter().map(mended), 4)
         ),
         Note::Trust { doubt, earned, at_stake } => {
