@@ -69,7 +69,8 @@ impl Gradebook {
             let Some(student) = &submission.student else { return self.by_login(who, who) };
             match student.lms {
                 _ if !student.members.is_empty() => self.by_members(student),
-                Lms::Blackboard | Lms::Git => self.by_login(&student.id, who),
+                Lms::Git => self.by_login(who, who),
+                Lms::Blackboard => self.by_login(&student.id, who),
                 lms if lms != self.lms => Placement::nowhere(Remark::NoRow, who),
                 Lms::Canvas => self.in_canvas(student, &download, who),
                 Lms::Moodle => self.in_moodle(student, who),

@@ -41,7 +41,7 @@ fn a_clone_is_as_late_as_its_last_commit_and_nothing_that_it_configures_runs() {
         git -C pa1-a config log.showSignature true; cp $trap pa1-a/.git/hooks/post-index-change"
     ));
     dir.run("suite --class class")
-        .says("folder of git repositories")
+        .says("folder with git repositories")
         .says("A student can set that");
     let results = dir.results();
     assert_eq!(scores(&results), [100.0, 90.0, 80.0, 70.0, 100.0]);

@@ -62,7 +62,7 @@ fn layout(lms: Option<Lms>) -> &'static str {
         Some(Lms::Blackboard) => "a Blackboard download",
         Some(Lms::Brightspace) => "a Brightspace download",
         Some(Lms::Gradescope) => "a Gradescope export",
-        Some(Lms::Git) => "a folder of git repositories",
+        Some(Lms::Git) => "a folder with git repositories",
         None => "a plain folder of hand-ins",
     }
 }

@@ -191,7 +191,7 @@ pub fn late_notices(results: &Results) -> Vec<String> {
                 .into(),
         );
     }
-    if students().any(|(_, student)| student.lms == Lms::Git && student.submitted.is_some()) {
+    if students().any(|(_, student)| student.lms == Lms::Git) {
         notices.push(
             "A repository is as late as its last commit says. A student can set that time to \
              anything, so where it matters, check when it was pushed and give late_days."

@@ -18,11 +18,10 @@ const MAX_COMMIT_BYTES: usize = 16 << 20;
 /// has no time, and is listed as such under a late policy.
 pub(super) fn date(hand_in: &mut HandIn) {
     if let Source::Path(folder) = &hand_in.source
-        && folder.join(".git").exists()
+        && let Some(time) = last_commit(&folder.join(".git"))
     {
-        let submitted = last_commit(&folder.join(".git")).map(Submitted::Exact);
-        let name = &hand_in.name;
-        hand_in.student = Some(Student { submitted, ..student(Lms::Git, name, name) });
+        let submitted = Some(Submitted::Exact(time));
+        hand_in.student = Some(Student { submitted, ..student(Lms::Git, "", &hand_in.name) });
     }
 }
 

@@ -127,7 +127,7 @@ impl Class {
         if class.hand_ins.is_empty() {
             return Err(Error::Empty(path.to_owned()));
         }
-        let lms = lms.or(class.hand_ins.iter().find_map(|it| Some(it.student.as_ref()?.lms)));
+        let lms = lms.or(class.hand_ins.iter().any(|it| it.student.is_some()).then_some(Lms::Git));
         class.notes.insert(0, ClassNote::Layout { lms, hand_ins: class.hand_ins.len() });
         let unclaimed = items.into_iter().map(|item| item.name).chain(refused);
         class.notes.extend(unclaimed.map(|file| ClassNote::Unclaimed { file }));
@@ -169,9 +169,8 @@ impl Class {
         let mut taken: HashSet<String> =
             counts.iter().filter(|(_, count)| **count == 1).map(|(name, _)| name.clone()).collect();
         for hand_in in self.hand_ins.iter_mut().filter(|hand_in| counts[&hand_in.name] > 1) {
-            let base = hand_in.student.as_ref().map_or(hand_in.name.clone(), |student| {
-                format!("{} ({})", student.name, student.id)
-            });
+            let base =
+                hand_in.id().map_or(hand_in.name.clone(), |id| format!("{} ({id})", hand_in.name));
             let mut names =
                 [base.clone()].into_iter().chain((2..).map(|number| format!("{base} ({number})")));
             hand_in.name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
@@ -182,8 +181,7 @@ impl Class {
     /// The position of the submission with this name or, failing that, this LMS id.
     pub fn find(&self, name: &str, what: String) -> Result<usize, Error> {
         let name: String = name.nfc().collect();
-        let has_id =
-            |hand_in: &HandIn| hand_in.student.as_ref().is_some_and(|student| student.id == name);
+        let has_id = |hand_in: &HandIn| hand_in.id() == Some(&name);
         let found = self
             .hand_ins
             .iter()
@@ -259,6 +257,11 @@ pub fn name_of(path: &Path) -> String {
 }
 
 impl HandIn {
+    /// The LMS's id for its student. A clone has none.
+    fn id(&self) -> Option<&str> {
+        self.student.as_ref().map(|student| &*student.id).filter(|id| !id.is_empty())
+    }
+
     /// One that is no student's.
     pub fn at(path: &Path) -> Self {
         Self::new(&files::name_of(path), Source::Path(path.to_owned()), false)
