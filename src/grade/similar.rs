@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
@@ -238,7 +238,7 @@ pub fn pairs(results: &Results, plan: Option<&Plan>) -> Result<Vec<Similar>, Err
     let as_it_has = |at: usize, shared: &SourceFile| {
         let path = own_files(at).find(|file| file.hash == shared.hash)?.path.clone();
         let (_, bytes) =
-            texts.get(&at)?.as_ref()?.iter().find(|(own, _)| *own == PathBuf::from(&path))?;
+            texts.get(&at)?.as_ref()?.iter().find(|(own, _)| own == Path::new(&path))?;
         Some(TextFile {
             path,
             text: text::cut(text::decode(bytes.clone()).as_bytes(), SHARED_BYTES),
