@@ -54,6 +54,12 @@ impl Output {
         })
     }
 
+    /// Each with its key in the settings.
+    pub fn expressions(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let all = [("ignore", &self.ignore), ("keep", &self.keep), ("error", &self.error)];
+        all.into_iter().filter_map(|(key, it)| Some((key, it.as_ref()?.0.as_str())))
+    }
+
     /// Whether all of its text counts.
     pub fn is_whole(&self) -> bool {
         self.ignore.is_none() && self.keep.is_none() && !self.first

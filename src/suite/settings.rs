@@ -146,6 +146,18 @@ impl Settings {
     }
 
     fn check_course(&self) -> Result<(), String> {
+        let commands = [("build", &self.build), ("run", &self.run), ("simulate", &self.simulate)];
+        let commands = commands.into_iter().filter_map(|(key, it)| Some((key, it.as_deref()?)));
+        // With such a slip every hand-in would fail, and be blamed for it.
+        for (key, text) in commands.chain(self.outputs.iter().flat_map(Output::expressions)) {
+            if let Some(space) = text.chars().find(|it| it.is_whitespace() && !it.is_ascii()) {
+                let space = u32::from(space);
+                return Err(format!("{key}: U+{space:04X} only looks like a space; retype it"));
+            }
+            if text.is_empty() && key != "build" {
+                return Err(format!("{key}: it is empty; fill it in, or remove it"));
+            }
+        }
         let case = self.case_template()?;
         if case.words().next().is_none() {
             return Err(

@@ -79,6 +79,17 @@ fn a_pattern_that_matches_nothing_shows_what_is_there() {
 }
 
 #[test]
+fn a_slip_in_a_command_is_not_blamed_on_the_students() {
+    for (settings, words) in [
+        ("run = './p\u{a0}\"$1\"'", "run: U+00A0"),
+        ("run = ''", "run: it is empty"),
+        ("[[output]]\nerror = 'in\u{202f}line'", "error: U+202F"),
+    ] {
+        course(settings).run("suite --submission solution").exits(2).says(words);
+    }
+}
+
+#[test]
 fn an_answer_on_stdout_may_be_longer_than_a_log() {
     let dir = Dir::new();
     dir.write("suite/a.in", "int a;").write("suite/b.in", "int b;");
