@@ -1,4 +1,4 @@
-//! Building a hand-in, and keeping it ready for questions. It knows no answers.
+//! Building a hand-in, and keeping it ready for questions.
 //!
 //! Grading, diagnosis, probe, Gradescope and the reference all ask through a [`Bench`].
 
@@ -10,11 +10,11 @@ pub mod runner;
 mod series;
 pub mod shell;
 mod shortcut;
+mod simulator;
 pub mod spim;
 mod trusted;
 mod warm_up;
 
-use std::ffi::OsString;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -22,16 +22,14 @@ use std::time::Instant;
 use program::Program;
 use runner::Runner;
 pub use series::side_by_side;
+pub use simulator::Simulator;
 use trusted::InPlace;
 pub use trusted::{Trusted, Unusable};
 
+use crate::phase::Contract;
 use crate::process::{Confinement, Error, Job, Limits, Patience, Run, Sandbox, Wiring};
-use crate::record::{Death, Reply, Simulation, StatedLimits, Test};
+use crate::record::{Death, Reply, StatedLimits, Test};
 use crate::text;
-
-/// About sixty instructions for each step of the interpreter; plain stack code takes six.
-const SPIM_SECONDS_PER_STEP: f64 = 40e-6;
-const SPIM_MAX_SECONDS: f64 = 120.0;
 
 /// How long a run may take. Only `Full` can decide that it took too long.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,13 +37,6 @@ pub enum Pace {
     Full,
     /// For experiments, whose findings are confirmed at the full limit.
     Hasty,
-}
-
-#[derive(Clone)]
-pub enum Simulator {
-    Spim,
-    /// The course's own, as shell text.
-    Command(String),
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +51,8 @@ pub struct Bench<'a> {
     limits: StatedLimits,
     /// Given if what it writes is a program, which is then run.
     pub simulator: Option<Simulator>,
+    /// Given if tests come with their answers, by which some runs can be made shorter.
+    pub contract: Option<&'a Contract>,
     /// Whether it is machine code, which starts in a millisecond.
     pub is_native: bool,
     /// After this, no experiment is made and no hang is waited out.
@@ -83,7 +76,15 @@ impl<'a> Bench<'a> {
         limits: StatedLimits,
     ) -> Self {
         let subject = Subject::Confined(program, confinement);
-        Self { subject, limits, simulator: None, is_native, deadline: None, habits: Arc::default() }
+        Self {
+            subject,
+            limits,
+            simulator: None,
+            contract: None,
+            is_native,
+            deadline: None,
+            habits: Arc::default(),
+        }
     }
 
     /// One worker's place at the bench. Its sandbox starts with the first question.
@@ -126,52 +127,11 @@ impl Engine<'_> {
         }
     }
 
-    fn filter(
-        &mut self,
-        command: &[OsString],
-        input: &str,
-        stdin: &str,
-        patience: Patience,
-    ) -> Result<Run, Error> {
-        let patience = Some(patience);
+    fn submit(&mut self, job: &Job) -> Result<Run, Error> {
         match self {
-            Self::Confined(runner) => runner.filter(command, input, stdin, patience),
-            Self::Trusted(_, sandbox) => {
-                sandbox.run(&Job { patience, ..Job::filter(command, input, stdin) })
-            }
+            Self::Confined(runner) => runner.submit(job),
+            Self::Trusted(_, sandbox) => sandbox.run(job),
         }
-    }
-
-    /// A simulator gets time for the program's work on top of `seconds`, so no plain code is too slow.
-    fn simulate(
-        &mut self,
-        test: &Test,
-        assembly: &[u8],
-        seconds: f64,
-        is_hasty: bool,
-        (simulator, banner): (&Simulator, &spim::Banner),
-    ) -> Result<Simulation, Error> {
-        let cpu_seconds =
-            seconds + (f64::from(test.demand.steps) * SPIM_SECONDS_PER_STEP).min(SPIM_MAX_SECONDS);
-        let patience = Patience { cpu_seconds, idle_seconds: cpu_seconds.max(2.0) };
-        if let Simulator::Command(text) = simulator {
-            let command = ["bash", "-c", text, "simulate"].map(OsString::from);
-            let code = String::from_utf8_lossy(assembly);
-            let run = self.filter(&command, &code, &test.stdin, patience)?;
-            let printed = String::from_utf8_lossy(run.output()).into_owned();
-            let exceeded = match death::of(&run) {
-                Some(Death::Exceeded(limit)) => Some(limit),
-                _ => None,
-            };
-            return Ok(Simulation { printed, exceeded, ..Simulation::default() });
-        }
-        let ample = Patience { cpu_seconds: SPIM_MAX_SECONDS, idle_seconds: SPIM_MAX_SECONDS };
-        let banner = banner
-            .find(&mut |command: &[OsString], file: &str| self.filter(command, file, "", ample))?;
-        let launch = &mut |command: &[OsString], file: &str| {
-            self.filter(command, file, &test.stdin, patience)
-        };
-        spim::simulate(assembly, test.demand.words, !is_hasty, banner, launch)
     }
 }
 
@@ -197,7 +157,7 @@ impl<'a> Session<'a> {
     ) -> Result<Reply, Error> {
         let (habits, stated) = (&self.bench.habits, self.bench.limits.for_process());
         // The sandbox's own limit must leave room for SPIM, so each run states its own.
-        let room = if self.bench.simulator.is_some() { SPIM_MAX_SECONDS } else { 0.0 };
+        let room = if self.bench.simulator.is_some() { simulator::MAX_SECONDS } else { 0.0 };
         let limits = Limits { cpu_seconds: stated.cpu_seconds + room, ..stated };
         let patience = patience.or(Some(Patience {
             cpu_seconds: stated.cpu_seconds,
@@ -218,10 +178,10 @@ impl<'a> Session<'a> {
             habits.slowest.fetch_max((run.cpu_seconds * 1e6) as u64 + 1, Relaxed);
         }
         let has_assembly = test.valid && death.is_none() && !text::is_blank(run.output());
-        let seconds = if is_hasty { stated.cpu_seconds.min(0.04) } else { stated.cpu_seconds };
-        let simulation = (self.bench.simulator.as_ref().filter(|_| has_assembly))
-            .map(|it| engine.simulate(test, run.output(), seconds, is_hasty, (it, &habits.banner)))
-            .transpose()?;
-        Ok(Reply { run, death, simulation })
+        let mut reply = Reply { run, death, simulation: None };
+        if let Some(simulator) = self.bench.simulator.as_ref().filter(|_| has_assembly) {
+            simulator.run(&self.bench, engine, test, is_hasty, &mut reply)?;
+        }
+        Ok(reply)
     }
 }

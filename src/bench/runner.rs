@@ -56,7 +56,7 @@ impl Runner<'_> {
         self.submit(&Job { patience, ..Job::filter(command, input, stdin) })
     }
 
-    fn submit(&mut self, job: &Job) -> Result<Run, process::Error> {
+    pub(super) fn submit(&mut self, job: &Job) -> Result<Run, process::Error> {
         let mut run = match self.attempt(job) {
             // A job can leave its folders past repair. A new sandbox has new ones.
             Err(process::Error::Supervisor(_)) => self.attempt(job),

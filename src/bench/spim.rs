@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 use crate::process::{Error, Run};
-use crate::record::{Complaint, Death, Simulation, Trap};
+use crate::record::{Complaint, Simulation, Trap};
 
 pub const PROGRAM: &str = "spim";
 pub const INSTALL: &str = "sudo apt-get install spim";
@@ -68,7 +70,7 @@ impl Banner {
         if let Some(banner) = self.0.get() {
             return Ok(banner);
         }
-        let run = start(TRIAL, 0, launch)?;
+        let run = launch(&command(TRIAL, 0), TRIAL)?;
         let said = || String::from_utf8_lossy(run.output()).into_owned() + &run.stderr;
         let banner = run.output().trim_ascii_end().strip_suffix(b"42").ok_or_else(|| {
             Error::Supervisor(format!(
@@ -84,42 +86,22 @@ impl Banner {
 pub trait Launch: FnMut(&[OsString], &str) -> Result<Run, Error> {}
 impl<T: FnMut(&[OsString], &str) -> Result<Run, Error>> Launch for T {}
 
-fn start(assembly: &str, words: usize, launch: &mut impl Launch) -> Result<Run, Error> {
+pub fn command(assembly: &str, words: usize) -> Vec<OsString> {
     let command = [PROGRAM.into()].into_iter().chain(arguments(assembly.len(), words));
-    launch(&command.map(OsString::from).collect::<Vec<_>>(), assembly)
+    command.map(OsString::from).collect()
 }
 
 /// SPIM 8.0 hangs on any byte outside ASCII, even in a comment. Strings keep their sizes.
-fn in_ascii(assembly: &[u8]) -> String {
+pub fn in_ascii(assembly: &[u8]) -> String {
     let bytes = assembly.strip_prefix("\u{feff}".as_bytes()).unwrap_or(assembly).iter();
     bytes.map(|&byte| if byte.is_ascii() { byte.into() } else { '?' }).collect()
 }
 
-/// Runs assembly. Finding the line of a trap takes a second run.
-pub fn simulate(
-    assembly: &[u8],
-    words: usize,
-    finds_line: bool,
-    banner: &[u8],
-    launch: &mut impl Launch,
-) -> Result<Simulation, Error> {
-    let assembly = &in_ascii(assembly);
-    let mut run = |assembly: &str| -> Result<Simulation, Error> {
-        let run = start(assembly, words, launch)?;
-        let exceeded = match super::death::of(&run) {
-            Some(Death::Exceeded(limit)) => Some(limit),
-            _ => None,
-        };
-        let printed = run.output().get(banner.len()..).unwrap_or_default();
-        Ok(Simulation { exceeded, ..read(printed, &run.stderr) })
-    };
-    let mut simulation = run(assembly)?;
-    if let (Some(Complaint::Trap { address: Some(address), .. }), true) =
-        (&simulation.complaint, finds_line)
-    {
-        simulation.line = located(&run(&locator(assembly, *address))?);
-    }
-    Ok(simulation)
+/// Reads the start of a run's output. Of the log, only what came before its end can count: that is
+/// what was said on loading, and the place of an exception that the output shows.
+pub fn read_start(stdout: &[u8], stderr: &str) -> Simulation {
+    let is_early = |line: &&str| line.starts_with("Exception") || at_run_time(line, "").is_none();
+    read(stdout, &stderr.lines().filter(is_early).join("\n"))
 }
 
 fn between<'t>(text: &'t str, start: &str, end: &str) -> Option<&'t str> {

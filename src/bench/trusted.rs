@@ -98,6 +98,7 @@ impl Trusted {
             subject,
             limits,
             simulator: None,
+            contract: None,
             is_native: false,
             deadline: None,
             habits: Arc::default(),

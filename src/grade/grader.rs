@@ -221,6 +221,7 @@ impl Grader<'_> {
         let mut bench = Bench::new(program, build.is_native, self.confinement, self.oracle.limits);
         bench.deadline = self.deadline;
         bench.simulator = self.oracle.simulator();
+        bench.contract = Some(&self.oracle.contract);
         bench
     }
 

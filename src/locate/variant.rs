@@ -96,6 +96,7 @@ impl<'a> Variant<'a> {
         };
         let mut bench = Bench::new(program, true, subject.confinement, limits);
         bench.simulator.clone_from(&subject.bench.simulator);
+        bench.contract = subject.bench.contract;
         Self { subject, session: bench.session() }
     }
 

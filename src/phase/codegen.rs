@@ -82,6 +82,18 @@ pub fn has_complained(reply: &Reply) -> bool {
         || !(reply.run.stderr.clone() + &reply.run.stdout).trim().is_empty()
 }
 
+/// A word before it may be the simulator's own.
+fn first_number(text: &str) -> Option<&str> {
+    text.split_whitespace().find(|word| word.ends_with(|c: char| c.is_ascii_digit()))
+}
+
+/// Whether every output that starts with `start` fails, and is as much of an attempt as `start` is.
+pub fn is_overlong(answer: &str, start: &str) -> bool {
+    let whole_words = start.trim_end_matches(|c: char| !c.is_whitespace());
+    first_number(whole_words).is_some()
+        && text::squeeze(whole_words).len() > text::squeeze(answer).len()
+}
+
 pub fn judge(run: &Printed, assembly: &[u8], simulation: &Simulation) -> Outcome {
     let Simulation { printed, complaint, line, exceeded } = simulation;
     let verdict = match (complaint, exceeded) {
@@ -94,12 +106,6 @@ pub fn judge(run: &Printed, assembly: &[u8], simulation: &Simulation) -> Outcome
         _ => Verdict::WrongOutput,
     };
     let has_digits = text::matches(run.answer.as_bytes(), run.printed.as_bytes());
-    // A word before the first number may be the simulator's own.
-    let first_number = |text: &str| {
-        text.split_whitespace()
-            .find(|word| word.ends_with(|c: char| c.is_ascii_digit()))
-            .map(String::from)
-    };
     let starts_right = first_number(run.answer) == first_number(run.printed);
     let attempt = Attempt {
         output: Key::of(&serde_bytes::Bytes::new(assembly)),

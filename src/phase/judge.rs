@@ -90,6 +90,25 @@ impl Contract {
         izip!(0.., &self.outputs, self.split(answer), written).filter_map(pair).collect()
     }
 
+    /// How many bytes a right program is unlikely to print. `None` if that would decide nothing.
+    pub fn enough_printed(&self, test: &Test) -> Option<usize> {
+        let pairs = self.pairs(&test.answer, &vec![None; self.outputs.len()]);
+        let Pair { output, answer, .. } = pairs.iter().find(|pair| pair.is_printed)?;
+        // What is left out may be a simulator's trace.
+        Some(answer.len() + if output.is_whole() { 256 } else { 256 << 10 })
+    }
+
+    /// Whether a program that has printed this much earns the same, however it goes on.
+    pub fn has_printed_too_much(&self, test: &Test, reply: &Reply) -> bool {
+        let written = self.written(reply);
+        let pairs = self.pairs(&test.answer, &written.iter().map(Option::as_deref).collect_vec());
+        let is_overlong = |Pair { output, answer, written, .. }: &Pair| {
+            let start = output.compared_for_certain(written);
+            output.form != Form::Outline && codegen::is_overlong(&output.compared(answer), &start)
+        };
+        pairs.iter().all(|pair| if pair.is_printed { is_overlong(pair) } else { pair.matches() })
+    }
+
     pub(super) fn has_error_pattern(&self) -> bool {
         self.outputs.iter().any(|output| output.error.is_some())
     }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use regex::{Regex, RegexBuilder};
+use regex_automata::hybrid::dfa::DFA;
+use regex_automata::{Input, util::syntax};
 use serde::{Deserialize, Serialize};
 
 use super::{Form, Phase};
@@ -45,6 +47,30 @@ impl From<Expression> for String {
     }
 }
 
+impl Expression {
+    /// How many of its matches in `start` are there too, whatever text follows.
+    fn lasting_matches(&self, start: &str) -> Option<usize> {
+        let syntax = syntax::Config::new().multi_line(true).crlf(true);
+        let config = DFA::config().unicode_word_boundary(true);
+        let dfa = DFA::builder().syntax(syntax).configure(config).build(self.0.as_str()).ok()?;
+        let (mut cache, mut from) = (dfa.create_cache(), 0);
+        // A search is over once its automaton is dead.
+        let mut is_over = |found: regex::Match| {
+            let at = std::mem::replace(&mut from, found.end());
+            let mut state =
+                dfa.start_state_forward(&mut cache, &Input::new(start).range(at..)).ok()?;
+            for &byte in &start.as_bytes()[at..] {
+                state = dfa.next_state(&mut cache, state, byte).ok().filter(|it| !it.is_quit())?;
+                if state.is_dead() {
+                    return (!found.is_empty()).then_some(());
+                }
+            }
+            None
+        };
+        Some(self.0.find_iter(start).map_while(&mut is_over).count())
+    }
+}
+
 impl Output {
     pub fn source(&self, phase: Phase) -> Source {
         self.from.clone().unwrap_or(if phase.runs_programs() {
@@ -77,8 +103,18 @@ impl Output {
 
     /// What is compared of an answer or an output. Each match of `keep` becomes a line.
     pub fn compared<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let text = self.without_ignored(text);
-        let most = if self.first { 1 } else { usize::MAX };
+        self.kept(self.without_ignored(text), usize::MAX)
+    }
+
+    /// What is compared of any output that has this start, before all else.
+    pub fn compared_for_certain(&self, start: &str) -> String {
+        let text = self.without_ignored(&start[..start.rfind('\n').map_or(0, |at| at + 1)]);
+        let lasting = self.keep.as_ref().and_then(|keep| keep.lasting_matches(&text));
+        self.kept(text, lasting.unwrap_or(0)).into_owned()
+    }
+
+    fn kept<'t>(&self, text: Cow<'t, str>, most: usize) -> Cow<'t, str> {
+        let most = if self.first { most.min(1) } else { most };
         match &self.keep {
             Some(Expression(keep)) => {
                 let line = |found: regex::Captures| {
@@ -101,5 +137,30 @@ impl Output {
     /// The lines that report an error.
     pub fn errors(&self, text: &str) -> String {
         text.split_inclusive('\n').filter(|line| self.reports_error(line)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_certain_of_a_start_holds_whatever_follows() {
+        let text = "PRINT 1\ntrace\nPRINT\n22\nPRINT 3\nend\nPRINT 4 no\nPRINT 5\n";
+        for (keep, of_the_whole) in [
+            (r"^PRINT\s+(\S+)", "1\n22\n3\n4\n"),
+            (r"\b(\d+)$", "1\n22\n3\n"),
+            (r"(?s)PRINT.*(\d)", ""),
+            (r"(\d)\n\z", ""),
+            (r"(?s)(1).*end|(\d)", ""),
+        ] {
+            let output = Output { keep: keep.to_owned().try_into().ok(), ..Output::default() };
+            assert_eq!(output.compared_for_certain(text), of_the_whole, "{keep}");
+            for end in 0..text.len() {
+                assert!(
+                    output.compared(text).starts_with(&output.compared_for_certain(&text[..end]))
+                );
+            }
+        }
     }
 }

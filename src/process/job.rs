@@ -15,6 +15,8 @@ pub struct Job<'a> {
     pub relative_paths: bool,
     /// Whether to bring back the file `$TMPDIR/cminus-trace`.
     pub leaves_trace: bool,
+    /// It is stopped, as at the output limit, soon after it has printed more than so many bytes to OUT.
+    pub enough_output: Option<usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -111,6 +113,7 @@ impl<'a> Job<'a> {
             patience: None,
             relative_paths: false,
             leaves_trace: false,
+            enough_output: None,
         }
     }
 

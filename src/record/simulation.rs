@@ -17,6 +17,12 @@ pub struct Simulation {
     pub exceeded: Option<Limit>,
 }
 
+impl Simulation {
+    pub fn printing(bytes: &[u8]) -> Self {
+        Self { printed: String::from_utf8_lossy(bytes).into_owned(), ..Self::default() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Complaint {
@@ -45,6 +51,8 @@ pub enum Complaint {
     TooLarge,
     RanOffTheEnd,
     UnknownSystemCall(i32),
+    /// It was not followed to its end, since it had printed more than the answer has.
+    PrintsTooMuch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -95,6 +95,48 @@ fn each_way_of_failing_in_spim_has_its_verdict() {
 
 #[test]
 #[ignore = "needs spim"]
+fn a_program_that_has_printed_too_much_is_stopped_and_keeps_its_trust() {
+    let dir = Dir::new();
+    dir.write("suite/cminus-grade.toml", SETTINGS)
+        .write("suite/invalid.in", "void main(void) { x = 1; }")
+        .write("suite/prints.in", "void main(void) { output(7); }");
+    let line = "li $v0, 1\nli $a0, 7\nsyscall\nli $v0, 11\nli $a0, 10\nsyscall\n";
+    let blanks = "li $t0, 50000\nmore: syscall\nsub $t0, $t0, 1\nbnez $t0, more\n";
+    for (name, code) in [
+        ("endless", format!("{line}j main")),
+        ("long", format!("{}lw $t0, 0($0)\njr $ra", line.repeat(200))),
+        ("spacious", format!("{line}{blanks}jr $ra")),
+    ] {
+        dir.write(&format!("class/{name}/a.s"), format!("main: {code}\n"))
+            .write(&format!("class/{name}/run.sh"), "grep -q output $1 && cp a.s $2");
+    }
+    let results = dir.grade("suite --class class");
+    results.expect_full_marks("spacious", "");
+    let printed = |name| &results.of(name)["cases"][1]["evidence"]["output"];
+    for name in ["endless", "long"] {
+        assert_eq!(results.verdicts(name), ["pass", "wrong-output"]);
+        results.expect(name, "graded", Some(50.0), "");
+        assert!(results.of(name).to_string().contains("prints more than the whole answer"));
+    }
+    assert!(printed("endless").is_string() && printed("endless") == printed("long"));
+}
+
+#[test]
+fn a_courses_simulator_is_stopped_only_for_lines_that_are_compared() {
+    let dir = Dir::new();
+    let own = "simulate = 'bash $1'\n[[output]]\nkeep = '^PRINT\\s+(\\S+)'";
+    dir.write("suite/cminus-grade.toml", format!("{SETTINGS}{own}"))
+        .write("suite/prints.in", "void main(void) { output(7); }")
+        .write("suite/prints.stdout", "PRINT 7\n")
+        .write("class/endless/run.sh", "echo 'while echo PRINT 7; do :; done' > $2")
+        .write("class/traces/run.sh", "echo 'seq 99999; sleep 0.1; echo PRINT 7' > $2");
+    let results = dir.grade("suite --class class");
+    assert_eq!(results.verdicts("endless"), ["wrong-output"]);
+    results.expect_full_marks("traces", "");
+}
+
+#[test]
+#[ignore = "needs spim"]
 fn neither_spims_banner_nor_the_encoding_of_a_comment_matters() {
     let dir = Dir::new();
     dir.write("suite/cminus-grade.toml", SETTINGS)

@@ -259,13 +259,15 @@ impl Supervisor {
                     output: wiring.writes_out.then(|| create(OUT_NAME, "")).transpose()?,
                     are_joined: wiring.joins_streams,
                     answers: exchange.sources.clone(),
+                    enough_output: job.enough_output,
                 }
             }
             Form::Filter { input, stdin } => {
                 create(IN_NAME, input).and(create(STDIN_NAME, stdin)).step("writing the input")?;
                 command.push(argument(IN_NAME));
                 let input = Some(File::open(case.join(STDIN_NAME))?);
-                Streams { input, output: Some(create(OUT_NAME, "")?), ..Streams::default() }
+                let (output, enough_output) = (Some(create(OUT_NAME, "")?), job.enough_output);
+                Streams { input, output, enough_output, ..Streams::default() }
             }
         };
         let (cpu_seconds, idle_seconds) =

@@ -41,6 +41,14 @@ pub struct Streams {
     pub are_joined: bool,
     /// Those that are answers, and are kept whole.
     pub answers: Vec<Source>,
+    pub enough_output: Option<usize>,
+}
+
+impl Streams {
+    fn has_enough_output(&self) -> bool {
+        let size = |file: &File| file.metadata().map_or(0, |it| it.len() as usize);
+        self.enough_output.zip(self.output.as_ref()).is_some_and(|(most, file)| size(file) > most)
+    }
 }
 
 pub struct Order {
@@ -154,7 +162,7 @@ impl Watcher {
             grace_until: None,
         };
         let mut logs = [stdout, stderr];
-        let ending = self.watch(&mut job, &mut logs);
+        let ending = self.watch(&mut job, &mut logs, &streams);
         job.suspect = None;
         // The deaths that follow are the supervisor's doing.
         let mut witness = std::mem::take(&mut job.witness);
@@ -185,7 +193,12 @@ impl Watcher {
     }
 
     /// `None` if the job needs redirecting.
-    fn watch(&self, job: &mut Progress, logs: &mut [Log; 2]) -> io::Result<Option<Ending>> {
+    fn watch(
+        &self,
+        job: &mut Progress,
+        logs: &mut [Log; 2],
+        streams: &Streams,
+    ) -> io::Result<Option<Ending>> {
         let (mut last_look, mut pause) = (job.started, job.pause(TICK));
         loop {
             let sources = [
@@ -196,8 +209,9 @@ impl Watcher {
             ];
             let mut sources = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
             let wait = if job.has_backlog { Duration::ZERO } else { pause };
-            let wait =
-                Timespec::try_from(wait.saturating_sub(last_look.elapsed())).unwrap_or_default();
+            let most = if streams.enough_output.is_some() { SHORT_TICK } else { wait };
+            let wait = wait.saturating_sub(last_look.elapsed()).min(most);
+            let wait = Timespec::try_from(wait).unwrap_or_default();
             rustix::io::retry_on_intr(|| poll(&mut sources, Some(&wait)))?;
             let events = sources.map(|source| source.revents());
 
@@ -233,6 +247,9 @@ impl Watcher {
                 if job.ending.is_some() {
                     pause = SHORT_TICK;
                 }
+            }
+            if streams.has_enough_output() {
+                return Ok(Some(Ending::Exceeded(Limit::Output)));
             }
             if last_look.elapsed() >= pause {
                 let look = Instant::now();

@@ -90,6 +90,9 @@ fn complaint(complaint: &Complaint) -> String {
             format!("the assembly does not define {}", text::list(symbols, 5))
         }
         Complaint::Trap { kind, .. } => format!("the assembly {}", trap(*kind)),
+        Complaint::PrintsTooMuch => {
+            "the assembly prints more than the whole answer, so only the start is kept".into()
+        }
         Complaint::StackOverflow => "the assembly overflows the stack".into(),
         Complaint::TooLarge => "the assembly's code or data does not fit in SPIM's memory".into(),
         Complaint::RanOffTheEnd => "execution reaches an address that holds no instruction".into(),
