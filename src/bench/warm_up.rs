@@ -8,10 +8,13 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::program::Program;
+use super::shell;
 use crate::files::Doing;
 use crate::process::{
-    self, Confinement, Ending, Job, Limits, OWN_COMMANDS, Patience, Purpose, folders,
+    self, Confinement, Ending, Job, Limits, OWN_COMMANDS, Patience, Purpose, Source, folders,
 };
 
 const SCRIPT: &str = include_str!("warm_up.sh");
@@ -38,7 +41,14 @@ impl Program {
         let scratch = confinement.scratch()?;
         let copy = Self::folder_in(&scratch);
         fs::create_dir(&copy).and_then(|()| folders::copy(&built, &copy)).doing("copy", &built)?;
-        let script = ["bash", "-c", SCRIPT, "warm-up", OWN_COMMANDS, SOURCE].map(OsString::from);
+        let input = format!("main.{}", self.exchange.ending.as_deref().unwrap_or("c"));
+        let place = |source: &Source| match source {
+            Source::File(name) => format!("./{}{name}", shell::up(&self.start_in)),
+            stream => stream.to_string(),
+        };
+        let outputs = self.exchange.sources.iter().chain([&Source::Out]).map(place).join("\n");
+        let script = ["bash", "-c", SCRIPT, "warm-up", OWN_COMMANDS, SOURCE, &input, &outputs];
+        let script = script.map(OsString::from);
         let command = [&script, &self.through_bash[..]].concat();
         let run = confinement
             .start(&copy, &self.start_in, Purpose::Build, Limits::BUILD)?

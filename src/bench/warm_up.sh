@@ -1,11 +1,20 @@
 #!/bin/bash
-# Usage: warm_up.sh FOLDER SOURCE COMMAND...
+# Usage: warm_up.sh FOLDER SOURCE INPUT OUTPUTS COMMAND...
 # Runs a parser twice on SOURCE, which leaves Python's caches behind. If it starts Java, FOLDER
 # gets an archive of the classes that it loaded and a `java` that uses it. Succeeds if the parser
-# gave the same output both times.
-own=$PWD/$1 input=$TMPDIR/main.c classes=$TMPDIR/classes
+# gave the same output both times: in the OUTPUTS, which are a line each.
+own=$PWD/$1 input=$TMPDIR/$3 classes=$TMPDIR/classes
+# A stream is kept in a file of its name in $TMPDIR.
+mapfile -t outputs <<< "$4"
+outputs=("${outputs[@]/#.\//"$PWD"/}")
 printf %s "$2" > "$input"
-shift 2
+shift 4
+
+answer() (
+    (cd "$TMPDIR" && rm -f "${outputs[@]}")
+    PATH=$own:$PATH "$@" "$input" "$TMPDIR/out" > "$TMPDIR/stdout" 2> "$TMPDIR/stderr"
+    cd "$TMPDIR" && cat "${outputs[@]}"
+)
 
 # Writes a `java` that adds options, unless the student has chosen such options too.
 wrap_java() {
@@ -22,7 +31,7 @@ END
 
 mkdir "$own" || exit
 java=$(command -v java) && wrap_java "'-XX:DumpLoadedClassList=$classes'"
-PATH=$own:$PATH "$@" "$input" "$TMPDIR/first"
+answer "$@" > "$TMPDIR/first"
 [ -s "$TMPDIR/first" ] || exit
 
 # Only the JDK's own classes are archived, so that the archive fits any class path.
@@ -36,5 +45,5 @@ if [ -s "$classes" ] && (cd "$own" &&
 else
     rm -rf "$own"
 fi
-PATH=$own:$PATH "$@" "$input" "$TMPDIR/second"
+answer "$@" > "$TMPDIR/second"
 cmp "$TMPDIR/first" "$TMPDIR/second"
