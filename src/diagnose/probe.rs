@@ -3,6 +3,7 @@
 //! Work is counted in runs, never on the clock, so a seed gives the same findings at any load and
 //! any number of jobs.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -29,12 +30,20 @@ pub struct Supply<'a> {
     generator: Mutex<(Box<dyn Iterator<Item = Draft> + Send>, Vec<Draft>)>,
     /// `None` for one on which the reference and the bundled front end differ.
     specimens: Vec<OnceLock<Option<Arc<Specimen>>>>,
+    /// For each, whether a worker has set out to make it.
+    claimed: Vec<AtomicBool>,
 }
 
 impl<'a> Supply<'a> {
     pub fn new(oracle: &'a Oracle, seed: u64, count: usize) -> Self {
         let generator = Mutex::new((oracle.contract.programs(seed, Size::Large), Vec::new()));
-        Self { oracle, generator, specimens: (0..count).map(|_| OnceLock::new()).collect() }
+        let claimed = (0..count).map(|_| false.into()).collect();
+        Self {
+            oracle,
+            generator,
+            claimed,
+            specimens: (0..count).map(|_| OnceLock::new()).collect(),
+        }
     }
 
     fn program(&self, number: usize) -> Option<Draft> {
@@ -59,6 +68,18 @@ impl<'a> Supply<'a> {
         Ok(self.specimens[number].get_or_init(|| specimen).clone())
     }
 
+    /// Has the reference answer those that no other worker is making, so that none waits for another.
+    fn prepare(&self, numbers: impl Iterator<Item = usize>) -> Result<(), Error> {
+        let numbers = Vec::from_iter(numbers.filter(|_| self.oracle.reference().is_some()));
+        let make = |oracle: &mut Consultation, at: usize| match self.claimed[numbers[at]]
+            .swap(true, Relaxed)
+        {
+            true => Ok(()),
+            false => self.get(numbers[at], oracle).map(drop),
+        };
+        side_by_side(numbers.len(), || self.oracle.consult(), make)
+    }
+
     /// The first few programs, by which a packaging fault shows. A reference that drops most of the
     /// valid ones is an error, since nothing would be tested.
     pub fn first(&self) -> Result<Vec<Arc<Specimen>>, Error> {
@@ -66,6 +87,7 @@ impl<'a> Supply<'a> {
         let mut consultation = self.oracle.consult();
         let (mut kept, mut valid) = (Vec::new(), 0);
         let count = if self.oracle.reference().is_some() { SAMPLE } else { 8 };
+        self.prepare(0..count.min(self.specimens.len()))?;
         for number in 0..count.min(self.specimens.len()) {
             if self.program(number).is_some_and(|draft| draft.is_valid) {
                 valid += 1;
@@ -121,6 +143,7 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
             (next..supply.specimens.len().min(next + (next / 4).clamp(16, 128)))
                 .map(|_| OnceLock::new())
                 .collect();
+        supply.prepare(next..next + batch.len())?;
         side_by_side(
             batch.len(),
             || (),

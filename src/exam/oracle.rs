@@ -1,6 +1,6 @@
 //! Who says what the answer is: the bundled front end, and the instructor's reference if there is one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,13 +25,24 @@ pub struct Oracle {
     pub limits: StatedLimits,
     reference: Option<(PathBuf, Trusted)>,
     said: Mutex<Said>,
+    /// By the key of the question.
+    replies: Mutex<HashMap<Key, Slot>>,
 }
+
+/// Empty until the reference has replied, and locked while it is being asked.
+type Slot = Arc<Mutex<Option<Option<Test>>>>;
 
 impl Oracle {
     /// Builds the reference, if the settings name one.
     pub fn of(settings: &Settings) -> Result<Self, Error> {
         let (contract, limits) = (settings.contract(), settings.limits());
-        let mut oracle = Self { contract, limits, reference: None, said: Mutex::default() };
+        let mut oracle = Self {
+            contract,
+            limits,
+            reference: None,
+            said: Mutex::default(),
+            replies: Mutex::default(),
+        };
         if let Some(path) = settings.reference.clone() {
             oracle.require_tools(&Confinement::none()?)?;
             let defect = match Trusted::build(&path, &oracle.contract.harness)? {
@@ -106,6 +117,16 @@ impl Oracle {
         }
     }
 
+    /// The reference's answer, if it gives one. It is asked once, for all submissions.
+    fn ask_once(&self, reference: &mut Session, asked: &Test) -> Result<Option<Test>, Error> {
+        let slot = self.replies.lock().entry(Key::of(asked)).or_default().clone();
+        let mut known = slot.lock();
+        if known.is_none() {
+            *known = Some(self.read(asked, reference.ask(asked, Pace::Full)?)?.ok());
+        }
+        Ok(known.clone().flatten())
+    }
+
     /// A reference that rejects everything agrees with most of a suite, and is useless.
     pub fn check_reference(&self) -> Result<(), Error> {
         let Some(bench) = self.reference() else { return Ok(()) };
@@ -174,7 +195,7 @@ impl Consultation<'_> {
         };
         let theirs = match &mut self.reference {
             Some(reference) => {
-                let theirs = self.oracle.read(&own, reference.ask(&own, Pace::Full)?)?.ok();
+                let theirs = self.oracle.ask_once(reference, &own)?;
                 let mut said = self.oracle.said.lock();
                 said.insert((text.into(), stdin.into(), Key::of(&theirs)));
                 theirs

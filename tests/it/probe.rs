@@ -154,3 +154,16 @@ fn generate_is_balanced_repeatable_and_overwrites_nothing() {
     dir.run("sema").exits(0).says("phase check");
     dir.run("sema --phase parse").exits(1);
 }
+
+#[test]
+fn the_reference_is_asked_once_for_each_program_of_a_class() {
+    let dir = Dir::new();
+    let log = dir.path("asked");
+    dir.script("reference", &format!("md5sum < $1 >> {}; {BINARY} parse $1 > $2", log.display()));
+    let parser = example_parser().replace("fun-declaration", "function");
+    dir.c_hand_in("class/ada", &parser).c_hand_in("class/ben", &parser);
+    dir.run("probe --class class --reference ./reference --seed 1 --runs 40").exits(1);
+    // The smallest program also shows that the reference works at all.
+    let again = dir.sh("sort asked | uniq -d | wc -l").text;
+    assert!(dir.read("asked").lines().count() > 40 && matches!(again.trim(), "0" | "1"), "{again}");
+}
