@@ -16,7 +16,7 @@ mod trusted;
 mod warm_up;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use program::Program;
@@ -30,6 +30,9 @@ use crate::phase::Contract;
 use crate::process::{Confinement, Error, Job, Limits, Patience, Run, Sandbox, Wiring};
 use crate::record::{Death, Reply, StatedLimits, Test};
 use crate::text;
+
+/// Once they have cost so many runs, a submission gets no more head starts.
+const MAX_HEAD_START_LOSS: i64 = 6;
 
 /// How long a run may take. Only `Full` can decide that it took too long.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +69,8 @@ struct Habits {
     /// CPU time of the slowest run that finished, in microseconds.
     slowest: AtomicU64,
     banner: spim::Banner,
+    /// What head starts have cost, less what they have saved, in runs.
+    head_start_loss: AtomicI64,
 }
 
 impl<'a> Bench<'a> {
@@ -116,9 +121,14 @@ enum Engine<'a> {
 }
 
 impl Engine<'_> {
-    fn run(&mut self, input: &str, patience: Option<Patience>) -> Result<Run, Error> {
+    fn run(
+        &mut self,
+        input: &str,
+        patience: Option<Patience>,
+        may_start_ahead: bool,
+    ) -> Result<Run, Error> {
         match self {
-            Self::Confined(runner) => runner.run(input, patience),
+            Self::Confined(runner) => runner.run_ahead(input, patience, may_start_ahead),
             Self::Trusted(program, sandbox) => {
                 let job =
                     Job::wired(&program.command, input, &Wiring::default(), &program.exchange);
@@ -172,16 +182,42 @@ impl<'a> Session<'a> {
                 none.insert(Engine::Trusted(program, program.start(limits)?))
             }
         };
-        let run = engine.run(&test.source, patience)?;
-        let death = death::of(&run);
-        if !matches!(death, Some(Death::Exceeded(_))) {
-            habits.slowest.fetch_max((run.cpu_seconds * 1e6) as u64 + 1, Relaxed);
+        let bench = &self.bench;
+        let mut answer = |may_start_ahead, earlier: Option<Reply>| {
+            let run = engine.run(&test.source, patience, may_start_ahead)?;
+            let death = death::of(&run);
+            if !matches!(death, Some(Death::Exceeded(_))) {
+                habits.slowest.fetch_max((run.cpu_seconds * 1e6) as u64 + 1, Relaxed);
+            }
+            let has_assembly = test.valid && death.is_none() && !text::is_blank(run.output());
+            let mut reply = Reply { run, death, simulation: None };
+            if let Some(simulator) = bench.simulator.as_ref().filter(|_| has_assembly) {
+                let is_same = |it: &Reply| {
+                    it.run.out_file == reply.run.out_file && it.run.captured == reply.run.captured
+                };
+                match earlier.filter(is_same).and_then(|it| it.simulation) {
+                    None => simulator.run(bench, engine, test, is_hasty, &mut reply)?,
+                    known => reply.simulation = known,
+                }
+            }
+            Ok::<_, Error>(reply)
+        };
+        let pays = !bench.is_native && habits.head_start_loss.load(Relaxed) < MAX_HEAD_START_LOSS;
+        let reply = answer(pays && bench.contract.is_some(), None)?;
+        if !reply.run.started_ahead {
+            return Ok(reply);
         }
-        let has_assembly = test.valid && death.is_none() && !text::is_blank(run.output());
-        let mut reply = Reply { run, death, simulation: None };
-        if let Some(simulator) = self.bench.simulator.as_ref().filter(|_| has_assembly) {
-            simulator.run(&self.bench, engine, test, is_hasty, &mut reply)?;
+        // Nobody fails by a head start: unless it passes, an ordinary run decides.
+        let passes =
+            |reply: &Reply| bench.contract.is_some_and(|it| it.judge(test, reply).passed());
+        if passes(&reply) {
+            habits.head_start_loss.fetch_sub(1, Relaxed);
+            return Ok(reply);
         }
+        let reply = answer(false, Some(reply))?;
+        // A hang would be waited out twice, and a parser that passes by luck would get two chances.
+        let must_end = passes(&reply) || matches!(reply.death, Some(Death::Exceeded(_)));
+        habits.head_start_loss.fetch_add(if must_end { i32::MAX.into() } else { 1 }, Relaxed);
         Ok(reply)
     }
 }

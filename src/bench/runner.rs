@@ -26,11 +26,22 @@ impl Program {
 impl Runner<'_> {
     /// Runs the program on an input. Without `patience` it gets the full limits.
     pub fn run(&mut self, input: &str, patience: Option<Patience>) -> Result<Run, process::Error> {
+        self.run_ahead(input, patience, false)
+    }
+
+    /// See [`Job::may_start_ahead`].
+    pub(super) fn run_ahead(
+        &mut self,
+        input: &str,
+        patience: Option<Patience>,
+        may_start_ahead: bool,
+    ) -> Result<Run, process::Error> {
         let Program { through_bash, direct, needs_relative_paths, leaves_trace, .. } = self.program;
         let job = |command: &[OsString], wiring: &Wiring| Job {
             patience,
             relative_paths: *needs_relative_paths,
             leaves_trace: *leaves_trace,
+            may_start_ahead: may_start_ahead && !leaves_trace,
             ..Job::wired(command, input, wiring, &self.program.exchange)
         };
         let whole = job(through_bash, &Wiring::default());

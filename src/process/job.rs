@@ -17,6 +17,8 @@ pub struct Job<'a> {
     pub leaves_trace: bool,
     /// It is stopped, as at the output limit, soon after it has printed more than so many bytes to OUT.
     pub enough_output: Option<usize>,
+    /// Whether Python may go on from an earlier start, instead of starting anew.
+    pub may_start_ahead: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -114,6 +116,7 @@ impl<'a> Job<'a> {
             relative_paths: false,
             leaves_trace: false,
             enough_output: None,
+            may_start_ahead: false,
         }
     }
 

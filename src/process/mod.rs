@@ -194,6 +194,8 @@ pub struct Run {
     pub cpu_seconds: f64,
     /// Whether it was stopped early, in a loop that is proven to outlast the sandbox's CPU limit.
     pub is_endless: bool,
+    /// Whether [`Job::may_start_ahead`] made any difference.
+    pub started_ahead: bool,
     /// The class of a runtime fault that nothing caught, such as `NullPointerException`.
     pub fault: Option<String>,
     /// If given, a failure of this run may be the machine's doing.
@@ -214,6 +216,7 @@ impl Run {
             stderr: String::new(),
             cpu_seconds: 0.0,
             is_endless: false,
+            started_ahead: false,
             fault: None,
             denied: None,
             trace: Vec::new(),

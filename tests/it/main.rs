@@ -18,6 +18,7 @@ mod gradescope;
 mod guards;
 mod hand_ins;
 mod hangs;
+mod head_start;
 mod intake;
 mod kit;
 mod locate;

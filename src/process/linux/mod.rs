@@ -5,6 +5,7 @@ mod census;
 mod chmod;
 #[cfg(target_arch = "x86_64")]
 mod endless;
+mod head_start;
 mod identity;
 mod landlock;
 pub mod libraries;
@@ -36,6 +37,7 @@ use std::sync::{Arc, Mutex};
 use super::protocol::{self, Reply, Setup};
 use super::{Argument, Source};
 use super::{Ending, Form, Job, Limit, OutFile, Patience, Purpose, Run, Tier, python, uncaught};
+use head_start::HeadStart;
 use mounts::Mounts;
 use private_copy::PrivateCopy;
 use shared_folders::SharedFolders;
@@ -189,7 +191,9 @@ impl Supervisor {
         let lacks = confine(&setup, &places, &mut launcher)?;
         let (traces, is_landlock) = (launcher.traces, setup.tier == Tier::Landlock);
         let shared = SharedFolders::new(&setup, &places);
+        let can_freeze = cfg!(target_arch = "x86_64") && namespace.is_some() && launcher.sees_calls;
         let mut watcher = Watcher {
+            head_start: HeadStart::new(can_freeze, user),
             examines: launcher.sees_calls && setup.purpose != Purpose::Build,
             launcher,
             limits: setup.limits,
@@ -278,7 +282,8 @@ impl Supervisor {
             idle_seconds: asked.idle_seconds.min(idle_seconds),
         };
         let minds_crashes = job.form != Form::Bare;
-        Ok(Order { command, streams, patience, minds_crashes, redirects: self.redirects })
+        let (redirects, may_start_ahead) = (self.redirects, job.may_start_ahead);
+        Ok(Order { command, streams, patience, minds_crashes, redirects, may_start_ahead })
     }
 
     fn run(&mut self, job: &Job) -> io::Result<Run> {
@@ -287,6 +292,7 @@ impl Supervisor {
             match (self.perform)(order)? {
                 Outcome::Ran(run) => break run,
                 Outcome::NeedsRedirecting => self.redirects = true,
+                Outcome::Void => {}
             }
         };
         let mut space = self.space.lock().step("finishing a run")?;

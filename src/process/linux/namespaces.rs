@@ -12,6 +12,23 @@ use super::identity::{self, NOBODY};
 pub struct Namespace(());
 
 impl Namespace {
+    /// The processes in it, ended or not, but for this one and `spared`.
+    pub fn others(&self, spared: i32) -> io::Result<Vec<Pid>> {
+        let names = fs::read_dir("/proc")?.map(|entry| Ok(entry?.file_name()));
+        let names = names.collect::<io::Result<Vec<_>>>()?;
+        let ids = names.iter().filter_map(|name| name.to_str()?.parse().ok());
+        Ok(ids.filter(|&id| id != 1 && id != spared).filter_map(Pid::from_raw).collect())
+    }
+
+    /// Kills those that are in it at this moment, but for `spared`.
+    pub fn kill_all_but(&self, spared: i32) {
+        if std::process::id() == 1 {
+            for process in self.others(spared).unwrap_or_default() {
+                let _ = rustix::process::kill_process(process, Signal::KILL);
+            }
+        }
+    }
+
     /// Kills every other process in the namespace.
     pub fn kill_others(&self) {
         if std::process::id() == 1 {

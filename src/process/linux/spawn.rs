@@ -114,9 +114,10 @@ fn resource_limits(setup: &Setup, user: Option<u32>) -> Vec<(Resource, Rlimit)> 
         vec![(Resource::Core, 0), (Resource::Fsize, (setup.limits.file_mib << 20) + 1)];
     if setup.purpose != Purpose::Trusted {
         // The kernel counts a user's processes, so a shared uid needs room for everyone else's.
+        // Otherwise there are only the supervisor and a frozen Python.
         let shares_count = user.is_none() && setup.tier != Tier::Namespaces;
         let others =
-            if shares_count { census::tasks_on_machine() + setup.limits.processes } else { 1 };
+            if shares_count { census::tasks_on_machine() + setup.limits.processes } else { 2 };
         // A fixed stack, so that deep recursion gets the same verdict on every machine.
         wanted.extend([
             (Resource::Nproc, others + setup.limits.processes),

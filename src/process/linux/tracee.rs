@@ -3,11 +3,18 @@
 
 use std::ffi::c_int;
 use std::io;
+use std::time::{Duration, Instant};
 
 use super::calls::Interface;
 
 const WORD: usize = size_of::<usize>();
 const GET_SYSCALL_INFO: c_int = 0x420e;
+/// How a stop at a system call is told from a SIGTRAP.
+pub const AT_CALL: c_int = libc::SIGTRAP | 0x80;
+/// Places in the kernel's `user_regs_struct`.
+const RESULT: usize = 10;
+const CALL: usize = 15;
+const INSTRUCTION: usize = 16;
 
 /// A traced thread that is stopped. It may be killed at any time, so every request can fail.
 #[derive(Clone, Copy)]
@@ -142,12 +149,83 @@ impl Tracee {
 
     /// At a filtered call: skips it, and gives it this result.
     pub fn answer(self, result: u64) -> io::Result<()> {
-        const RESULT: usize = 10;
-        const CALL: usize = 15;
         self.set_register(CALL, u64::MAX).and_then(|()| self.set_register(RESULT, result))
     }
 
-    /// `place` is the register's in the kernel's `user_regs_struct`.
+    /// Before a call: goes to its end without making it.
+    pub fn skip_call(self) -> Option<()> {
+        self.set_register(CALL, u64::MAX).ok()?;
+        self.run_to_call()
+    }
+
+    /// Makes a call that does not block, with the instruction that made `other`. `None` if it fails.
+    pub fn make_call(self, other: &Position, name: &str, arguments: &[u64]) -> Option<u64> {
+        self.aim(other, Interface::Native.number(name)? as u64, arguments).ok()?;
+        self.run_to_call().and_then(|()| self.run_to_call())?;
+        // After a call, its result is in this place.
+        self.position().map(|after| after.number).filter(|&result| result as i64 >= 0)
+    }
+
+    /// Goes on from before a call that was skipped.
+    pub fn repeat_call(self, call: &Position) -> Option<()> {
+        self.aim(call, call.number, &call.arguments).ok()?;
+        self.resume(Next::Event, 0);
+        Some(())
+    }
+
+    fn aim(self, other: &Position, number: u64, arguments: &[u64]) -> io::Result<()> {
+        const SYSCALL_BYTES: u64 = 2;
+        self.set_register(INSTRUCTION, other.instruction - SYSCALL_BYTES)?;
+        self.set_register(CALL, u64::MAX)?;
+        self.set_register(RESULT, number)?;
+        let mut arguments = arguments.iter().enumerate();
+        arguments.try_for_each(|(index, &value)| self.set_argument(Interface::Native, index, value))
+    }
+
+    /// To the next start or end of a call. `None` if a signal comes between.
+    fn run_to_call(self) -> Option<()> {
+        loop {
+            self.resume(Next::Call, 0);
+            let status = self.next_stop().filter(|&status| libc::WIFSTOPPED(status))?;
+            if status >> 16 == 0 {
+                return (libc::WSTOPSIG(status) == AT_CALL).then_some(());
+            }
+        }
+    }
+
+    /// Replaces its next instructions with an exit, and lets it go on.
+    pub fn exit(self, status: c_int) -> Option<()> {
+        // mov edi, STATUS; mov eax, 231; syscall
+        let code = [0xbf, status as u8, 0, 0, 0, 0xb8, 231, 0, 0, 0, 0x0f, 0x05, 0, 0, 0, 0];
+        let places = (self.position()?.instruction..).step_by(8);
+        for (at, word) in places.zip(code.as_chunks().0) {
+            self.put_word(at, u64::from_ne_bytes(*word)).ok()?;
+        }
+        self.resume(Next::Event, 0);
+        Some(())
+    }
+
+    /// The status of its next stop, or of its end. `None` after some seconds, since another process
+    /// of the job can make it block. This uses up the signals of other children.
+    pub fn next_stop(self) -> Option<c_int> {
+        let (mut status, deadline) = (0, Instant::now() + Duration::from_secs(3));
+        // SAFETY: an all-zero set is the empty one, and each pointer is null or to a local of the
+        // right type.
+        unsafe {
+            let (mut signals, pause) =
+                (std::mem::zeroed(), libc::timespec { tv_sec: 0, tv_nsec: 20_000_000 });
+            libc::sigaddset(&mut signals, libc::SIGCHLD);
+            loop {
+                match libc::waitpid(self.0, &mut status, libc::__WALL | libc::WNOHANG) {
+                    0 if Instant::now() < deadline => {
+                        libc::sigtimedwait(&signals, std::ptr::null_mut(), &pause)
+                    }
+                    task => return (task > 0).then_some(status),
+                };
+            }
+        }
+    }
+
     fn set_register(self, place: usize, value: u64) -> io::Result<()> {
         if !cfg!(target_arch = "x86_64") {
             return Err(io::ErrorKind::Unsupported.into());

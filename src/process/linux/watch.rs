@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal};
 
+use super::head_start::HeadStart;
 use super::log::Log;
 use super::namespaces::Namespace;
 use super::shared_folders::SharedFolders;
@@ -31,6 +32,8 @@ const GRACE_SECONDS: f64 = 0.2;
 const EXAMINATIONS: [(f64, usize); 3] = [(0.02, 200), (0.2, 2500), (0.7, 8000)];
 /// So that a job that stops all the time cannot keep the supervisor from its limits.
 const MAX_EVENTS_AT_ONCE: usize = 64;
+/// After these, a job that forks faster than it is killed takes the frozen Python with it.
+const SPARING_ROUNDS: usize = 50;
 
 /// Where a job's standard streams lead. By default it reads nothing, and each output has a log.
 #[derive(Default)]
@@ -59,16 +62,20 @@ pub struct Order {
     pub minds_crashes: bool,
     /// Whether its paths into the shared folders are redirected.
     pub redirects: bool,
+    pub may_start_ahead: bool,
 }
 
 pub enum Outcome {
     Ran(Run),
     /// It was stopped, to be run again with its paths redirected.
     NeedsRedirecting,
+    /// It was used up in making a head start, or in losing it, and is to be run again.
+    Void,
 }
 
 pub struct Watcher {
     pub launcher: Launcher,
+    pub head_start: HeadStart,
     pub limits: Limits,
     /// Whether jobs are examined for endless loops.
     pub examines: bool,
@@ -87,6 +94,7 @@ struct Progress {
     leader: Pid,
     patience: Patience,
     witness: Witness,
+    head_start: HeadStart,
     started: Instant,
     ending: Option<Ending>,
     all_gone: bool,
@@ -125,7 +133,7 @@ pub fn child_signals() -> io::Result<OwnedFd> {
 
 impl Watcher {
     pub fn run(&mut self, order: Order) -> io::Result<Outcome> {
-        let Order { command, streams, patience, minds_crashes, redirects } = order;
+        let Order { command, streams, patience, minds_crashes, redirects, may_start_ahead } = order;
         let user = self.launcher.user;
         let log_of = |source| {
             let limit = (self.limits.file_mib << 20) as usize;
@@ -143,7 +151,9 @@ impl Watcher {
             Launch::Started(pid) => pid,
             Launch::Refused(error) => return Ok(Outcome::Ran(refusal(&command, &error, one_log))),
         };
+        self.head_start.begin_job(may_start_ahead.then_some(leader.as_raw_nonzero().get()));
         let mut job = Progress {
+            head_start: std::mem::take(&mut self.head_start),
             leader,
             patience,
             witness: Witness::new(self.shared.clone(), redirects, user),
@@ -164,14 +174,21 @@ impl Watcher {
         let mut logs = [stdout, stderr];
         let ending = self.watch(&mut job, &mut logs, &streams);
         job.suspect = None;
+        job.ending.get_or_insert(Ending::Signalled(libc::SIGKILL));
         // The deaths that follow are the supervisor's doing.
         let mut witness = std::mem::take(&mut job.witness);
+        job.head_start.end_job();
         self.kill_the_rest(&mut job);
-        let Some(ending) = ending? else { return Ok(Outcome::NeedsRedirecting) };
+        let (usage, cpu_seconds) =
+            (job.head_start.usage, job.collected_seconds().max(job.cpu_seconds));
+        self.head_start = job.head_start;
+        let Some(ending) = ending? else {
+            return Ok(if usage.is_void { Outcome::Void } else { Outcome::NeedsRedirecting });
+        };
         let [(stdout, whole_stdout), (stderr, whole_stderr)] = logs.map(Log::finish);
-        let cpu_seconds = job.collected_seconds().max(job.cpu_seconds);
         let mut run =
             Run { stdout, stderr, cpu_seconds, is_endless: job.is_endless, ..Run::ended(ending) };
+        run.started_ahead = usage.is_touched;
         let wholes = [(Source::Stdout, whole_stdout), (Source::Stderr, whole_stderr)];
         run.captured.extend(wholes.into_iter().filter_map(|(from, it)| Some((from, it?.into()))));
         witness.note_denial(&mut run);
@@ -192,7 +209,7 @@ impl Watcher {
         let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
     }
 
-    /// `None` if the job needs redirecting.
+    /// `None` if the job must be run again.
     fn watch(
         &self,
         job: &mut Progress,
@@ -228,20 +245,21 @@ impl Watcher {
             }
             if !events[0].is_empty() || job.has_backlog {
                 let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
-                job.collect();
+                self.collect(job);
                 if let Some((task, _)) = job.suspect.take_if(|(_, has_stopped)| *has_stopped) {
                     self.examine(job, task, logs);
                 }
                 if job.is_endless {
                     return Ok(Some(Ending::Exceeded(Limit::Cpu)));
                 }
-                if job.witness.needs_redirecting {
+                if job.witness.needs_redirecting || job.head_start.usage.is_void {
                     return Ok(None);
                 }
                 if let Some(ending) = job.ending.filter(|_| job.all_gone) {
                     // Checked again at the end, so that no verdict depends on when a look fell.
                     job.cpu_seconds = job.collected_seconds();
-                    let limit = self.exceeded(job, census::unless_inherited(job.peak_kib));
+                    let peak_kib = job.peak_kib + job.head_start.usage.peak_kib;
+                    let limit = self.exceeded(job, census::unless_inherited(peak_kib));
                     return Ok(Some(limit.map_or(ending, Ending::Exceeded)));
                 }
                 if job.ending.is_some() {
@@ -342,13 +360,25 @@ impl Watcher {
         Ok(limit.map(Ending::Exceeded).or(job.ending.filter(|_| grace_is_over)))
     }
 
+    fn collect(&self, job: &mut Progress) {
+        job.collect();
+        if let Some((namespace, frozen)) = self.namespace.as_ref().zip(job.head_start.frozen()) {
+            // Every process is listed until the supervisor, as its tracer, has seen it end.
+            job.all_gone =
+                job.ending.is_some() && namespace.others(frozen).is_ok_and(|it| it.is_empty());
+        }
+    }
+
     fn kill_the_rest(&self, job: &mut Progress) {
         for round in 0.. {
             if job.all_gone {
                 return;
             }
             if let Some(namespace) = &self.namespace {
-                namespace.kill_others();
+                match job.head_start.frozen().filter(|_| round < SPARING_ROUNDS) {
+                    Some(frozen) => namespace.kill_all_but(frozen),
+                    None => namespace.kill_others(),
+                }
             } else {
                 let _ = rustix::process::kill_process_group(job.leader, Signal::KILL);
                 // Orphans come to the supervisor, so its descendants are exactly the job.
@@ -357,7 +387,7 @@ impl Watcher {
                 }
             }
             self.wait_for_child(Duration::from_millis(1));
-            job.collect();
+            self.collect(job);
         }
     }
 }
@@ -378,6 +408,7 @@ impl Progress {
     /// Of its processes that have been waited for, less what examining any of them took.
     fn collected_seconds(&self) -> f64 {
         census::collected_seconds() - self.earlier_jobs_seconds - self.examined_seconds
+            + self.head_start.usage.cpu_seconds
     }
 
     /// The time until the next look: less than usual when the CPU limit is near.
@@ -411,13 +442,14 @@ impl Progress {
 
     fn note(&mut self, task: i32, status: libc::c_int) {
         if libc::WIFSTOPPED(status) {
-            return self.witness.stopped(task, status);
+            return self.witness.stopped(task, status, &mut self.head_start);
         }
         let ending = match libc::WIFSIGNALED(status) {
             true => Ending::Signalled(libc::WTERMSIG(status)),
             false => Ending::Exited(libc::WEXITSTATUS(status)),
         };
         self.witness.ended(task, ending);
+        self.witness.tasks.extend(self.head_start.ended(task, ending));
         if task == self.leader.as_raw_nonzero().get() {
             self.ending.get_or_insert(ending);
         }

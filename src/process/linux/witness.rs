@@ -6,10 +6,11 @@ use std::path::Path;
 
 use libc::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
 
+use super::head_start::{HeadStart, Turn};
 use super::randomness::Seeds;
 use super::shared_folders::{self, SharedFolders};
 use super::thrower;
-use super::tracee::{Next, Position, Tracee};
+use super::tracee::{AT_CALL, Next, Position, Tracee};
 use crate::process::uncaught::{self, Report, Uncaught};
 use crate::process::{Denial, Ending, Run};
 
@@ -17,8 +18,6 @@ use crate::process::{Denial, Ending, Run};
 const FATAL: [c_int; 8] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP, SIGXFSZ];
 const MAX_REPORT_BYTES: usize = 1 << 20;
 const MAX_REPORTS: usize = 64;
-/// How a stop at a system call is told from a SIGTRAP.
-const AT_CALL: c_int = SIGTRAP | 0x80;
 
 #[derive(Default)]
 pub struct Witness {
@@ -48,7 +47,7 @@ impl Witness {
     }
 
     /// Deals with a stop, and lets the thread go on.
-    pub fn stopped(&mut self, task: i32, status: c_int) {
+    pub fn stopped(&mut self, task: i32, status: c_int, head_start: &mut HeadStart) {
         let (tracee, is_first) = (Tracee(task), !std::mem::replace(&mut self.is_following, true));
         self.tasks.insert(task);
         let mut passed_on = 0;
@@ -69,7 +68,16 @@ impl Witness {
             (libc::SIGSTOP | libc::SIGTSTP | libc::SIGTTIN | libc::SIGTTOU, _) => {}
             (signal, _) => passed_on = signal,
         }
-        let looks_closely = self.redirected.contains_key(&task) || self.is_reporting(task);
+        let is_new = is_first || status >> 16 == libc::PTRACE_EVENT_EXEC;
+        let looks_closely =
+            match head_start.stopped(tracee, is_new, libc::WSTOPSIG(status) == AT_CALL) {
+                Turn::GoOn => self.redirected.contains_key(&task) || self.is_reporting(task),
+                Turn::GoToNextCall => true,
+                Turn::Hold(stand_in) => {
+                    self.tasks.remove(&task);
+                    return self.tasks.extend(stand_in);
+                }
+            };
         tracee.resume(if looks_closely { Next::Call } else { Next::Event }, passed_on);
     }
 
