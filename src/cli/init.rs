@@ -38,9 +38,14 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     for path in [&mut found.settings.reference, &mut found.settings.provide].into_iter().flatten() {
         *path = pathdiff::diff_paths(real(path)?, &home).unwrap_or(path.clone());
     }
-    let file = report::init::settings_file(&found);
+    let open = report::init::open_outputs(&found);
+    let file = report::init::settings_file(&found) + &open;
     files::create(&path, file.as_bytes())?;
     super::print(&text::printable(&format!("Wrote {}:\n\n{file}\n", path.display())));
+    if !open.is_empty() {
+        super::print("Some answers are not accounted for. Settle what it marks as unsure.\n");
+        return Ok(Status::Failed);
+    }
 
     let suite = Suite::load(&args.suite, Settings::load(&args.suite)?, &[])?;
     let stored = suite.inputs.iter().filter(|input| input.stored.is_some()).count();

@@ -133,7 +133,10 @@ impl Oracle {
         let smallest =
             Test { source: "void main(void) { }\n".into(), valid: true, ..Test::default() };
         let reply = bench.session().ask(&smallest, Pace::Full)?;
-        let said = text::brief(reply.run.stderr.trim(), 200);
+        // The lines of a stack trace are indented, whether they come first or last.
+        let mut lines = reply.run.stderr.trim().lines();
+        let said =
+            text::brief(lines.rfind(|line| !line.starts_with([' ', '\t'])).unwrap_or(""), 200);
         match self.read(&smallest, reply)? {
             Ok(answered) if answered.valid => Ok(()),
             _ => Err(self.broken(Defect::AcceptsNothing(said))),

@@ -37,7 +37,7 @@ fn failure(case: &Case, result: &CaseResult) -> Value {
     let difference = evidence.and_then(|evidence| evidence.difference.as_ref());
     if difference.is_none() {
         if case.valid {
-            show("expected", &case.answer);
+            show("expected", evidence.map_or(&*case.answer, |it| it.expected(&case.answer)));
         }
         if let Some(evidence) = evidence {
             show("actual", &evidence.output);

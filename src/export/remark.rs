@@ -21,7 +21,7 @@ pub enum Remark {
     IdleTeam,
     #[strum(to_string = "Taken as a group's, for one member (name the others with --teams)")]
     Group,
-    #[strum(to_string = "Untouched, handed in nothing")]
+    #[strum(to_string = "Untouched, no hand-in was graded")]
     NothingHandedIn,
     #[strum(to_string = "Untouched, no submission was matched to the row")]
     Unmatched,

@@ -68,7 +68,7 @@ impl Contract {
         self.outputs[at].source(self.phase)
     }
 
-    fn is_printed(&self, at: usize) -> bool {
+    pub fn is_printed(&self, at: usize) -> bool {
         self.phase.runs_programs() && self.source(at) == Source::Stdout
     }
 
@@ -243,10 +243,6 @@ impl Contract {
     ) -> Outcome {
         let pairs = self.pairs(&test.answer, written);
         let wrong = pairs.iter().filter(|pair| !pair.matches()).collect_vec();
-        // Only the start is kept, so an output that is right must not crowd out one that is wrong.
-        let shown =
-            (0..written.len()).map(|at| written[at].filter(|_| wrong.iter().any(|it| it.at == at)));
-        let shown = self.join(&shown.collect_vec());
         let needs_code = self.phase.runs_programs() && test.valid;
         if let Some((code, simulation)) = compiled.filter(|_| wrong.iter().all(|it| it.is_printed))
         {
@@ -254,7 +250,11 @@ impl Contract {
             let [answer, printed] = printed.unwrap_or_default();
             let run =
                 codegen::Printed { answer: &answer, printed: &printed, is_right: wrong.is_empty() };
-            return codegen::judge(&run, code, simulation);
+            let mut outcome = codegen::judge(&run, code, simulation);
+            if let Some(failure) = outcome.failure.as_mut().filter(|_| self.outputs.len() > 1) {
+                failure.expected = wrong.first().map(|pair| share(pair.answer, 1));
+            }
+            return outcome;
         }
 
         let rejects = self.rejects(written) || (needs_code && compiled.is_none());
@@ -268,7 +268,7 @@ impl Contract {
         if verdict == Verdict::Pass {
             return Outcome { verdict, attempt, failure: None };
         }
-        let mut failure = Failure { output: Start::of(shown.as_bytes()), ..Failure::default() };
+        let mut failure = self.showing(&wrong);
         let is_about_error = |pair: &&&Pair| pair.reports_error()[0] != pair.reports_error()[1];
         if let Some(flood) = wrong.iter().find(|pair| is_flood(pair)) {
             failure.findings.push(Flaw::Flood.found().detail(Detail::Bytes(flood.written.len())));
@@ -277,7 +277,7 @@ impl Contract {
         } else if let Some(first) = wrong.first().filter(|_| verdict != Verdict::RejectedValid) {
             let is_known = self.is_bundled && self.is_plain() && !test.valid;
             let accepted =
-                is_known.then(|| self.phase.part().accepted(test, shown.as_bytes(), self));
+                is_known.then(|| self.phase.part().accepted(test, first.written.as_bytes(), self));
             let findings = match accepted.flatten() {
                 Some(finding) => vec![finding],
                 None => wrong.iter().flat_map(|pair| pair.findings(&test.source)).collect(),
@@ -290,6 +290,26 @@ impl Contract {
         }
         Outcome { verdict, attempt, failure: Some(failure.into()) }
     }
+
+    /// Only the start of a text is kept, so right outputs are left out and wrong ones share the room.
+    fn showing(&self, wrong: &[&Pair]) -> Failure {
+        if self.outputs.len() == 1 {
+            let written = wrong.first().map_or("", |pair| pair.written);
+            return Failure { output: Start::of(written.as_bytes()), ..Failure::default() };
+        }
+        let joined = |side: fn(&Pair) -> String| {
+            let of_output = |at| wrong.iter().find(|pair| pair.at == at);
+            let texts = (0..self.outputs.len()).map(|at| of_output(at).map(|pair| side(pair)));
+            self.join(&texts.map(|text| Some(share(&text?, wrong.len()))).collect_vec())
+        };
+        let output = Start::of(joined(|pair| pair.written.into()).as_bytes());
+        Failure { output, expected: Some(joined(|pair| pair.answer.into())), ..Failure::default() }
+    }
+}
+
+/// One of so many texts, with room left for its heading.
+fn share(text: &str, among: usize) -> String {
+    text::cut(text.as_bytes(), (Start::KEPT_BYTES / among).saturating_sub(100))
 }
 
 /// Such an output is no attempt at the answer, and as a tree it would fill the memory.

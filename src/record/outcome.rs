@@ -38,6 +38,8 @@ pub struct Failure {
     pub findings: Vec<Finding>,
     pub difference: Option<Difference>,
     pub output: Start,
+    /// Where a case has several outputs, the answers of those that `output` holds.
+    pub expected: Option<String>,
     pub stderr: Start,
     /// With it, `output` is what the assembly printed.
     pub assembly: Option<Listing>,

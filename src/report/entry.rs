@@ -174,7 +174,8 @@ fn evidence(
     });
     let own = finding.and_then(|found| found.difference.as_deref());
     let difference = own.or(failure.difference.as_ref()).cloned();
-    Evidence { detail, span, output, stderr, difference, assembly }
+    let expected = failure.expected.as_ref().map(|text| text::cut(text.as_bytes(), limit));
+    Evidence { detail, span, output, expected, stderr, difference, assembly }
 }
 
 pub fn suspects(fact: &Fact, located: &Located) -> Vec<Suspect> {

@@ -20,7 +20,9 @@ pub fn doubt(doubt: &Doubt) -> String {
         }
         Doubt::Unmatched { pattern } => format!(
             "The files `{}` are named like the cases, but the reference writes nothing like them. \
-             To compare them, add an [[output]].",
+             If they hold what generated code prints, set `phase` and `simulate` as in \
+             docs/courses.md, and compare no file of code. Otherwise give their [[output]] its \
+             `from`, or delete it. Until then nothing is graded.",
             text::brief(pattern, 160)
         ),
         Doubt::NoErrors => {
@@ -36,6 +38,7 @@ pub fn settings_file(Found { settings, doubts }: &Found) -> String {
         value.map(|value| format!("{key} = {}\n", toml::Value::String(value))).unwrap_or_default()
     };
     let mut file: String = doubts.iter().map(|it| format!("# Unsure: {}\n", doubt(it))).collect();
+    file += "# phase = \"parse\"  # or lex, check or codegen\n";
     file += &line("reference", settings.reference.as_ref().map(|path| path.display().to_string()));
     file += &line("provide", settings.provide.as_ref().map(|path| path.display().to_string()));
     let course = [
@@ -53,4 +56,15 @@ pub fn settings_file(Found { settings, doubts }: &Found) -> String {
         file += &line("error", output.error.clone().map(Into::into));
     }
     file
+}
+
+/// Outputs without a source. They stop every run, so that no answers are left out unnoticed.
+pub fn open_outputs(found: &Found) -> String {
+    let open = |doubt: &Doubt| match doubt {
+        Doubt::Unmatched { pattern } => {
+            Some(format!("\n[[output]]\nfrom = \"\"\nanswer = {}\n", toml::Value::from(&**pattern)))
+        }
+        _ => None,
+    };
+    found.doubts.iter().filter_map(open).collect()
 }

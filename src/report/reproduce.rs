@@ -25,6 +25,12 @@ pub fn block(build: &Build, test: Option<&Test>, oracle: &Oracle) -> Option<Stri
     ];
     lines.extend(build.unpacking.iter().cloned());
     lines.push(r#"mv "$PWD" "$work/submission"; cd "$work/submission" || exit"#.into());
+    if let Some(provided) = &oracle.contract.harness.provided {
+        let entries = std::fs::read_dir(&provided.folder).into_iter().flatten().flatten();
+        let names = entries.map(|entry| place(entry.file_name())).sorted().join(" ");
+        let advice = "--- The course provides $file. Copy it into your folder first.";
+        lines.push(format!(r#"for file in {names}; do [ -e "$file" ] || echo "{advice}"; done"#));
+    }
     lines.extend(build.setup.iter().cloned());
     if let Some(command) = &build.build_command {
         lines.push(format!("{} 2>&1 | tail -n 40", within(command, BUILD_SECONDS.into(), "")));

@@ -40,10 +40,13 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
     }
     let contract = &exam.oracle.contract;
     for at in 0..contract.outputs.len() {
-        let lacking = exam.cases.iter().filter(|case| contract.split(&case.answer)[at].is_none());
-        if let count @ 1.. = lacking.count() {
-            let (cases, source) = (text::count(count, "case"), contract.source(at));
-            let message = format!("`{source}` is not compared on {cases}, for lack of an answer.");
+        // An invalid program is not run, so it prints nothing.
+        let cases = exam.cases.iter().filter(|case| case.valid || !contract.is_printed(at));
+        let lacking = cases.filter(|case| contract.split(&case.answer)[at].is_none());
+        let names = text::list(lacking.map(|case| format!("`{}`", case.name)), 8);
+        if !names.is_empty() {
+            let source = contract.source(at);
+            let message = format!("`{source}` is not compared on {names}, for lack of an answer.");
             notes.push(Note::new(NoteId::Unanswered, message));
         }
     }

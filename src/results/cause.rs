@@ -124,12 +124,22 @@ pub struct Evidence {
     pub span: Option<Span>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
+    /// Where a case has several outputs, the answers of those that `output` holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub stderr: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Difference>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub assembly: Option<Assembly>,
+}
+
+impl Evidence {
+    /// What belongs beside `output`.
+    pub fn expected<'a>(&'a self, whole_answer: &'a str) -> &'a str {
+        self.expected.as_deref().unwrap_or(whole_answer)
+    }
 }
 
 /// What a code generator wrote.

@@ -129,6 +129,7 @@ fn stale_outputs_and_replaced_harnesses_pass_nothing() {
     for (name, build, own) in [
         ("right", "", right),
         ("stale", "", ""),
+        ("misnames", "", "mkdir -p out; echo z > out/name.txt"),
         ("built-in", stale, ""),
         ("replaces", "", ""),
         ("overwrites", &format!("echo 'cp $1 input; {right}' > start.sh"), ""),
@@ -145,9 +146,11 @@ fn stale_outputs_and_replaced_harnesses_pass_nothing() {
     }
     let notes = results.0["notes"].to_string();
     assert!(
-        notes.contains("no answer: `c`")
-            && notes.contains("`out/name.txt` is not compared on 1 case")
+        notes.contains("no answer: `c`") && notes.contains("`out/name.txt` is not compared on `b`")
     );
+    let evidence = &results.of("misnames")["cases"][0]["evidence"];
+    assert_eq!(evidence["expected"], "==> out/name.txt <==\na\n");
+    assert_eq!(evidence["output"], "==> out/name.txt <==\nz\n");
 
     dir.write("harness/start.sh", "true");
     dir.run("export canvas reports --sheet none.csv --out up.csv").exits(2).says("has changed");
@@ -264,7 +267,13 @@ fn init_finds_the_settings_and_never_overwrites() {
     dir.sh("cp -r solution ada");
     assert_eq!(dir.grade("suite --submission ada").of("ada")["invalid"]["passed"], 2);
 
-    dir.sh("rm suite/cminus-grade.toml; echo 'echo nothing' > solution/source");
+    dir.sh("rm suite/cminus-grade.toml; for t in suite/T*; do echo \"PRINT $t\" > $t/printed.txt; done");
+    dir.run("init suite --reference solution").exits(1).says("`simulate`");
+    dir.run("suite --submission ada").exits(2).says("from: ");
+
+    dir.sh(
+        "rm suite/cminus-grade.toml suite/T*/printed.txt; echo 'echo nothing' > solution/source",
+    );
     dir.run("init suite --reference solution").exits(1);
     assert!(dir.read("suite/cminus-grade.toml").starts_with("# Unsure: No usual start"));
 }

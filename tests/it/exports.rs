@@ -71,7 +71,7 @@ fn canvas_gets_scaled_grades_and_no_other_assignment() {
         .exits(0)
         .says("No row in the sheet:\n  gone")
         .says("needs review:\n  Dorn, Dev")
-        .says("handed in nothing:\n  Erle");
+        .says("no hand-in was graded:\n  Erle");
     ran.says("Castell, Cleo (3): EX").says("Late, graded with no penalty:\n  Birk");
     assert_eq!(dir.read("up.csv"), canvas_upload(["25.00", "12.50", "EX", ""]));
 

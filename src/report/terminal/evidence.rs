@@ -36,7 +36,7 @@ pub fn one_case(case: &Case, result: &CaseResult) -> String {
     if !case.stdin.is_empty() {
         out += &block("stdin", &case.stdin, LINES);
     }
-    out += &block("expected", &case.answer, LINES);
+    out += &block("expected", evidence.expected(&case.answer), LINES);
     if result.verdict != Verdict::Pass {
         out += &block("actual", &evidence.output, LINES);
         out += &block("stderr", &evidence.stderr, LINES);
@@ -115,7 +115,7 @@ pub fn cause(cause: &Cause, phase: Phase, has_cases: bool) -> String {
         if !witness.evidence.detail.is_empty() {
             out += &block("note", &witness.evidence.detail, 3);
         }
-        out += &outputs(&witness.answer, &witness.evidence);
+        out += &outputs(witness.evidence.expected(&witness.answer), &witness.evidence);
     }
     if let Some(twin) = &cause.twin {
         out += &program("passes", &twin.source, twin.stdin.as_deref(), None, keeps_lines);

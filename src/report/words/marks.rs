@@ -27,9 +27,10 @@ pub fn trust(doubt: Doubt, earned: f64, at_stake: f64) -> String {
             text::count(of.div_ceil(2), "recognisable answer")
         ),
         false => format!(
-            "Some programs have a stock answer, which could be given without reading them. You \
-             answered {answered} of {}, so stock answers earn {earned} of their {at_stake} points. \
-             They count in full once half of the others get a recognisable answer, right or wrong.",
+            "Many programs have one and the same answer, such as silence, which could be given \
+             without reading them. You answered {answered} of the {}, so that stock answer earns \
+             {earned} of its {at_stake} points. It counts in full once half of the others get a \
+             recognisable answer, right or wrong.",
             text::count(of, "other program")
         ),
     }

@@ -33,10 +33,10 @@ pub fn verdict(verdict: Verdict) -> &'static str {
     }
 }
 
-pub fn meaning(verdict: Verdict, phase: Phase) -> &'static str {
+pub fn meaning(verdict: Verdict, is_about_assembly: bool) -> &'static str {
     match verdict {
         Verdict::Pass => "The output is right.",
-        Verdict::WrongOutput if phase.runs_programs() => {
+        Verdict::WrongOutput if is_about_assembly => {
             "The compiled program does not print the expected lines."
         }
         Verdict::WrongOutput => "The output differs from the answer.",
