@@ -1,8 +1,8 @@
 //! A grader for students' C- compilers. ARCHITECTURE.md has the map of these modules.
 //!
-//! Each imports only those before it: files, text, sheet, progress, tree, process, cminus,
-//! generate, record, phase, marks, submission, suite, bench, exam, init, diagnose, locate, results,
-//! report, grade, export, cli.
+//! Each imports only those before it: files, text, sheet, progress, tree, process, grammar, cminus,
+//! program, generate, record, phase, marks, submission, suite, bench, exam, init, diagnose, locate,
+//! results, report, grade, export, cli.
 
 #![deny(unsafe_code)]
 
@@ -15,11 +15,13 @@ pub mod export;
 pub mod files;
 pub mod generate;
 pub mod grade;
+pub mod grammar;
 pub mod init;
 pub mod locate;
 pub mod marks;
 pub mod phase;
 pub mod process;
+pub mod program;
 pub mod progress;
 pub mod record;
 pub mod report;

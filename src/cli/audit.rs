@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::{Error, Status, progress};
-use crate::exam::Exam;
+use crate::exam::{self, Exam};
 use crate::generate::audit::{Audit, Case};
-use crate::generate::fill;
-use crate::generate::runnable;
+
 use crate::suite::{self, Overrides, Settings, Suite};
 use crate::{report, text};
 
@@ -49,62 +48,34 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         start += &format!("Disputed, so not counted: {disputed}\n");
     }
     super::print(&start);
-    let mut oracle = exam.oracle.consult();
-    let mut is_agreed =
-        |source: &str, stdin: &str| oracle.agreed(source, stdin).map(|test| test.is_some());
-    let wants_fill = |has_gaps: bool| {
-        if has_gaps && args.fill.is_none() {
-            super::print("--fill DIR writes cases that close them.\n");
-        }
-        has_gaps && args.fill.is_some()
-    };
-    // Each is a name, a source and an input.
-    let (mut fillers, mut left) = (Vec::new(), Vec::new());
-    let has_gaps = if phase.runs_programs() {
-        let audit = runnable::Audit::of(&cases);
-        super::print(&report::audit::render_runs(&audit, &cases));
-        if wants_fill(!audit.gaps.is_empty()) {
-            let (programs, open) =
-                audit.close(&mut |program| is_agreed(&program.source, &program.stdin))?;
-            fillers.extend(
-                programs
-                    .into_iter()
-                    .map(|program| (program.topic.to_owned(), program.source, program.stdin)),
-            );
-            left.extend(open.into_iter().map(report::words::contrast_run::feature));
-        }
-        !audit.gaps.is_empty()
-    } else {
-        let audit = Audit::of(&cases, phase.stage());
-        super::print(&report::audit::render(&audit, cases.len(), args.all));
-        if wants_fill(!audit.gaps().is_empty()) {
-            let (programs, open) =
-                fill::close(audit.gaps(), phase.stage(), &mut |source| is_agreed(source, ""))?;
-            fillers.extend(
-                programs.into_iter().map(|filler| (filler.name, filler.source, String::new())),
-            );
-            left.extend(open.iter().map(|goal| goal.describe()));
-        }
-        !audit.gaps().is_empty()
-    };
-    if let Some(folder) = args.fill.as_ref().filter(|_| has_gaps) {
-        for (name, source, stdin) in &fillers {
-            if let Some(test) = oracle.agreed(source, stdin)? {
-                suite::add_case(
-                    folder,
-                    &suite::free_name(folder, name, &suite.settings),
-                    &test,
-                    &suite.settings,
-                )?;
-            }
-        }
-        let left = if left.is_empty() {
-            String::new()
-        } else {
-            format!(" Still open: {}.", text::list(left, 8))
-        };
-        let count = text::count(fillers.len(), "case");
-        super::print(&text::printable(&format!("Wrote {count} to {}.{left}\n", folder.display())));
+    let language = exam.oracle.contract.language();
+    let audit = Audit::of(&cases, &language, phase.runs_programs());
+    super::print(&report::audit::render(&audit, args.all || phase.runs_programs()));
+    if audit.gaps.is_empty() {
+        return Ok(Status::Passed);
     }
-    Ok(if has_gaps { Status::Failed } else { Status::Passed })
+    let Some(folder) = &args.fill else {
+        super::print("--fill DIR writes cases that close them.\n");
+        return Ok(Status::Failed);
+    };
+    if !exam.oracle.has_answers() {
+        return Err(exam::Error::NoOracle(args.suite.clone()).into());
+    }
+    let mut oracle = exam.oracle.consult();
+    let (fillers, left) =
+        audit.fill(&mut |source, stdin| oracle.agreed(source, stdin).map(|it| it.is_some()))?;
+    for filler in &fillers {
+        if let Some(test) = oracle.agreed(&filler.source, &filler.stdin)? {
+            let name = report::audit::case_name(&filler.goals, &audit);
+            let name = suite::free_name(folder, &name, &suite.settings);
+            suite::add_case(folder, &name, &test, &suite.settings)?;
+        }
+    }
+    let left = match text::list(left.iter().map(|goal| report::audit::goal(goal, &audit)), 8) {
+        goals if goals.is_empty() => goals,
+        goals => format!(" Still open: {goals}."),
+    };
+    let count = text::count(fillers.len(), "case");
+    super::print(&text::printable(&format!("Wrote {count} to {}.{left}\n", folder.display())));
+    Ok(Status::Failed)
 }

@@ -85,7 +85,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     });
     super::print(&text::printable(&format!(
         "Wrote {} to {} with --seed {seed}.{}\n",
-        text::count(count, "case"),
+        text::count(cases.len(), "case"),
         args.folder.display(),
         dropped.unwrap_or_default()
     )));

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 
 use super::{Error, Status};
-use crate::cminus::derivation::Derivation;
+
 use crate::cminus::fault::{Fault, Problem};
 use crate::cminus::parser::{self, Unit};
 use crate::cminus::pieces::Pieces;
 use crate::cminus::{self, Stage, semantics, typed};
 use crate::files::{self, Doing};
+use crate::grammar::START;
 use crate::text;
 use crate::tree::formats::{self, Format};
 
@@ -98,7 +99,7 @@ fn other_reading(source: &str, tried: Unit, fault: &Fault) -> Option<Unit> {
         return None;
     }
     let mut others = Unit::value_variants().iter().copied().filter(|&unit| unit != tried);
-    others.find(|&unit| parser::parse_as(unit, source, &mut ()).is_ok())
+    others.find(|&unit| parser::parse_as(unit, source).is_ok())
 }
 
 fn open(output: &Path) -> Result<Box<dyn Write>, Error> {
@@ -147,7 +148,7 @@ fn write(args: &Args, source: &str, out: &mut impl Write) -> io::Result<Option<F
     }
     let parsed = match args.unit {
         Unit::Program => cminus::analyse(source, args.phase),
-        unit => parser::parse_as(unit, source, &mut ()),
+        unit => parser::parse_as(unit, source),
     };
     let ast = match parsed {
         Ok(ast) => ast,
@@ -159,8 +160,12 @@ fn write(args: &Args, source: &str, out: &mut impl Write) -> io::Result<Option<F
         }
         View::Ast => Ok(ast.to_tree()),
         View::ParseTree => {
-            let mut derivation = Derivation::default();
-            parser::parse_as(args.unit, source, &mut derivation).map(|_| derivation.to_tree(source))
+            let grammar = &cminus::GRAMMAR;
+            let start = grammar.nonterminal(&args.unit.to_string()).unwrap_or(START);
+            let tree = grammar.parse(start, &grammar.lexicon.scan(source));
+            Ok(tree
+                .map_err(|_| io::Error::other("the bundled grammar does not derive it"))?
+                .to_tree(source))
         }
         View::Typed => semantics::check(&ast).map(|types| typed::view(&ast, &types)),
     };

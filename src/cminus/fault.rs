@@ -2,12 +2,68 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::grammar::Site;
 use super::habit::{self, Habit};
-use super::parser::MAX_NESTING;
-use super::semantics::Broken;
+use super::site::Site;
+
 use super::token::{Kind, Token};
 use crate::text::{self, Span};
+
+/// Statements, parentheses, indexes and calls may nest this deep in all.
+pub const MAX_NESTING: u32 = 100_000;
+
+/// A semantic rule that a program breaks.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+    strum::VariantArray,
+)]
+pub enum Broken {
+    Undeclared,
+    MainNotLast,
+    Redeclared,
+    VoidParameter,
+    NumberTooLarge,
+    FunctionAsValue,
+    NotAFunction,
+    NotAnArray,
+    ArrayAsValue,
+    VoidAsValue,
+    ArgumentCount,
+    ArgumentKind,
+    MissingReturnValue,
+    SpareReturnValue,
+}
+
+impl Broken {
+    pub const ALL: &[Broken] = <Self as strum::VariantArray>::VARIANTS;
+
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::Undeclared => "a name must be declared before it is used",
+            Self::MainNotLast => "a program must end with `void main(void)`",
+            Self::Redeclared => "a scope declares a name only once",
+            Self::VoidParameter => "a parameter cannot be `void`",
+            Self::NumberTooLarge => "the largest number is 2147483647",
+            Self::FunctionAsValue => "a function can only be called",
+            Self::NotAFunction => "only a function can be called",
+            Self::NotAnArray => "only an array can be indexed",
+            Self::ArrayAsValue => "an array without an index can only be an argument",
+            Self::VoidAsValue => "a call of a `void` function has no value",
+            Self::ArgumentCount => "a call needs one argument for each parameter",
+            Self::ArgumentKind => "an argument must be of its parameter's kind, `int` or array",
+            Self::MissingReturnValue => "`return` needs a value in an `int` function",
+            Self::SpareReturnValue => "`return` takes no value in a `void` function",
+        }
+    }
+}
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
@@ -28,14 +84,6 @@ pub enum Problem {
 }
 
 impl Problem {
-    pub fn without_habit(self) -> Self {
-        match self {
-            Self::Stray { .. } => Self::Stray { habit: None },
-            Self::Unexpected { site, .. } => Self::Unexpected { site, habit: None },
-            other => other,
-        }
-    }
-
     pub fn habit(self) -> Option<Habit> {
         match self {
             Self::Stray { habit } | Self::Unexpected { habit, .. } => habit,

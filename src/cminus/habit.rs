@@ -1,7 +1,7 @@
 //! Habits from C and other slips, recognised from the tokens around a syntax error.
 
-use super::grammar::Site;
 use super::lexer::Lexer;
+use super::site::Site;
 use super::token::{Binding, Kind, Token};
 
 macro_rules! habits {

@@ -1,28 +1,35 @@
 //! The bundled C- front end. It knows nothing of suites, submissions or processes.
 
 pub mod ast;
-pub mod corner;
-pub mod derivation;
+
 pub mod fault;
-pub mod grammar;
+
 pub mod habit;
 pub mod lexer;
 pub mod parser;
 pub mod pieces;
-pub mod profile;
+
 pub mod run;
 pub mod semantics;
+pub mod site;
 pub mod token;
 pub mod typed;
 
 use std::io::{self, Write};
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
+use crate::grammar::Grammar;
 use crate::tree::brackets;
 use ast::Ast;
 use fault::{Fault, Problem};
-use grammar::Site;
+use site::Site;
+
+/// The language that the hand-written parser takes, but for `void` variables.
+pub static GRAMMAR: LazyLock<Arc<Grammar>> = LazyLock::new(|| {
+    Grammar::read(include_str!("standard.bnf")).expect("the bundled grammar is right").into()
+});
 
 /// The endings of C- source files.
 pub const SOURCE_ENDINGS: [&str; 3] = ["in", "c", "cm"];

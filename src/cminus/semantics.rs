@@ -4,62 +4,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::ast::{Ast, Node, Shape, Visit};
-use super::fault::{Fault, Problem};
+use super::fault::{Broken, Fault, Problem};
 use crate::text;
-
-/// A semantic rule that a program breaks.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    serde::Serialize,
-    serde::Deserialize,
-    strum::VariantArray,
-)]
-pub enum Broken {
-    Undeclared,
-    MainNotLast,
-    Redeclared,
-    VoidParameter,
-    NumberTooLarge,
-    FunctionAsValue,
-    NotAFunction,
-    NotAnArray,
-    ArrayAsValue,
-    VoidAsValue,
-    ArgumentCount,
-    ArgumentKind,
-    MissingReturnValue,
-    SpareReturnValue,
-}
-
-impl Broken {
-    pub const ALL: &[Broken] = <Self as strum::VariantArray>::VARIANTS;
-
-    pub fn rule(self) -> &'static str {
-        match self {
-            Self::Undeclared => "a name must be declared before it is used",
-            Self::MainNotLast => "a program must end with `void main(void)`",
-            Self::Redeclared => "a scope declares a name only once",
-            Self::VoidParameter => "a parameter cannot be `void`",
-            Self::NumberTooLarge => "the largest number is 2147483647",
-            Self::FunctionAsValue => "a function can only be called",
-            Self::NotAFunction => "only a function can be called",
-            Self::NotAnArray => "only an array can be indexed",
-            Self::ArrayAsValue => "an array without an index can only be an argument",
-            Self::VoidAsValue => "a call of a `void` function has no value",
-            Self::ArgumentCount => "a call needs one argument for each parameter",
-            Self::ArgumentKind => "an argument must be of its parameter's kind, `int` or array",
-            Self::MissingReturnValue => "`return` needs a value in an `int` function",
-            Self::SpareReturnValue => "`return` takes no value in a `void` function",
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {

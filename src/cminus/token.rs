@@ -82,7 +82,7 @@ impl Kind {
     }
 
     pub fn is_keyword(self) -> bool {
-        self <= Self::While
+        Self::KEYWORDS.contains(&self)
     }
 
     pub fn is_type(self) -> bool {
@@ -96,9 +96,11 @@ impl Kind {
     /// The KIND column of phase `lex`.
     pub fn class(self) -> &'static str {
         match self {
+            Self::Id | Self::Num | Self::Stray | Self::UnclosedComment | Self::End => {
+                self.spelling()
+            }
             _ if self.is_keyword() => "KEY",
-            _ if self < Self::Id => "SYM",
-            _ => self.spelling(),
+            _ => "SYM",
         }
     }
 }

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::Tried;
-use crate::cminus::lexer::Lexer;
-use crate::cminus::profile::Profile;
+use super::lab::Tried;
 use crate::phase::Contract;
+use crate::program::Profile;
 use crate::record::{Diagnosis, Finding, Flaw, Item, Key, Lax, Proof, Symptom, Trial, Trigger};
 use crate::text::{self, Span};
 
@@ -17,6 +16,8 @@ const MAX_KINDS_ACCEPTED: usize = 4;
 
 pub struct Cause<'a> {
     pub symptom: Symptom,
+    /// Those of all its cases.
+    pub symptoms: BTreeSet<Symptom>,
     /// `None` if no experiment that this reader may see was made.
     pub proof: Option<&'a Proof>,
     pub witness: Trial,
@@ -43,23 +44,25 @@ impl Cause<'_> {
     /// Where the trigger is in the witness.
     pub fn trigger_span(&self, contract: &Contract) -> Option<Span> {
         let source = &*self.witness.test.source;
-        let profile = Profile::at_stage(source, contract.phase.stage());
+        let language = contract.language();
+        let profile = Profile::of(source, &language);
         let word = |word: &str| {
             let word = contract.respell(word);
-            Lexer::new(source).map(|token| token.span).find(|span| span.of(source) == word)
+            language
+                .tokens(source)
+                .into_iter()
+                .map(|token| token.span)
+                .find(|span| span.of(source) == word)
         };
         match self.proof?.trigger.as_ref()? {
             Trigger::Name(text, _)
             | Trigger::Number(text)
             | Trigger::NotPredefined { name: text, .. } => word(text),
             Trigger::AnyComment | Trigger::Comment(..) => {
-                super::rewrite::comments_in(source).next()
+                language.comments(source).first().copied()
             }
-            Trigger::Construct(found) => profile.traits.get(found).copied(),
-            Trigger::Semantics(_) | Trigger::Errors(_) | Trigger::Error(_) => {
-                profile.fault.or(profile.semantic_fault).map(|fault| fault.span)
-            }
-            _ => None,
+            Trigger::Semantics(_) | Trigger::Errors(_) => profile.mistake.map(|(_, span)| span),
+            trigger => trigger.features().iter().find_map(|feature| profile.span(feature)),
         }
     }
 }
@@ -68,10 +71,13 @@ impl Cause<'_> {
 enum Owner {
     Proof(usize),
     Observed(Symptom),
+    /// Failures that say nothing by themselves, and for which no trigger was found.
+    Unexplained,
 }
 
 struct Member<'a> {
     position: usize,
+    symptom: Symptom,
     finding: Option<&'a Finding>,
     item: Option<Item>,
     owner: Owner,
@@ -105,7 +111,7 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
             let mut owners =
                 owners.map(|(at, proof)| owner_of(heads[&at], proof)).dedup().collect_vec();
             if owners.is_empty() {
-                owners.push(Owner::Observed(symptom.clone()));
+                owners.push(unproven(&symptom));
             }
             let is_shown =
                 |found: &&Finding| matches!(&symptom, Symptom::Flaw(flaw) if *flaw == found.flaw);
@@ -117,9 +123,15 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
                     {
                         operator.binding().map(Item::Chains)
                     }
+                    Some(Item::Operator(_))
+                        if owner != unproven(&symptom)
+                            && owner == Owner::Observed(Symptom::Flaw(Flaw::Order)) =>
+                    {
+                        None
+                    }
                     item => item,
                 };
-                members.push(Member { position, finding, item, owner });
+                members.push(Member { position, symptom: symptom.clone(), finding, item, owner });
             }
         }
     }
@@ -142,6 +154,13 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
         let related = kin.filter_map(|(_, proof)| proof.trigger.as_ref()).unique().collect();
         let (symptom, proof) = match owner {
             Owner::Proof(at) => (diagnosis.proofs[at].symptom.clone(), Some(&diagnosis.proofs[at])),
+            Owner::Unexplained => {
+                let open = proofs().map(|(_, proof)| proof).filter(|it| {
+                    it.trigger.is_none() && unproven(&it.symptom) == Owner::Unexplained
+                });
+                let best = open.min_by_key(|proof| size(&proof.witness.test.source));
+                (best.map_or(&group[0].symptom, |proof| &proof.symptom).clone(), best)
+            }
             Owner::Observed(symptom) => {
                 // A merged cause has no proof of its own, and takes that of one of its parts.
                 let fitting = proofs().map(|(_, proof)| proof).filter(|proof| {
@@ -163,6 +182,7 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
         let members = group.iter().map(|member| (member.position, member.finding));
         causes.push(Cause {
             symptom,
+            symptoms: group.iter().map(|member| member.symptom.clone()).collect(),
             proof,
             witness,
             related,
@@ -177,8 +197,15 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
 /// A flaw without a trigger is one cause, however its members came to it.
 fn owner_of(at: usize, proof: &Proof) -> Owner {
     match (&proof.symptom, &proof.trigger) {
-        (Symptom::Flaw(_), None) => Owner::Observed(proof.symptom.clone()),
+        (symptom, None) => unproven(symptom),
         _ => Owner::Proof(at),
+    }
+}
+
+fn unproven(symptom: &Symptom) -> Owner {
+    match symptom {
+        Symptom::Flaw(_) => Owner::Observed(symptom.clone()),
+        _ => Owner::Unexplained,
     }
 }
 

@@ -1,5 +1,7 @@
 //! Telling a wrong precedence from a wrong associativity. Both can group `a / b * c` to the right.
 
+use itertools::Itertools;
+
 use super::lab::{Lab, Made, Tried};
 use crate::cminus::token::{Binding, Kind};
 use crate::record::{Flaw, Item, Proof, Symptom, Trial};
@@ -22,6 +24,7 @@ fn proof(flaw: Flaw, witness: Trial, origin: &Tried, cases: &[&Tried]) -> Proof 
         symptom: Symptom::Flaw(flaw),
         witness,
         trigger: None,
+        occasion: None,
         twin: None,
         works_elsewhere: false,
         origin: (origin.specimen.key, origin.specimen.is_hidden),
@@ -32,6 +35,20 @@ fn proof(flaw: Flaw, witness: Trial, origin: &Tried, cases: &[&Tried]) -> Proof 
 pub fn examine(lab: &mut Lab, proofs: &mut Vec<Proof>, failures: &[(&Tried, Symptom)]) -> Made<()> {
     let mut open: Vec<&Tried> =
         failures.iter().filter(|(_, shown)| *shown == CHAINS).map(|(case, _)| *case).collect();
+    // With its operands swapped, each operator of a chain has the rest of it on its right.
+    let swapped = Symptom::Flaw(Flaw::Order);
+    for operator in open.iter().flat_map(|case| operators(case)).unique().collect_vec() {
+        if let Some(witness) =
+            lab.failing(&program(&format!("8 {} 4", operator.spelling())), &swapped)?
+        {
+            let cases = open
+                .extract_if(.., |case| operators(case).any(|own| own == operator))
+                .collect_vec();
+            proofs.extend(
+                cases.first().map(|first| proof(Flaw::Order, witness.trial(), first, &cases)),
+            );
+        }
+    }
     // A right operand that takes in too much shows its nature only before a looser operator.
     for (level, text) in [(Binding::Multiplicative, "2 * 3 + 4"), (Binding::Additive, "5 - 3 < 4")]
     {

@@ -4,15 +4,18 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::bench::{Bench, Pace, Session};
-use crate::cminus::profile::{Sizes, Trait};
 use crate::exam::{self, Consultation, Oracle, Specimen};
-use crate::record::{Key, Listing, Outcome, Symptom, Trial, Verdict};
+use crate::program::{Feature, Profile, Sizes};
+use crate::record::{Key, Listing, Outcome, Symptom, Trial, Trigger, Verdict};
 
 /// A run that is stopped at its limit takes about as long as this many others.
 const COST_OF_HANG: usize = 10;
 
 /// Comparing this much output takes about as long as a run.
 const BYTES_PER_RUN: usize = 32 << 10;
+
+/// A run is a question to the oracle too, so a question alone counts for less.
+const QUESTIONS_PER_RUN: usize = 4;
 
 /// Why an experiment was not made.
 pub enum Halt {
@@ -27,6 +30,9 @@ impl<E: Into<exam::Error>> From<E> for Halt {
 }
 
 pub type Made<T> = Result<T, Halt>;
+
+/// A trigger, with the twin that lacks it.
+pub type Contrast = (Trigger, Tried);
 
 /// A test that was run, and how it went.
 #[derive(Clone)]
@@ -77,10 +83,24 @@ impl Tried {
 /// What is known to go well, so that it cannot be what makes a program fail.
 #[derive(Default)]
 pub struct Cleared {
-    pub traits: BTreeSet<Trait>,
+    pub features: BTreeSet<Feature>,
     pub sizes: Sizes,
+    /// The names and numbers of valid programs.
+    pub words: BTreeSet<String>,
     /// Whether any valid program is free of the symptom.
     pub any_valid: bool,
+}
+
+impl Cleared {
+    /// Whether a program still has something of a case that has not been seen to go well. Simple
+    /// features and sizes are the likelier suspects; the others count only if there are none.
+    pub fn keeps_suspect(&self, case: &Profile, program: &Profile) -> bool {
+        let suspects = || case.features.keys().filter(|it| !self.features.contains(it));
+        let is_likely = |it: &&Feature| it.is_simple() || !it.is_structure();
+        let has_likely = suspects().any(|it| is_likely(&it));
+        suspects().filter(|it| is_likely(it) || !has_likely).any(|it| program.has(it))
+            || program.sizes.largest().any(|(measure, size)| size > self.sizes.get(measure))
+    }
 }
 
 pub struct Lab<'a> {
@@ -93,10 +113,13 @@ pub struct Lab<'a> {
     /// The input for experiments that do not bring their own.
     pub stdin: Arc<str>,
     memo: HashMap<Key, Option<Tried>>,
+    /// Programs that only the oracle has seen.
+    unasked: usize,
     /// For tests that have ended in two ways, a run of each.
     unsteady: HashMap<Key, [Tried; 2]>,
     /// Every case and experiment so far.
     seen: Vec<Tried>,
+    case_count: usize,
     /// Each with how many of `seen` it has taken in.
     cleared: HashMap<Symptom, (Cleared, usize)>,
 }
@@ -113,6 +136,8 @@ impl<'a> Lab<'a> {
             reserve: 0,
             stdin: "".into(),
             memo,
+            unasked: 0,
+            case_count: cases.len(),
             unsteady: HashMap::new(),
             seen,
             cleared,
@@ -125,12 +150,32 @@ impl<'a> Lab<'a> {
     }
 
     pub fn run_with(&mut self, text: &str, stdin: &str) -> Made<Option<Tried>> {
+        self.run_where(text, stdin, None)
+    }
+
+    /// As `run`, but only if the oracle finds the program valid, or invalid, as is wanted.
+    pub fn run_if(&mut self, text: &str, is_valid: bool) -> Made<Option<Tried>> {
+        let tried = self.run_where(text, &self.stdin.clone(), Some(is_valid))?;
+        Ok(tried.filter(|tried| tried.is_valid() == is_valid))
+    }
+
+    fn run_where(
+        &mut self,
+        text: &str,
+        stdin: &str,
+        is_valid: Option<bool>,
+    ) -> Made<Option<Tried>> {
         let key = Key::of(&(text, stdin));
         if let Some(known) = self.memo.get(&key) {
             return Ok(known.clone());
         }
         self.check_budget()?;
         let specimen = self.consultation.specimen(text, stdin)?;
+        if specimen.as_ref().zip(is_valid).is_some_and(|(it, wanted)| it.test.valid != wanted) {
+            self.unasked += 1;
+            self.runs_left -= usize::from(self.unasked.is_multiple_of(QUESTIONS_PER_RUN));
+            return Ok(None);
+        }
         let tried = specimen.map(|specimen| self.again(&specimen, Pace::Hasty)).transpose()?;
         self.seen.extend(tried.clone());
         self.memo.insert(key, tried.clone());
@@ -203,22 +248,36 @@ impl<'a> Lab<'a> {
         for tried in self.seen[*taken..].iter().filter(|tried| tried.is_free_of(symptom)) {
             let profile = tried.specimen.profile();
             // A rejection may come before anything is printed, so it clears only its error.
-            let counts = |found: &&Trait| tried.is_valid() || matches!(found, Trait::Refusal(_));
+            let counts =
+                |found: &&Feature| tried.is_valid() || matches!(found, Feature::Mistake(_));
             if tried.is_valid() && tried.outcome.verdict != Verdict::RejectedValid {
                 cleared.sizes.include(&profile.sizes);
                 cleared.any_valid = true;
+                cleared.words.extend(profile.words.iter().cloned());
             } else if tried.is_valid() {
                 continue;
             }
-            cleared.traits.extend(profile.traits.keys().filter(counts));
+            let new =
+                profile.features.keys().filter(counts).filter(|it| !cleared.features.contains(it));
+            cleared.features.extend(new.cloned().collect::<Vec<_>>());
         }
         *taken = self.seen.len();
         cleared
     }
 
-    /// How many of the tests so far show the symptom and have this trait.
-    pub fn suspicion(&self, symptom: &Symptom, suspect: Trait) -> usize {
+    pub fn cases(&self) -> &[Tried] {
+        &self.seen[..self.case_count]
+    }
+
+    /// How many of the tests so far show the symptom and have this feature.
+    pub fn suspicion(&self, symptom: &Symptom, suspect: &Feature) -> usize {
         let cases = self.seen.iter().filter(|tried| tried.shows(symptom));
         cases.filter(|tried| tried.specimen.profile().has(suspect)).count()
+    }
+
+    /// How many of the tests so far have this feature, and are free of the symptom.
+    pub fn successes(&self, symptom: &Symptom, feature: &Feature) -> usize {
+        let cases = self.seen.iter().filter(|tried| tried.is_free_of(symptom));
+        cases.filter(|tried| tried.specimen.profile().has(feature)).count()
     }
 }

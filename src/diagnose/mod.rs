@@ -16,14 +16,18 @@ mod sizes;
 mod twin;
 mod witness;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+
+use itertools::Itertools;
 
 pub use lab::Tried;
 use lab::{Halt, Lab, Made};
 
 use crate::bench::{Bench, Pace};
 use crate::exam::{Error, Oracle};
-use crate::record::{Diagnosis, Errors, Family, Proof, Symptom, Trigger, Verdict};
+use crate::program::fair::Standing;
+use crate::program::mend;
+use crate::record::{Diagnosis, Errors, Family, Flaw, Proof, Symptom, Trigger, Verdict};
 
 /// A failure can hide one bug behind another. So many are dug out of it.
 const MAX_BUGS_IN_ONE_CASE: usize = 3;
@@ -55,8 +59,20 @@ pub fn extend(
         return Ok(());
     }
     diagnosis.examined.extend(open.iter().map(|(case, _)| case.specimen.key));
-    // Valid ones first: a bug in reading valid text also shows in invalid programs that hold it.
     open.sort_by_key(|(case, _)| (case.specimen.is_hidden, !case.is_valid(), case.text().len()));
+    // The kinds of failure take turns, so that a common one does not use up the budget.
+    let mut turns = HashMap::new();
+    let mut turn = |(case, symptom): &(&Tried, Symptom)| {
+        let count = turns.entry((case.is_valid(), symptom.clone())).or_insert(0);
+        *count += 1;
+        (case.specimen.is_hidden, *count)
+    };
+    let open = open
+        .into_iter()
+        .map(|it| (turn(&it), it))
+        .sorted_by_key(|(turn, _)| *turn)
+        .map(|(_, it)| it)
+        .collect_vec();
     // Hangs made the cases take long, which pays for more experiments.
     let hangs = open.iter().filter(|(case, _)| case.outcome.verdict == Verdict::Timeout).count();
     let runs = runs + RUNS_FOR_A_HANG * hangs.min(3);
@@ -69,7 +85,8 @@ pub fn extend(
     let done = inquiry
         .take_up(&silent, kept_for_flaws)
         .and_then(|()| inquiry.take_up(&visible, 0))
-        .and_then(|()| grouping::examine(&mut inquiry.lab, inquiry.proofs, &visible));
+        .and_then(|()| grouping::examine(&mut inquiry.lab, inquiry.proofs, &visible))
+        .and_then(|()| inquiry.take_up(&silent, 0));
     twin::withdraw_disproved(&mut inquiry.lab, inquiry.proofs);
     match done {
         Err(Halt::Failed(error)) => Err(error),
@@ -94,6 +111,10 @@ impl Inquiry<'_, '_> {
             }
         };
         for failure @ (case, symptom) in failures {
+            let member = (case.specimen.key, symptom.clone());
+            if self.proofs.iter().any(|proof| proof.members.contains(&member)) {
+                continue;
+            }
             let is_suspected = |proof: &Proof| {
                 self.trigger_for(proof, symptom)
                     .is_some_and(|known| rewrite::is_in(known, &case.specimen))
@@ -117,9 +138,10 @@ impl Inquiry<'_, '_> {
 
     fn explain(&mut self, case: &Tried, symptom: &Symptom) -> Made<()> {
         let member = (case.specimen.key, symptom.clone());
+        let part = self.valid_part(case, symptom)?;
         for _ in 0..MAX_BUGS_IN_ONE_CASE {
             self.lab.check_budget()?;
-            let rest = match self.without_known_triggers(case, symptom)? {
+            let rest = match self.without_known_triggers(&part, symptom)? {
                 Rest::Cured(causes) => {
                     causes
                         .into_iter()
@@ -166,6 +188,7 @@ impl Inquiry<'_, '_> {
 
     fn without_known_triggers(&mut self, case: &Tried, symptom: &Symptom) -> Made<Rest> {
         let (mut rest, mut removed) = (case.clone(), Vec::new());
+        let standing = Standing::of(case.text(), &case.specimen.language);
         for at in 0..self.proofs.len() {
             let Some(trigger) = self.trigger_for(&self.proofs[at], symptom).cloned() else {
                 continue;
@@ -185,16 +208,19 @@ impl Inquiry<'_, '_> {
                 true => Trigger::Errors(Errors::Any),
                 false => trigger,
             };
-            let Some(without) = self.without(&trigger, &rest)? else { continue };
+            let Some(without) = self.without(&trigger, &rest, symptom)? else { continue };
             if without.is_free_of(symptom) {
                 // The triggers taken out before may have had nothing to do with it.
-                if self.without(&trigger, case)?.is_some_and(|alone| alone.is_free_of(symptom)) {
+                if self
+                    .without(&trigger, case, symptom)?
+                    .is_some_and(|alone| alone.is_free_of(symptom))
+                {
                     removed.clear();
                 }
                 removed.push(at);
                 return Ok(Rest::Cured(removed));
             }
-            if without.shows(symptom) && witness::is_as_fair(&case.specimen, without.text()) {
+            if without.shows(symptom) && standing.allows(without.text()) {
                 rest = without;
                 removed.push(at);
             }
@@ -202,11 +228,29 @@ impl Inquiry<'_, '_> {
         Ok(Rest::StillFails(rest))
     }
 
-    fn without(&mut self, trigger: &Trigger, case: &Tried) -> Made<Option<Tried>> {
-        match rewrite::without(trigger, &case.specimen) {
-            Some((text, stdin)) => self.lab.run_with(&text, &stdin),
-            None => Ok(None),
+    fn without(
+        &mut self,
+        trigger: &Trigger,
+        case: &Tried,
+        symptom: &Symptom,
+    ) -> Made<Option<Tried>> {
+        let cleared = &self.lab.cleared(symptom).features;
+        let Some((text, stdin)) = rewrite::without(trigger, &case.specimen, cleared) else {
+            return Ok(None);
+        };
+        Ok(self.lab.run_with(&text, &stdin)?.filter(|tried| tried.is_valid() || !case.is_valid()))
+    }
+
+    /// An invalid program may fail for something in its valid part, and then stands for that.
+    fn valid_part(&mut self, case: &Tried, symptom: &Symptom) -> Made<Tried> {
+        let is_about_error = matches!(symptom, Symptom::Flaw(flaw) if *flaw != Flaw::Unknown);
+        if case.is_valid() || is_about_error || !self.lab.oracle.can_vary(&case.specimen, symptom) {
+            return Ok(case.clone());
         }
+        let base = mend::program(case.text(), &case.specimen.language).base;
+        let has_part = !base.is_empty() && base != case.text();
+        let mended = if has_part { self.lab.failing(&base, symptom)? } else { None };
+        Ok(mended.unwrap_or_else(|| case.clone()))
     }
 
     fn prove(&mut self, case: &Tried, symptom: &Symptom) -> Made<Proof> {
@@ -231,6 +275,7 @@ impl Inquiry<'_, '_> {
             symptom: symptom.clone(),
             witness: witness.trial(),
             trigger,
+            occasion: None,
             twin: twin.map(Tried::trial),
             works_elsewhere: false,
             origin: (case.specimen.key, false),
@@ -244,19 +289,13 @@ impl Inquiry<'_, '_> {
         if let Some(again) = self.lab.differs_on_rerun(case, 1)? {
             return Ok(by_chance(case, &again));
         }
-        let known = self
-            .proofs
-            .iter()
-            .filter_map(|proof| self.trigger_for(proof, symptom).cloned())
-            .collect();
-        let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom, known)?;
+        let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom)?;
         let was_stopped = witness.outcome.was_stopped();
         // The witness of a cause that is known already is never shown.
         let draft = proof(&witness, contrast.as_ref().map(|(trigger, _)| trigger.clone()), None);
         let is_known = |known: &Proof| known.is_same_bug(&draft) || known.is_kin_of(&draft);
-        if (was_stopped || witness.outcome.assembly().is_some())
-            && !self.proofs.iter().any(is_known)
-        {
+        let is_old = self.proofs.iter().any(is_known);
+        if (was_stopped || witness.outcome.assembly().is_some()) && !is_old {
             // It was shrunk in haste, where a slow run looks like one without end, and no trap is
             // traced to its line.
             witness = self.lab.again(&witness.specimen, Pace::Full)?;
@@ -283,13 +322,28 @@ impl Inquiry<'_, '_> {
                 && !self.lab.cleared(symptom).any_valid;
             return Ok(proof(&witness, is_total.then_some(Trigger::Everything), None));
         };
-        for tried in [&witness, &twin] {
+        // Confirming is not charged, so that many bugs do not crowd each other out.
+        let runs_left = self.lab.runs_left;
+        for tried in [&witness, &twin].into_iter().filter(|_| !is_old) {
             if let Some(again) = self.lab.differs_on_rerun(tried, self.lab.reruns())? {
                 let shown = [tried, &again].iter().any(|run| run.shows(symptom));
                 return Ok(if shown { by_chance(tried, &again) } else { proof(case, None, None) });
             }
         }
-        Ok(proof(&witness, Some(trigger), Some(&twin)))
+        self.lab.runs_left = runs_left;
+        // A wrong output is one cause already, and would be split by the constructs that show it.
+        let is_occasion = matches!(symptom, Symptom::Flaw(flaw) if *flaw != Flaw::Unknown)
+            && !trigger.has_many_faces()
+            && !matches!(trigger, Trigger::Number(_));
+        let cleared = &self.lab.cleared(symptom).features;
+        let is_telling =
+            |it: &Trigger| it.features().iter().all(|it| it.is_simple() && !cleared.contains(it));
+        let (occasion, trigger) = if is_occasion {
+            (Some(trigger).filter(is_telling), None)
+        } else {
+            (None, Some(trigger))
+        };
+        Ok(Proof { occasion, ..proof(&witness, trigger, Some(&twin)) })
     }
 }
 

@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Tried;
+use super::lab::Tried;
 use crate::bench::{Bench, Pace, Session, side_by_side};
 use crate::exam::{Consultation, Defect, Error, Oracle, Specimen};
-use crate::generate::Size;
-use crate::phase::Draft;
+use crate::generate::{Generated, Size};
+
 use crate::record::{Diagnosis, Verdict};
 
 /// What a run is taken to cost, in seconds, in turning a budget into runs.
@@ -27,7 +27,7 @@ const MAX_FAILURES_OF_A_SYMPTOM: usize = 150;
 /// The programs, made as they are needed and shared by all submissions.
 pub struct Supply<'a> {
     oracle: &'a Oracle,
-    generator: Mutex<(Box<dyn Iterator<Item = Draft> + Send>, Vec<Draft>)>,
+    generator: Mutex<(Box<dyn Iterator<Item = Generated> + Send>, Vec<Generated>)>,
     /// `None` for one on which the reference and the bundled front end differ.
     specimens: Vec<OnceLock<Option<Arc<Specimen>>>>,
     /// For each, whether a worker has set out to make it.
@@ -46,7 +46,7 @@ impl<'a> Supply<'a> {
         }
     }
 
-    fn program(&self, number: usize) -> Option<Draft> {
+    fn program(&self, number: usize) -> Option<Generated> {
         let (programs, made) = &mut *self.generator.lock().unwrap_or_else(PoisonError::into_inner);
         let missing = (number + 1).saturating_sub(made.len());
         made.extend(programs.take(missing));

@@ -1,10 +1,9 @@
 //! Failures that come from a size, and the threshold at which they start.
 
-use super::lab::{Lab, Made, Tried};
+use super::lab::{Contrast, Lab, Made, Tried};
 use super::rewrite;
-use super::witness::Contrast;
-use crate::cminus::profile::Measure;
-use crate::generate::sized;
+use crate::generate::examples;
+use crate::program::Measure;
 use crate::record::{Symptom, Trigger};
 
 /// Below this, a count is a matter of grammar and not of a buffer.
@@ -13,21 +12,6 @@ pub const LEAST_SIZE: u64 = 4;
 /// Measures of the text as a whole. A program that is large in any way is large in these too, so
 /// they are tried first, with nothing in the program but white space.
 const OF_TEXT: [Measure; 3] = [Measure::Bytes, Measure::LineLength, Measure::Lines];
-
-/// The plainest program of this size.
-fn program(measure: Measure, size: u64) -> String {
-    const MAIN: &str = "void main(void) { }";
-    let padding = (size as usize).saturating_sub(MAIN.len());
-    match measure {
-        Measure::Bytes => {
-            let lines = (2..=padding).map(|left| if left % 64 == 2 { '\n' } else { ' ' });
-            format!("{}{MAIN}\n", lines.collect::<String>())
-        }
-        Measure::LineLength => format!("{:padding$}{MAIN}\n", ""),
-        Measure::Lines => format!("{}{MAIN}\n", "\n".repeat((size as usize).saturating_sub(1))),
-        _ => sized::plainest(measure, size),
-    }
-}
 
 /// Tries the plainest program of each size in which the case exceeds all that went well. That
 /// takes a few runs, where cutting the case down piece by piece would take hundreds.
@@ -52,58 +36,47 @@ fn search(
     growth: u64,
 ) -> Made<Option<(Tried, Contrast)>> {
     let sizes = &case.specimen.profile().sizes;
-    let others = Measure::ALL.iter().copied().filter(|measure| !OF_TEXT.contains(measure));
+    let language = &case.specimen.language;
+    let others = Measure::all(&language.grammar).into_iter().filter(|it| !OF_TEXT.contains(it));
+    let make = |measure, size| examples::with_size(measure, size, language).unwrap_or_default();
     for measure in OF_TEXT.into_iter().chain(others) {
         let size = sizes.get(measure).saturating_mul(growth);
         let known_good = lab.cleared(symptom).sizes.get(measure);
         let least = match measure {
             Measure::Bytes | Measure::LineLength | Measure::Tokens => 64,
-            Measure::NumberValue | Measure::ArraySize => 100,
+            Measure::NumberValue => 100,
             _ => LEAST_SIZE,
         };
         if size <= known_good || size < least || size > i32::MAX as u64 {
             continue;
         }
-        if lab.failing(&program(measure, size), symptom)?.is_none() {
+        if lab.failing(&make(measure, size), symptom)?.is_none() {
             continue;
         }
-        if let Some(found) =
-            bisect(lab, symptom, measure, least - 2, size, &|size| program(measure, size))?
+        let Some(found) =
+            bisect(lab, symptom, measure, least - 2, size, &|size| make(measure, size))?
+        else {
+            continue;
+        };
+        // A limit on the whole text is reached by anything long, so as much is tried in short things.
+        let own = &found.0.specimen.profile().sizes;
+        let has_less =
+            |tried: &Tried| 2 * tried.specimen.profile().sizes.get(measure) < own.get(measure);
+        for general in
+            [Measure::Bytes, Measure::Tokens].into_iter().filter(|_| measure <= Measure::Names)
         {
-            return Ok(Some(more_general(lab, symptom, measure, &found.0)?.unwrap_or(found)));
+            let (size, make) = (2 * own.get(general), &|size| make(general, size));
+            if size > 128 && lab.failing(&make(size), symptom)?.as_ref().is_some_and(has_less) {
+                return Ok(bisect(lab, symptom, general, 0, size, make)?.or(Some(found)));
+            }
         }
-    }
-    Ok(None)
-}
-
-/// A limit on tokens is reached by any long list, and one on the tree's depth by any nesting.
-fn more_general(
-    lab: &mut Lab,
-    symptom: &Symptom,
-    measure: Measure,
-    witness: &Tried,
-) -> Made<Option<(Tried, Contrast)>> {
-    let tokens = witness.specimen.profile().sizes.get(Measure::Tokens);
-    let spread = |tokens| {
-        let statements = "{ 1; 1; 1; 1; 1; 1; }\n".repeat(tokens as usize / 14 % 8);
-        let groups = format!("{{\n{}}}\n", "{ 1; 1; 1; 1; 1; 1; }\n".repeat(8))
-            .repeat(tokens as usize / 112);
-        format!("void main(void) {{\n{groups}{statements}}}\n")
-    };
-    let is_particular = measure != Measure::Tokens && !OF_TEXT.contains(&measure);
-    let size = witness.specimen.profile().sizes.get(measure);
-    let has_less = |tried: &Tried| 2 * tried.specimen.profile().sizes.get(measure) < size;
-    if is_particular
-        && tokens > 64
-        && lab.failing(&spread(2 * tokens), symptom)?.as_ref().is_some_and(has_less)
-    {
-        return bisect(lab, symptom, Measure::Tokens, 0, 2 * tokens, &spread);
+        return Ok(Some(found));
     }
     Ok(None)
 }
 
 /// `make(high)` must show the symptom. `None` if `make(low)` does too, or the size is not what counts.
-pub fn bisect(
+fn bisect(
     lab: &mut Lab,
     symptom: &Symptom,
     measure: Measure,
@@ -111,7 +84,9 @@ pub fn bisect(
     high: u64,
     make: &dyn Fn(u64) -> String,
 ) -> Made<Option<(Tried, Contrast)>> {
-    let Some(mut twin) = lab.passing(&make(low), symptom)? else { return Ok(None) };
+    let Some(mut twin) = lab.passing(&make(low), symptom)?.filter(Tried::is_valid) else {
+        return Ok(None);
+    };
     let Some(mut witness) = lab.failing(&make(high), symptom)? else { return Ok(None) };
     let (mut good, mut harmless, mut bad) = (low, low, high);
     while bad - harmless > 1 {
@@ -148,7 +123,7 @@ pub fn bisect(
         twin = smaller;
     }
     // A number may fail for a digit that it has.
-    if matches!(measure, Measure::NumberValue | Measure::ArraySize) {
+    if measure == Measure::NumberValue {
         for larger in [bad + 1, bad + bad / 9, bad + 11] {
             if lab.failing(&make(larger.min(i32::MAX as u64)), symptom)?.is_none() {
                 return Ok(None);

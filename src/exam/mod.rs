@@ -4,6 +4,7 @@ mod oracle;
 mod parts;
 mod stock;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -15,15 +16,17 @@ pub use oracle::{Consultation, Oracle, Said};
 
 use crate::bench::spim;
 use crate::cminus::fault::Fault;
-use crate::cminus::profile::Profile;
 use crate::cminus::{self, Stage};
 use crate::files::FileError;
+use crate::generate::runnable::{Contrast, Runnable};
 use crate::marks::Rubric;
 use crate::phase::{Contract, PastLimit, Phase};
 use crate::process;
+use crate::program::{Language, Profile};
 use crate::progress::{Progress, Step};
 use crate::record::{Case, Death, Key, Outcomes, Test};
 use crate::suite::{Input, Suite};
+use crate::text;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -40,6 +43,8 @@ pub enum Error {
         .0.display()
     )]
     NoOracle(PathBuf),
+    #[error("{} does not derive the valid case `{case}`: it stops at {found} in line {line}; add what is missing, and quote a keyword that is also the name of a rule", grammar.display())]
+    Underived { grammar: PathBuf, case: Arc<str>, line: usize, found: String },
     #[error(transparent)]
     Rubric(#[from] parts::Misfit),
     #[error(transparent)]
@@ -66,7 +71,7 @@ pub enum Defect {
          not for phase {phase}"
     )]
     DisputesMost { disputed: usize, valid: usize, first: Arc<str>, phase: Phase },
-    #[error("differs from the bundled front end on most valid programs in phase {0}")]
+    #[error("differs from the grammar on most valid programs in phase {0}")]
     DiffersMostly(Phase),
 }
 
@@ -76,11 +81,12 @@ pub struct Specimen {
     pub key: Key,
     /// The source as the front end spells it.
     pub text: Arc<str>,
-    pub stage: Stage,
+    pub language: Language,
     pub is_hidden: bool,
     /// See [`Case::stock`].
     pub stock: Option<usize>,
     profile: OnceLock<Profile>,
+    contrasts: OnceLock<BTreeSet<Contrast>>,
 }
 
 impl Specimen {
@@ -94,12 +100,31 @@ impl Specimen {
             std::borrow::Cow::Borrowed(_) => test.source.clone(),
             respelled => respelled.into(),
         };
-        let (key, stage) = (Key::of(&test), contract.phase.stage());
-        Arc::new(Self { test, key, text, stage, is_hidden, stock, profile: OnceLock::new() })
+        let (key, language) = (Key::of(&test), contract.language());
+        Arc::new(Self {
+            test,
+            key,
+            text,
+            language,
+            is_hidden,
+            stock,
+            profile: OnceLock::new(),
+            contrasts: OnceLock::new(),
+        })
+    }
+
+    pub fn runnable(&self) -> Runnable {
+        Runnable::stored(&self.text, &self.test.stdin)
+    }
+
+    /// Whether running it asks this of a code generator.
+    pub fn asks(&self, contrast: Contrast) -> bool {
+        let all = self.contrasts.get_or_init(|| Contrast::all_in(&self.runnable()));
+        all.iter().any(|&found| contrast.covers(found))
     }
 
     pub fn profile(&self) -> &Profile {
-        self.profile.get_or_init(|| Profile::at_stage(&self.text, self.stage))
+        self.profile.get_or_init(|| Profile::of(&self.text, &self.language))
     }
 }
 
@@ -171,7 +196,7 @@ impl Exam {
             stored.zip(theirs).map(|(stored, theirs)| stored.or(theirs)).collect();
         oracle.contract.choose_forms(&Vec::from_iter(given.iter().flatten().copied()));
         let (bundled_serves, knows_language) = agreement(&oracle.contract, suite, &bundled, &given);
-        oracle.contract.is_bundled = bundled_serves && knows_language;
+        oracle.contract.is_bundled &= bundled_serves && knows_language;
         let answers =
             AnswerCounts { confirmed: oracle.reference().and(Some(0)), ..Default::default() };
         let mut exam = Self {
@@ -195,6 +220,7 @@ impl Exam {
             tests.extend(exam.add(input, &suite.folder, own, reply)?);
         }
         let contract = &exam.oracle.contract;
+        check_grammar(contract, &exam.cases)?;
         stock::mark(&mut exam.cases, &exam.bundled, contract);
         exam.misfit = parts::assign(&mut exam.cases, suite);
         let specimens = exam.cases.iter().zip(tests);
@@ -348,6 +374,23 @@ impl Exam {
         }
         self.misfit.clone().map_or(Ok(()), |misfit| Err(misfit.into()))
     }
+}
+
+fn check_grammar(contract: &Contract, cases: &[Case]) -> Result<(), Error> {
+    let Some(file) = contract.grammar.as_ref().filter(|_| contract.phase != Phase::Lex) else {
+        return Ok(());
+    };
+    for case in cases.iter().filter(|case| case.valid) {
+        if let Some(span) = file.grammar.first_error(&case.source) {
+            let found = match span.of(&case.source) {
+                "" => "the end of the file".into(),
+                token => format!("`{}`", text::brief(token, 30)),
+            };
+            let (line, grammar) = (text::position(&case.source, span.start).0, file.path.clone());
+            return Err(Error::Underived { grammar, case: case.name.clone(), line, found });
+        }
+    }
+    Ok(())
 }
 
 /// Whether the bundled answers are mostly those that were `given`, and whether the bundled front

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::{Defect, Error, Exam, Specimen};
 use crate::bench::{Bench, Pace, Session, Simulator, Trusted, Unusable, side_by_side, spim};
+use crate::cminus::{self, Stage};
 use crate::phase::Contract;
 use crate::process::Confinement;
 use crate::record::{Death, Key, Reply, StatedLimits, Symptom, Test};
@@ -143,16 +144,26 @@ impl Oracle {
         }
     }
 
+    /// Whether the reference alone answers a made-up program. What a compiled one prints needs the
+    /// interpreter too, which alone knows whether correct compilers may differ on it.
+    fn reference_decides(&self) -> bool {
+        self.reference.is_some()
+            && !self.contract.is_bundled
+            && !self.contract.phase.runs_programs()
+    }
+
     /// Whether programs near this one can be judged. In a dialect that only the stored answers
     /// know, no more than their being valid can.
     pub fn can_vary(&self, specimen: &Specimen, symptom: &Symptom) -> bool {
+        if self.reference_decides() {
+            return true;
+        }
         let Ok(own) = self.contract.test(&specimen.test.source, &specimen.test.stdin) else {
             return false;
         };
         let needs_answers = matches!(symptom, Symptom::Flaw(_) | Symptom::Miscompiles { .. })
             && self.reference.is_none();
-        // Without a reference, a made-up program has only the bundled answer.
-        (self.contract.is_bundled || self.reference.is_some())
+        self.has_answers()
             && own.valid == specimen.test.valid
             && (!needs_answers || self.contract.same_answer(&own, &specimen.test))
     }
@@ -171,7 +182,7 @@ impl Oracle {
             || self.consult(),
             |consultation, position| {
                 let (text, stdin, _) = questions[position];
-                consultation.answers(text, stdin).map(drop)
+                consultation.specimen(text, stdin).map(drop)
             },
         )?;
         Ok(self.said().is_some_and(|now| now.is_superset(said)))
@@ -189,41 +200,54 @@ pub struct Consultation<'a> {
 }
 
 impl Consultation<'_> {
-    /// A made-up program with the bundled answer and with the reference's, if they agree that it is
-    /// valid or that it is not. `text` has the front end's spelling.
-    fn answers(&mut self, text: &str, stdin: &str) -> Result<Option<(Test, Test)>, Error> {
-        let contract = &self.oracle.contract;
-        let Ok(own) = contract.test_within(&contract.respell(text), stdin, EXPERIMENT_STEPS) else {
+    /// The reference's answer, if it gives one. Without a reference, `own` stands.
+    fn ask(&mut self, text: &str, own: &Test) -> Result<Option<Test>, Error> {
+        let Some(reference) = &mut self.reference else { return Ok(Some(own.clone())) };
+        let theirs = self.oracle.ask_once(reference, own)?;
+        self.oracle.said.lock().insert((text.into(), own.stdin.clone(), Key::of(&theirs)));
+        Ok(theirs)
+    }
+
+    /// A made-up program with its answer. `text` has the front end's spelling. For a new case,
+    /// `is_strict`, nobody may doubt that answer; for an experiment the reference's notation counts.
+    fn answer(&mut self, text: &str, stdin: &str, is_strict: bool) -> Result<Option<Test>, Error> {
+        let (contract, language) = (&self.oracle.contract, self.oracle.contract.language());
+        let source = contract.respell(text);
+        let has_grammar = language.stage != Stage::Lex && (is_strict || contract.grammar.is_some());
+        // A checker may reject what the grammar derives, but a new case is meant to be fair.
+        let fits_grammar = |test: &Test| match test.valid {
+            true => !has_grammar || language.parses(text),
+            false => !has_grammar || !is_strict || !language.parses(text),
+        };
+        if self.oracle.reference_decides() {
+            let question =
+                Test { source: source.into(), stdin: stdin.into(), valid: true, ..Test::default() };
+            return Ok(self.ask(text, &question)?.filter(fits_grammar));
+        }
+        let Ok(own) = contract.test_within(&source, stdin, EXPERIMENT_STEPS) else {
             return Ok(None);
         };
-        let theirs = match &mut self.reference {
-            Some(reference) => {
-                let theirs = self.oracle.ask_once(reference, &own)?;
-                let mut said = self.oracle.said.lock();
-                said.insert((text.into(), stdin.into(), Key::of(&theirs)));
-                theirs
-            }
-            None => Some(own.clone()),
+        // What a program prints is no matter of notation.
+        let is_strict = is_strict || contract.phase.runs_programs();
+        let agrees = |theirs: &Test| {
+            theirs.valid == own.valid && (!is_strict || contract.same_answer(&own, theirs))
         };
-        Ok(theirs.filter(|theirs| theirs.valid == own.valid).map(|theirs| (own, theirs)))
+        let is_derived = contract.grammar.as_ref().is_none_or(|_| {
+            language.stage == Stage::Lex
+                || language.parses(text) == cminus::parser::parse(text).is_ok()
+        });
+        let theirs = self.ask(text, &own)?.filter(|theirs| is_derived && agrees(theirs));
+        Ok(theirs.map(|theirs| if is_strict && contract.is_bundled { own } else { theirs }))
     }
 
-    /// For an experiment, where the reference's dialect counts.
+    /// For an experiment.
     pub fn specimen(&mut self, text: &str, stdin: &str) -> Result<Option<Arc<Specimen>>, Error> {
-        let contract = &self.oracle.contract;
-        // What a program prints is no matter of dialect.
-        let is_certain = |(own, theirs): &(Test, Test)| {
-            !contract.phase.runs_programs() || contract.same_answer(own, theirs)
-        };
-        let answers = self.answers(text, stdin)?.filter(is_certain);
-        Ok(answers.map(|(_, test)| Specimen::new(test, false, &self.oracle.contract)))
+        let test = self.answer(text, stdin, false)?;
+        Ok(test.map(|test| Specimen::new(test, false, &self.oracle.contract)))
     }
 
-    /// For a new case, whose answer nobody may doubt.
+    /// For a new case.
     pub fn agreed(&mut self, text: &str, stdin: &str) -> Result<Option<Test>, Error> {
-        let answers = self.answers(text, stdin)?;
-        Ok(answers
-            .filter(|(own, theirs)| self.oracle.contract.same_answer(own, theirs))
-            .map(|(own, _)| own))
+        self.answer(text, stdin, true)
     }
 }

@@ -1,203 +1,64 @@
-//! What a suite cannot catch.
+//! What a suite cannot catch, and small cases that close its gaps.
+//!
+//! For a parser, a goal is something that one of a fixed pool of programs has. So every gap can be closed, and no
+//! list says what a grammar allows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::mistakes::MISTAKES;
-use crate::cminus::Stage;
-use crate::cminus::corner::Corner;
-use crate::cminus::grammar::{Rule, Site};
-use crate::cminus::habit::Habit;
-use crate::cminus::profile::intruder::INTRUDERS;
-use crate::cminus::profile::{Measure, Profile, Refusal, Sizes, Slip, Slot, Spelling, Trait};
-use crate::cminus::semantics::Broken;
-use crate::cminus::token::Kind;
+use itertools::Itertools;
+
+use super::dice::Dice;
+use super::programs::{Programs, is_as_meant};
+use super::runnable::{self, Runnable};
+use super::style::Layout;
+use super::{damage, examples};
+use crate::cminus::run::{self, Limits, Unspecified};
+use crate::cminus::{self, Stage};
+use crate::grammar::slip::Slip;
+use crate::program::corner::Corner;
+use crate::program::reduce::reduce;
+use crate::program::{Feature, Language, Measure, Mistake, Profile, Sizes, mend};
+use crate::text::Span;
+
+/// Fixed, so that the same gaps get the same cases.
+const SEED: u64 = 1;
+const RANDOM_PROGRAMS: usize = 700;
+/// More would save files, but make each case hard to read.
+const MAX_GOALS_PER_CASE: usize = 8;
 
 /// Something that some case should have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Goal {
-    Trait(Trait),
-    /// At least this much.
-    Size(Measure, u64),
+    Feature(Feature),
+    /// At least its bound.
+    Size(Measure),
+    /// By its position in [`Audit::slips`].
+    Slip(usize),
+    /// Something that a code generator must get right.
+    Run(runnable::Feature),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Area {
     Productions,
     OperatorPairs,
     LexicalRules,
     Sizes,
     RejectionPoints,
-}
-
-impl Area {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Productions => "Productions",
-            Self::OperatorPairs => "Operator pairs",
-            Self::LexicalRules => "Lexical rules",
-            Self::Sizes => "Sizes",
-            Self::RejectionPoints => "Rejection points",
-        }
-    }
+    Features,
 }
 
 impl Goal {
-    pub fn area(self) -> Area {
+    pub fn area(&self) -> Area {
         match self {
-            Self::Size(..) => Area::Sizes,
-            Self::Trait(Trait::Pair(..)) => Area::OperatorPairs,
-            Self::Trait(Trait::Spelling(_) | Trait::Token(_)) => Area::LexicalRules,
-            Self::Trait(Trait::Refusal(_)) => Area::RejectionPoints,
-            Self::Trait(_) => Area::Productions,
+            Self::Size(_) => Area::Sizes,
+            Self::Run(_) => Area::Features,
+            Self::Slip(_) | Self::Feature(Feature::Mistake(_)) => Area::RejectionPoints,
+            Self::Feature(Feature::Operators(..)) => Area::OperatorPairs,
+            Self::Feature(Feature::Spelling(_) | Feature::Token(_)) => Area::LexicalRules,
+            Self::Feature(_) => Area::Productions,
         }
     }
-
-    pub fn describe(self) -> String {
-        match self {
-            Self::Trait(found) => found.describe(),
-            Self::Size(measure, size) => measure.with_number(size),
-        }
-    }
-
-    /// An invalid case tests only its own refusal: nothing else in it has to be got right.
-    pub fn is_met_by(self, profile: &Profile, valid: bool) -> bool {
-        match self {
-            Self::Trait(found @ Trait::Refusal(_)) => {
-                profile.has(found)
-                    && (!valid || profile.fault.is_none() && profile.semantic_fault.is_none())
-            }
-            Self::Trait(found) => valid && profile.has(found),
-            Self::Size(measure, size) => valid && profile.sizes.get(measure) >= size,
-        }
-    }
-
-    /// Everything that a suite for this phase should cover.
-    pub fn all(stage: Stage) -> Vec<Goal> {
-        // The characters that scanners most often take into a name, a number or an operator.
-        let strays = ['@', '$', '_', '!', '#', '\\', 'é'].map(Refusal::Stray);
-        let lexical = strays.into_iter().chain([Refusal::UnclosedComment]);
-        let sizes = |measures: &[Measure]| {
-            measures.iter().map(|&measure| Self::Size(measure, measure.bound())).collect::<Vec<_>>()
-        };
-        if stage == Stage::Lex {
-            let spellings = Spelling::ALL.iter().copied().map(Trait::Spelling);
-            let traits = Kind::OPERATORS
-                .into_iter()
-                .chain(Kind::KEYWORDS)
-                .map(Trait::Token)
-                .chain(spellings)
-                .chain(lexical.map(Trait::Refusal));
-            return traits
-                .map(Self::Trait)
-                .chain(sizes(&[
-                    Measure::NameLength,
-                    Measure::CommentLength,
-                    Measure::LineLength,
-                    Measure::Lines,
-                    Measure::Bytes,
-                ]))
-                .collect();
-        }
-        let mut refusals: Vec<Refusal> = lexical
-            .chain([Refusal::UnclosedCommentAtEnd, Refusal::SkippableStray, Refusal::StrayAtEnd])
-            .collect();
-        refusals.extend(['_', '.', '$'].map(Refusal::StrayInWord));
-        refusals.extend(['!', '%', '&', '|'].map(Refusal::StrayAsOperator));
-        refusals.extend(Habit::ALL.iter().copied().map(Refusal::Habit));
-        // Parsers have separate code for each of these places, so each can be lax on its own.
-        for (habit, sites) in [
-            (Habit::TwoDimensions, &[Site::AfterParam][..]),
-            (Habit::VoidAmongParams, &[Site::AfterVoidParams, Site::ParamName]),
-            (Habit::KeywordAsName, &[Site::GlobalName, Site::LocalName, Site::ParamName]),
-        ] {
-            refusals.extend(sites.iter().map(|&site| Refusal::HabitAt(habit, site)));
-        }
-        for &(intruder, _, _, sites) in INTRUDERS {
-            for &site in sites {
-                refusals.push(Refusal::Intruder(intruder, site, false));
-                if site.rule() == Rule::ArrayDeclaration {
-                    refusals.push(Refusal::Intruder(intruder, site, true));
-                }
-            }
-        }
-        let is_no_target = |rule: &&Rule| !Slot::Target.admits().contains(rule);
-        for &rule in
-            Slot::ComparedLeft.admits().iter().chain(&[Rule::Comparison]).filter(is_no_target)
-        {
-            refusals.push(Refusal::Misused(rule, Kind::Assign));
-        }
-        for &rule in Slot::ProductRight.admits().iter().filter(|&&rule| rule != Rule::Variable) {
-            refusals.extend(
-                [Kind::OpenParen, Kind::OpenBracket].map(|kind| Refusal::Misused(rule, kind)),
-            );
-        }
-        refusals.extend([Kind::CloseBrace, Kind::Semicolon, Kind::Id].map(Refusal::Trailing));
-        refusals.extend(
-            [(false, false), (false, true), (true, false), (true, true)]
-                .map(|(first, second)| Refusal::Chain(first, second)),
-        );
-        refusals.extend(
-            Site::ALL
-                .iter()
-                .flat_map(|&site| slips_at(site).map(move |slip| Refusal::At(site, slip))),
-        );
-        let uncontested = Broken::ALL.iter().copied().filter(|broken| {
-            stage == Stage::Check
-                && !matches!(broken, Broken::VoidParameter | Broken::NumberTooLarge)
-        });
-        refusals.extend(uncontested.map(Refusal::Semantic));
-        let traits =
-            Trait::of_valid_programs().into_iter().chain(refusals.into_iter().map(Trait::Refusal));
-        traits.map(Self::Trait).chain(sizes(Measure::ALL)).collect()
-    }
-}
-
-/// A missing token is tested everywhere, a wrong one where any word or closer might be let
-/// through, and the end of the file where parsers loop.
-fn slips_at(site: Site) -> impl Iterator<Item = Slip> {
-    use Site::*;
-    let takes_word = matches!(
-        site,
-        FirstDeclaration
-            | GlobalName
-            | LocalName
-            | ArraySize
-            | FirstParam
-            | ParamName
-            | AfterArraySize
-            | AfterIndex
-            | AfterParenthesised
-            | AfterExpression
-    );
-    let loops = matches!(
-        site,
-        FirstDeclaration
-            | InBlock
-            | AfterParam
-            | NextParam
-            | AfterArg
-            | NextArg
-            | AfterExpression
-            | AfterParenthesised
-            | AfterIndex
-            | AfterAddop
-    );
-    [(true, Slip::Missing), (takes_word, Slip::Wrong), (loops, Slip::CutShort)]
-        .into_iter()
-        .filter_map(|(applies, slip)| applies.then_some(slip))
-}
-
-pub struct Audit<'a> {
-    /// For each area, how many goals it has and those that no case meets.
-    pub areas: BTreeMap<Area, (usize, Vec<Goal>)>,
-    /// The largest sizes among valid cases.
-    pub largest: Sizes,
-    /// Typical mistakes that would get full marks.
-    pub mistakes: Vec<&'static str>,
-    /// Groups of cases with the same text.
-    pub duplicates: Vec<Vec<&'a str>>,
-    pub contested: BTreeMap<Corner, Vec<&'a str>>,
-    pub invalid: usize,
 }
 
 /// As much of a suite's case as an audit looks at.
@@ -211,45 +72,246 @@ pub struct Case<'a> {
     pub counts: bool,
 }
 
+/// A program with the goals that it meets.
+pub struct Example {
+    pub source: String,
+    pub stdin: String,
+    pub goals: Vec<Goal>,
+}
+
+impl Example {
+    fn new(source: String, goals: Vec<Goal>) -> Self {
+        Self { source, stdin: String::new(), goals }
+    }
+}
+
+pub struct Audit<'a> {
+    pub language: &'a Language,
+    pub slips: Vec<Slip>,
+    pub goals: BTreeSet<Goal>,
+    pub gaps: BTreeSet<Goal>,
+    /// The largest sizes among valid cases.
+    pub largest: Sizes,
+    /// Groups of cases with the same text.
+    pub duplicates: Vec<Vec<&'a str>>,
+    pub contested: BTreeMap<Corner, Vec<&'a str>>,
+    /// The cases that rely on something unspecified, with the first such place.
+    pub open: Vec<(&'a Case<'a>, Unspecified, Span)>,
+    pub cases: usize,
+    pub invalid: usize,
+    pool: Vec<Example>,
+}
+
 impl<'a> Audit<'a> {
-    pub fn of(cases: &[Case<'a>], stage: Stage) -> Self {
-        let mistakes = MISTAKES.iter().filter(|_| stage != Stage::Lex);
-        let goals = Goal::all(stage);
-        let mut open: Vec<Goal> =
-            goals.iter().chain(mistakes.clone().flat_map(|(_, goals)| *goals)).copied().collect();
-        let (mut largest, mut contested, mut by_text) =
-            (Sizes::default(), BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-        for case in cases {
-            let profile = Profile::at_stage(case.source, stage);
-            open.retain(|goal| !case.counts || !goal.is_met_by(&profile, case.valid));
-            if case.valid {
-                largest.include(&profile.sizes);
-            }
-            Corner::of(case.source, stage)
-                .into_iter()
-                .for_each(|corner| contested.entry(corner).or_default().push(case.name));
-            by_text.entry(case.source).or_default().push(case.name);
-        }
-        let mut areas = BTreeMap::<Area, (usize, Vec<Goal>)>::new();
-        for goal in goals {
-            let (count, gaps) = areas.entry(goal.area()).or_default();
-            *count += 1;
-            gaps.extend(open.contains(&goal).then_some(goal));
-        }
-        Self {
-            areas,
-            largest,
-            mistakes: mistakes
-                .filter(|(_, goals)| goals.iter().all(|goal| open.contains(goal)))
-                .map(|(mistake, _)| *mistake)
-                .collect(),
-            duplicates: by_text.into_values().filter(|names| names.len() > 1).collect(),
-            contested,
+    pub fn of(cases: &'a [Case<'a>], language: &'a Language, runs_programs: bool) -> Self {
+        let is_lex = language.stage == Stage::Lex;
+        let slips = if is_lex || runs_programs {
+            Vec::new()
+        } else {
+            language.grammar.slips(&cminus::GRAMMAR)
+        };
+        let pool = if runs_programs { Vec::new() } else { pool(language, &slips) };
+        let of_runs = runnable::Feature::all().into_iter().filter(|_| runs_programs).map(Goal::Run);
+        let goals: BTreeSet<Goal> =
+            pool.iter().flat_map(|example| &example.goals).cloned().chain(of_runs).collect();
+        let names =
+            cases.iter().map(|case| (case.source, case.name)).into_group_map().into_values();
+        let mut audit = Self {
+            language,
+            slips,
+            gaps: goals.clone(),
+            goals,
+            largest: Sizes::default(),
+            duplicates: names.filter(|names| names.len() > 1).sorted().collect(),
+            contested: BTreeMap::new(),
+            open: Vec::new(),
+            cases: cases.len(),
             invalid: cases.iter().filter(|case| !case.valid).count(),
+            pool,
+        };
+        for case in cases {
+            if runs_programs {
+                audit.add_run(case);
+                continue;
+            }
+            let profile = Profile::of(case.source, language);
+            if case.counts {
+                let met = audit.met(&audit.gaps, case.source, &profile, case.valid);
+                audit.gaps.retain(|gap| !met.contains(gap));
+            }
+            if case.valid {
+                audit.largest.include(&profile.sizes);
+            }
+            if let Some(corner) =
+                Corner::of(case.source, language.stage).filter(|_| language.is_bundled)
+            {
+                audit.contested.entry(corner).or_default().push(case.name);
+            }
         }
+        audit
     }
 
-    pub fn gaps(&self) -> Vec<Goal> {
-        self.areas.values().flat_map(|(_, gaps)| gaps).copied().collect()
+    fn add_run(&mut self, case: &'a Case<'a>) {
+        let features = runnable::Feature::of(&Runnable::stored(case.source, case.stdin));
+        features
+            .into_iter()
+            .filter(|_| case.counts)
+            .for_each(|it| _ = self.gaps.remove(&Goal::Run(it)));
+        let execution = run::execute(case.source, case.stdin, Limits::default()).ok();
+        self.open
+            .extend(execution.and_then(|it| it.unspecified).map(|(kind, span)| (case, kind, span)));
+    }
+
+    /// An invalid case tests only its own error: nothing else in it has to be got right.
+    fn met<'g>(
+        &self,
+        goals: impl IntoIterator<Item = &'g Goal>,
+        source: &str,
+        profile: &Profile,
+        valid: bool,
+    ) -> Vec<Goal> {
+        let has_syntax_error =
+            !valid && profile.mistake.is_some() && profile.broken_rule().is_none();
+        let is_met = |goal: &&Goal| match goal {
+            Goal::Feature(mistake @ Feature::Mistake(_)) => {
+                profile.has(mistake) && (!valid || self.language.stage == Stage::Lex)
+            }
+            Goal::Feature(feature) => valid && profile.has(feature),
+            Goal::Size(measure) => {
+                valid && profile.sizes.get(*measure) >= measure.bound(&self.language.grammar)
+            }
+            Goal::Slip(slip) => has_syntax_error && self.slips[*slip].lax.derives(source),
+            Goal::Run(_) => false,
+        };
+        goals.into_iter().filter(is_met).cloned().collect()
+    }
+
+    /// Cases that close the gaps, and the gaps that remain. `is_agreed` may veto a program.
+    pub fn fill<E>(
+        &self,
+        is_agreed: &mut dyn FnMut(&str, &str) -> Result<bool, E>,
+    ) -> Result<(Vec<Example>, BTreeSet<Goal>), E> {
+        let (mut gaps, mut fillers, language) = (self.gaps.clone(), Vec::new(), self.language);
+        // Each gets a program of its own, since in another's it may change no output.
+        for gap in &self.gaps {
+            let &Goal::Run(feature) = gap else { continue };
+            for Runnable { source, stdin, .. } in (0..3).filter_map(|seed| feature.example(seed)) {
+                if is_agreed(&source, &stdin)? {
+                    gaps.remove(gap);
+                    fillers.push(Example { source, stdin, goals: vec![gap.clone()] });
+                    break;
+                }
+            }
+        }
+        // Programs that close many gaps go first, so that few cases are needed.
+        for (least, example) in
+            [MAX_GOALS_PER_CASE, 4, 2, 1].into_iter().cartesian_product(&self.pool)
+        {
+            let open = example.goals.iter().filter(|goal| gaps.contains(goal)).cloned();
+            let by_area = open.into_group_map_by(Goal::area).into_iter();
+            let Some((area, mut goals)) = by_area.max_by_key(|(area, goals)| (goals.len(), *area))
+            else {
+                continue;
+            };
+            goals.truncate(MAX_GOALS_PER_CASE);
+            if goals.len() < least {
+                continue;
+            }
+            let valid = area != Area::RejectionPoints || language.stage == Stage::Lex;
+            let met = |goals: &mut dyn Iterator<Item = &Goal>, source: &str| {
+                self.met(goals, source, &Profile::of(source, language), valid)
+            };
+            let source = match area {
+                Area::Sizes | Area::RejectionPoints => example.source.clone(),
+                _ => reduce(mend::program(&example.source, language), language, &mut |smaller| {
+                    let source = smaller.source();
+                    Some(
+                        met(&mut goals.iter(), &source) == goals
+                            && is_as_meant(&source, true, language),
+                    )
+                })
+                .source(),
+            };
+            if is_agreed(&source, "")? {
+                met(&mut gaps.iter(), &source).iter().for_each(|goal| _ = gaps.remove(goal));
+                fillers.push(Example::new(source, goals));
+            }
+        }
+        Ok((fillers.into_iter().unique_by(|it| it.source.clone()).collect(), gaps))
+    }
+}
+
+fn pool(language: &Language, slips: &[Slip]) -> Vec<Example> {
+    let (grammar, is_lex, dice) =
+        (&*language.grammar, language.stage == Stage::Lex, &mut Dice::new(SEED));
+    let wanted: BTreeSet<Feature> =
+        examples::wanted(grammar).into_iter().filter(|_| !is_lex).collect();
+    let is_wanted = |feature: &Feature| match feature {
+        Feature::Token(_) | Feature::Spelling(_) | Feature::Empty(_, None) => true,
+        _ => wanted.contains(feature),
+    };
+    let features = |source: String, is_wanted: &dyn Fn(&Feature) -> bool| {
+        let features = Profile::of(&source, language).features.into_keys();
+        Example::new(source, features.filter(is_wanted).map(Goal::Feature).collect())
+    };
+    let is_valid = |source: &String| is_as_meant(source, true, language);
+    let mut pool = Vec::new();
+    // From the general to the particular: one large program often has several sizes.
+    for measure in Measure::all(grammar).into_iter().rev() {
+        let bound = measure.bound(grammar);
+        let is_large = |source: &String| Profile::of(source, language).sizes.get(measure) >= bound;
+        let source =
+            examples::with_size(measure, bound, language).filter(is_valid).filter(is_large);
+        pool.extend(source.map(|source| Example::new(source, vec![Goal::Size(measure)])));
+    }
+    let random = Programs::ordinary(SEED, language, RANDOM_PROGRAMS).into_iter();
+    let aimed = wanted.iter().filter_map(|feature| examples::smallest_with(feature, language));
+    let aimed = aimed.filter(is_valid);
+    pool.extend(random.chain(aimed).map(|source| features(source, &is_wanted)));
+    for (number, slip) in slips.iter().enumerate() {
+        let is_telling = |source: &String| {
+            is_as_meant(source, false, language)
+                && !language.parses(source)
+                && slip.lax.derives(source)
+        };
+        let source = damage::with_slip(slip, 0, Layout::Plain, language, dice).filter(is_telling);
+        pool.extend(source.map(|source| Example::new(source, vec![Goal::Slip(number)])));
+    }
+    let mistaken: Vec<String> = match language.stage {
+        Stage::Lex => damage::STRAYS
+            .chars()
+            .take(7)
+            .map(|it| format!("a {it} b\n"))
+            .chain(["a /* open\n".into()])
+            .collect(),
+        Stage::Check if language.is_bundled => damage::BREACHES
+            .map(|breach| language.laid_out(&breach.replace('@', examples::SMALLEST)))
+            .into(),
+        _ => Vec::new(),
+    };
+    let is_mistake =
+        |feature: &Feature| matches!(feature, Feature::Mistake(it) if *it != Mistake::EarlyEnd);
+    pool.extend(mistaken.into_iter().map(|source| features(source, &is_mistake)));
+    pool
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+    use crate::grammar::slip::Kind;
+    use crate::program::Spelling;
+
+    #[test]
+    fn standard_c_minus_has_a_goal_for_each_spelling_size_and_listed_slip() {
+        let language = Language::standard(Stage::Parse);
+        let Audit { goals, slips, .. } = Audit::of(&[], &language, false);
+        let spellings = Spelling::VARIANTS.iter().map(|&it| Goal::Feature(Feature::Spelling(it)));
+        let sizes = Measure::all(&language.grammar).into_iter().map(Goal::Size);
+        let listed =
+            slips.iter().positions(|it| matches!(it.kind, Kind::Listed(_))).map(Goal::Slip);
+        let missing = spellings.chain(sizes).chain(listed).filter(|goal| !goals.contains(goal));
+        assert_eq!(missing.collect_vec(), []);
     }
 }

@@ -11,11 +11,11 @@ use super::spectrum::{Grain, Spectrum};
 use super::trace::Trace;
 use super::variant::{Atlas, Variant};
 use super::{Pointer, Subject, descent, grammar, scanner};
-use crate::cminus::profile::Trait;
 use crate::diagnose::causes::Cause;
 use crate::diagnose::rewrite;
 use crate::exam::{Error, Specimen};
 use crate::generate::Size;
+use crate::program::Feature;
 use crate::record::{Clue, Deed, Gap, Hindrance, Key, Outcome, Symptom, Test, Trigger, Verdict};
 
 const SUITE_PROGRAMS: usize = 120;
@@ -280,7 +280,8 @@ impl<'a> Survey<'a> {
 /// Whether a construct is rejected for the place that it is in.
 fn is_misplaced(cause: &Cause) -> bool {
     use Trigger::*;
-    let is_place = |it| matches!(it, &Construct(Trait::Nested(..)) | Unbraced(_) | BareCondition);
+    let is_place =
+        |it| matches!(it, &Has(Feature::Placed(..) | Feature::Nested(..)) | InPlace { .. });
     cause.symptom == Symptom::Rejects && trigger(cause).is_some_and(is_place)
 }
 

@@ -21,8 +21,10 @@ use crate::cminus::fault::{Fault, Problem};
 use crate::cminus::lexer::Lexer;
 use crate::cminus::{self, Stage};
 use crate::generate::runnable::{self, Runnable};
-use crate::generate::{Programs, Size};
+use crate::generate::{Generated, Programs, Size};
+use crate::grammar::GrammarFile;
 use crate::process::Source;
+use crate::program::Language;
 use crate::record::{Finding, Harness, Reply, Test};
 use crate::text;
 
@@ -121,15 +123,6 @@ impl Phase {
     }
 }
 
-/// A generated program, in the front end's spelling.
-#[derive(Clone)]
-pub struct Draft {
-    pub source: String,
-    pub stdin: String,
-    pub topic: &'static str,
-    pub is_valid: bool,
-}
-
 /// The name of the predefined function that prints, unless a course has another.
 pub const OUTPUT: &str = "output";
 
@@ -144,12 +137,22 @@ pub struct Contract {
     pub outputs: Vec<Output>,
     /// Whether the bundled front end agrees with the suite, and so may speak.
     pub is_bundled: bool,
+    pub grammar: Option<GrammarFile>,
 }
 
 impl Contract {
     pub fn of(phase: Phase) -> Self {
         let (harness, outputs) = (Harness::default(), vec![Output::default()]);
-        Self { phase, output: OUTPUT.into(), harness, outputs, is_bundled: true }
+        Self { phase, output: OUTPUT.into(), harness, outputs, is_bundled: true, grammar: None }
+    }
+
+    pub fn language(&self) -> Language {
+        Language {
+            grammar: self.grammar.as_ref().map_or(&*cminus::GRAMMAR, |file| &file.grammar).clone(),
+            is_exact: self.is_bundled || self.grammar.is_some(),
+            is_bundled: self.is_bundled,
+            stage: self.phase.stage(),
+        }
     }
 
     /// Whether there is one output, in the notation of the bundled answers and with nothing left out.
@@ -240,18 +243,13 @@ impl Contract {
     }
 
     /// Generated programs, small ones first. Those for a code generator are all valid.
-    pub fn programs(&self, seed: u64, size: Size) -> Box<dyn Iterator<Item = Draft> + Send> {
-        if self.phase.runs_programs() {
-            let draft =
-                |Runnable { source, stdin, topic }| Draft { source, stdin, topic, is_valid: true };
-            return Box::new(runnable::Programs::new(seed).map(draft));
+    pub fn programs(&self, seed: u64, size: Size) -> Box<dyn Iterator<Item = Generated> + Send> {
+        if !self.phase.runs_programs() {
+            return Box::new(Programs::new(seed, &self.language(), size));
         }
-        Box::new(Programs::new(seed, self.phase.stage()).of_size(size).map(|program| Draft {
-            source: program.source(),
-            stdin: String::new(),
-            topic: program.topic,
-            is_valid: program.edit.is_none(),
-        }))
+        let valid =
+            |Runnable { source, stdin, topic }| Generated { source, stdin, topic, is_valid: true };
+        Box::new(runnable::Programs::new(seed).map(valid))
     }
 
     /// Whether the answer is the bundled one, and not that of another dialect.

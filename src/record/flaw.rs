@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::cminus::fault::Broken;
 use crate::cminus::habit::Habit;
-use crate::cminus::semantics::Broken;
 use crate::cminus::token::{Binding, Kind};
 use crate::text::Span;
 use crate::tree::ReadError;

@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Key, Symptom, Trial};
-use crate::cminus::grammar::Rule;
-use crate::cminus::profile::{Measure, Profile, Refusal, Slot, Spelling, Trait};
-use crate::cminus::semantics::Broken;
-use crate::cminus::token::Kind;
+use crate::cminus::fault::Broken;
 use crate::generate::runnable::{Contrast, Operator, Part, Place};
+use crate::grammar::{PlaceId, RuleId};
+use crate::program::{Feature, Lexeme, Measure, Mistake, Profile, Spelling};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -24,6 +23,8 @@ pub struct Proof {
     pub symptom: Symptom,
     pub witness: Trial,
     pub trigger: Option<Trigger>,
+    /// For a wrong output that is one cause wherever it shows: what shows it in the witness.
+    pub occasion: Option<Trigger>,
     /// The witness without the trigger. It is free of the symptom, but may show another bug.
     pub twin: Option<Trial>,
     /// Whether some other program has the trigger too, and is free of the symptom.
@@ -37,39 +38,39 @@ pub struct Proof {
 impl Proof {
     /// One bug often has several triggers of a family: a small stack limits every kind of nesting.
     pub fn families(&self) -> Vec<Family> {
-        use Measure::*;
         let symptom = self.symptom.clone();
         let Some(trigger) = &self.trigger else { return Vec::new() };
         vec![match trigger {
             Trigger::Size { .. } if matches!(symptom, Symptom::Flaw(_)) => Family::Sizes(symptom),
-            Trigger::Size { measure, .. } => match measure {
-                NumberValue | ArraySize => Family::Values,
-                Params | Arguments | Locals | Statements | Functions | Declarations | Names => {
-                    Family::Lists
-                }
-                measure if (Parentheses..=Depth).contains(measure) => Family::Nesting,
-                _ => return Vec::new(),
-            },
+            Trigger::Size { measure: Measure::Rule(_) | Measure::Names, .. } => Family::Lengths,
             Trigger::Name(..) => Family::Names(symptom),
+            Trigger::Number(_) => Family::Sizes(symptom),
             Trigger::AnyComment | Trigger::Comment(..) | Trigger::TwoComments => Family::Comments,
             Trigger::Gap(_) => Family::Gaps,
-            Trigger::Error(Refusal::UnclosedComment | Refusal::UnclosedCommentAtEnd) => {
-                Family::OpenComment(symptom)
+            Trigger::Has(Feature::Mistake(Mistake::UnclosedComment)) => Family::Comments,
+            Trigger::Has(Feature::Mistake(_)) | Trigger::Errors(_) => Family::Errors(symptom),
+            Trigger::Has(Feature::Placed(rule, place) | Feature::Nested(rule, place, _)) => {
+                return vec![Family::Place(*place, symptom.clone()), Family::Rule(*rule, symptom)];
             }
-            Trigger::Error(_) | Trigger::Errors(_) => Family::Errors(symptom),
-            Trigger::Text { .. } if !self.witness.test.valid => Family::Errors(symptom),
-            Trigger::Construct(Trait::Nested(slot, rule))
-            | Trigger::Text { lost: Some(Trait::Nested(slot, rule)), .. } => {
-                let slot = if *slot == Slot::LaterArgument { Slot::FirstArgument } else { *slot };
-                return vec![Family::Slot(slot, symptom.clone()), Family::Rule(*rule, symptom)];
+            Trigger::Has(Feature::Sequence(first, _)) => Family::After(*first, symptom),
+            Trigger::Has(Feature::Rule(rule) | Feature::Empty(rule, _)) => {
+                Family::Rule(*rule, symptom)
+            }
+            Trigger::InPlace { place, failing, .. } => {
+                let rules = failing.iter().map(|rule| Family::Rule(*rule, symptom.clone()));
+                return rules
+                    .take(if failing.len() <= 3 { 3 } else { 1 })
+                    .chain([Family::Place(*place, symptom.clone())])
+                    .collect();
             }
             Trigger::Run(Contrast::Negative(_)) | Trigger::NegativeInput => Family::Negatives,
             Trigger::Run(Contrast::Nested(part, _)) => Family::Part(*part),
             Trigger::Run(Contrast::Name(_)) => Family::Labels,
             Trigger::Run(Contrast::Parameters(_)) => Family::Parameters,
-            Trigger::Run(Contrast::Call(Place::RightOperand(_) | Place::LeftOperand(_))) => {
-                Family::CallAsOperand
-            }
+            Trigger::Run(
+                Contrast::Call(Place::RightOperand(_) | Place::LeftOperand(_))
+                | Contrast::CallAtAll(_),
+            ) => Family::Calls,
             Trigger::Run(Contrast::Operator { has, .. }) => Family::Operator(*has),
             _ => return Vec::new(),
         }]
@@ -86,9 +87,7 @@ impl Proof {
             (None, None) => same_symptom && self.witness.test.source == other.witness.test.source,
             (Some(Semantics(_)), Some(Semantics(_))) | (Some(Chance), Some(Chance)) => true,
             (Some(Size { measure, .. }), Some(Size { measure: other, .. })) => measure == other,
-            (Some(Text { lost: Some(lost), .. }), Some(Text { lost: Some(other), .. })) => {
-                same_symptom && lost == other
-            }
+
             (Some(own), Some(other)) => own == other && (same_symptom || own.has_many_faces()),
             _ => false,
         }
@@ -98,20 +97,19 @@ impl Proof {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
     Sizes(Symptom),
-    Values,
-    Lists,
-    Nesting,
+    /// Of lists, chains and nests.
+    Lengths,
     Comments,
     Gaps,
     Names(Symptom),
-    Slot(Slot, Symptom),
-    Rule(Rule, Symptom),
-    OpenComment(Symptom),
+    Place(PlaceId, Symptom),
+    Rule(RuleId, Symptom),
+    After(RuleId, Symptom),
     Errors(Symptom),
     Labels,
     Negatives,
     Part(Part),
-    CallAsOperand,
+    Calls,
     Parameters,
     Operator(Operator),
 }
@@ -132,11 +130,13 @@ pub enum Trigger {
         failing: u64,
         passing: u64,
     },
-    Construct(Trait),
-    /// A statement in this place that is not a block.
-    Unbraced(Slot),
-    /// The condition of an `if` or a loop that is not a comparison.
-    BareCondition,
+    Has(Feature),
+    /// Several rules that fail in one place, and those that were seen to pass there.
+    InPlace {
+        place: PlaceId,
+        failing: Vec<RuleId>,
+        passing: Vec<RuleId>,
+    },
     /// Something that a code generator must get right.
     Run(Contrast),
     NegativeIndex,
@@ -150,13 +150,7 @@ pub enum Trigger {
     Semantics(Broken),
     /// Errors of every kind that was tried.
     Errors(Errors),
-    Error(Refusal),
-    /// Nothing that has a name: this text, where the twin has that.
-    Text {
-        failing: String,
-        passing: String,
-        lost: Option<Trait>,
-    },
+
     /// No difference at all: the same program also passed, or failed otherwise.
     Chance,
     /// No valid program that was tried got any further.
@@ -164,41 +158,47 @@ pub enum Trigger {
 }
 
 /// White space between tokens. `None` is the edge of the file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Gap {
     Tab,
     /// Any at all.
     LineBreak,
-    Break(Option<Kind>, Option<Kind>),
+    Break(Option<Lexeme>, Option<Lexeme>),
     BlankLine,
     /// Some, where the twin has other or none.
-    Space(Option<Kind>, Option<Kind>),
-    Nothing(Option<Kind>, Option<Kind>),
+    Space(Option<Lexeme>, Option<Lexeme>),
+    Nothing(Option<Lexeme>, Option<Lexeme>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Errors {
     Any,
-    Lexical,
+    Strays,
     Syntax,
 }
 
 impl Errors {
     pub fn of(profile: &Profile) -> Option<Self> {
-        let is_lexical = |found: &Trait| {
-            matches!(
-                found,
-                Trait::Refusal(Refusal::Stray(_) | Refusal::AnyStray | Refusal::UnclosedComment)
-            )
-        };
-        match &profile.fault {
-            _ if profile.traits.keys().any(is_lexical) => Some(Self::Lexical),
-            fault => fault.as_ref().and(Some(Self::Syntax)),
+        match profile.mistake.as_ref()?.0 {
+            Mistake::Stray(_) => Some(Self::Strays),
+            Mistake::EarlyEnd | Mistake::Misplaced(..) => Some(Self::Syntax),
+            Mistake::UnclosedComment | Mistake::Semantic(_) => None,
         }
     }
 }
 
 impl Trigger {
+    /// A program has the trigger if it has one of these. Other kinds of trigger have none.
+    pub fn features(&self) -> Vec<Feature> {
+        match self {
+            Self::Has(feature) => vec![feature.clone()],
+            Self::InPlace { place, failing, .. } => {
+                failing.iter().map(|&rule| Feature::Placed(rule, *place)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     pub fn is_about_running(&self) -> bool {
         matches!(self, Self::Run(_) | Self::NegativeIndex | Self::NegativeInput)
     }

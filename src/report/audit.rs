@@ -2,15 +2,49 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use super::terminal::{BAD, BOLD, DIM, GOOD, WARN, indented, marked_line, say};
-use super::words;
-use crate::generate::audit::{Audit, Case, Goal};
-use crate::generate::runnable;
+use super::words::{self, features};
+use crate::generate::audit::{Area, Audit, Goal};
+
 use crate::text::{self, brief};
 
 const MAX_LISTED: usize = 8;
 
-pub fn render(audit: &Audit, cases: usize, lists_all: bool) -> String {
+pub fn title(area: Area) -> &'static str {
+    match area {
+        Area::Productions => "Productions",
+        Area::OperatorPairs => "Operator pairs",
+        Area::LexicalRules => "Lexical rules",
+        Area::Sizes => "Sizes",
+        Area::RejectionPoints => "Rejection points",
+        Area::Features => "Features",
+    }
+}
+
+pub fn goal(goal: &Goal, audit: &Audit) -> String {
+    let grammar = &*audit.language.grammar;
+    match goal {
+        Goal::Feature(feature) => features::feature(feature, grammar),
+        Goal::Size(measure) => features::size(*measure, measure.bound(grammar), grammar),
+        Goal::Run(feature) => words::contrast_run::feature(*feature),
+        Goal::Slip(slip) => features::slip(&audit.slips[*slip].kind, grammar),
+    }
+}
+
+/// For a case that is written to meet these goals, of which there is at least one.
+pub fn case_name(goals: &[Goal], audit: &Audit) -> String {
+    let more = if goals.len() > 1 { "-and-more" } else { "" };
+    format!(
+        "{}/{}{more}",
+        words::slug(title(goals[0].area())),
+        words::slug(&goal(&goals[0], audit))
+    )
+}
+
+pub fn render(audit: &Audit, lists_all: bool) -> String {
+    let cases = audit.cases;
     let mut out = String::new();
     let most = if lists_all { usize::MAX } else { MAX_LISTED };
     let list = |out: &mut String, lines: Vec<String>| {
@@ -19,30 +53,44 @@ pub fn render(audit: &Audit, cases: usize, lists_all: bool) -> String {
             say!(out, "  {DIM}and {} more; --all lists them{DIM:#}", lines.len() - most);
         }
     };
-    for (area, (goals, gaps)) in &audit.areas {
+    for (area, goals) in audit.goals.iter().map(Goal::area).counts().into_iter().sorted() {
+        let gaps = audit.gaps.iter().filter(|gap| gap.area() == area).collect_vec();
         let style = if gaps.is_empty() { GOOD } else { BAD };
         say!(
             out,
             "{BOLD}{}{BOLD:#}: {style}{} of {goals} covered{style:#}{}",
-            area.title(),
+            title(area),
             goals - gaps.len(),
             if gaps.is_empty() { "" } else { ". No case has:" }
         );
-        let describe = |goal: &Goal| match *goal {
-            Goal::Size(measure, _) => {
-                format!("{} (the most is {})", goal.describe(), audit.largest.get(measure))
+        let describe = |gap: &Goal| match *gap {
+            Goal::Size(measure) => {
+                format!("{} (the most is {})", goal(gap, audit), audit.largest.get(measure))
             }
-            _ => goal.describe(),
+            _ => goal(gap, audit),
         };
-        list(&mut out, gaps.iter().map(describe).collect());
+        list(&mut out, gaps.into_iter().map(describe).collect());
     }
-    if !audit.mistakes.is_empty() {
+    let mistake =
+        |gap: &Goal| if let Goal::Feature(it) = gap { features::typical_mistake(it) } else { None };
+    let mistakes = audit.gaps.iter().filter_map(mistake).collect_vec();
+    if !mistakes.is_empty() {
         say!(
             out,
             "{BOLD}Typical mistakes{BOLD:#}: {BAD}{} would get full marks{BAD:#}. A parser that:",
-            audit.mistakes.len()
+            mistakes.len()
         );
-        audit.mistakes.iter().for_each(|mistake| say!(out, "  {mistake}"));
+        mistakes.iter().for_each(|mistake| say!(out, "  {mistake}"));
+    }
+    if !audit.open.is_empty() {
+        say!(
+            out,
+            "{WARN}Unspecified{WARN:#}: these cases are graded, but correct compilers may differ on them:"
+        );
+    }
+    for &(case, kind, span) in &audit.open {
+        say!(out, "  {}: {}", brief(case.name, 100), words::run::unspecified(kind).0);
+        out += &indented(&marked_line(case.source, span), 4);
     }
     if !audit.duplicates.is_empty() {
         say!(out, "{WARN}Duplicates{WARN:#}: these cases have the same text:");
@@ -56,7 +104,7 @@ pub fn render(audit: &Audit, cases: usize, lists_all: bool) -> String {
                 .contested
                 .iter()
                 .map(|(corner, names)| {
-                    format!("{}: {}", corner.describe(), text::list(names, most))
+                    format!("{}: {}", features::corner(*corner), text::list(names, most))
                 })
                 .collect(),
         );
@@ -67,7 +115,7 @@ pub fn render(audit: &Audit, cases: usize, lists_all: bool) -> String {
         audit.invalid,
         100 * audit.invalid / cases.max(1)
     );
-    out + &verdict(audit.gaps().len())
+    out + &verdict(audit.gaps.len())
 }
 
 fn verdict(gaps: usize) -> String {
@@ -75,27 +123,4 @@ fn verdict(gaps: usize) -> String {
         0 => format!("{GOOD}No gap.{GOOD:#}\n"),
         gaps => format!("{BAD}{}.{BAD:#}\n", text::count(gaps, "gap")),
     }
-}
-
-pub fn render_runs(audit: &runnable::Audit, cases: &[Case]) -> String {
-    let mut out = String::new();
-    let (style, end) = if audit.gaps.is_empty() { (GOOD, "") } else { (BAD, ". No case has:") };
-    let covered = audit.features - audit.gaps.len();
-    say!(
-        out,
-        "{BOLD}Features{BOLD:#}: {style}{covered} of {} covered{style:#}{end}",
-        audit.features
-    );
-    audit.gaps.iter().for_each(|&gap| say!(out, "  {}", words::contrast_run::feature(gap)));
-    if !audit.open.is_empty() {
-        say!(
-            out,
-            "{WARN}Unspecified{WARN:#}: these cases are graded, but correct compilers may differ on them:"
-        );
-    }
-    for &(position, kind, span) in &audit.open {
-        say!(out, "  {}: {}", brief(cases[position].name, 100), words::run::unspecified(kind).0);
-        out += &indented(&marked_line(cases[position].source, span), 4);
-    }
-    out + &verdict(audit.gaps.len())
 }

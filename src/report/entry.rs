@@ -11,6 +11,7 @@ use crate::diagnose::Tried;
 use crate::diagnose::causes::{self, Cause as Fact};
 use crate::exam::{Exam, Oracle, Specimen};
 use crate::marks::{Measure, Tally};
+use crate::program::Feature;
 use crate::record::{Doubt, Located, Symptom, Test, Trial, Trigger, Verdict};
 use crate::record::{Finding, Key, Note, Outcome, Outcomes, Percent, Record, Start, Status};
 use crate::results::{
@@ -200,36 +201,53 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
         _ => CauseId::Dies,
     };
     let stdin = |test: &Test| contract.phase.runs_programs().then(|| test.stdin.clone());
-    let verb = triggers::verb(symptom);
+    let grammar = &*contract.language().grammar;
     let (id, message, hint) = match (symptom, trigger) {
         (_, Some(chance @ Trigger::Chance)) => (
             CauseId::Unstable,
             triggers::message(symptom, chance, contract),
-            triggers::hint(chance),
+            triggers::hint(chance, grammar),
         ),
         (Symptom::Flaw(flaw), None) => {
-            (flaws::id(flaw), flaws::message(flaw, items), flaws::hint(flaw, items))
+            let occasion = fact
+                .proof
+                .filter(|proof| proof.symptom == *symptom)
+                .and_then(|proof| proof.occasion.as_ref());
+
+            let example = occasion.map(|it| {
+                format!(" One program that shows it has {}.", triggers::what(it, contract))
+            });
+            (
+                flaws::id(flaw),
+                flaws::message(flaw, items) + &example.unwrap_or_default(),
+                flaws::hint(flaw, items),
+            )
         }
         (Symptom::Flaw(flaw), Some(trigger)) => {
             let own_items = Vec::from_iter(finding.and_then(|found| found.item.clone()));
             let (how, what) = (flaws::message(flaw, &own_items), triggers::what(trigger, contract));
-            (flaws::id(flaw), format!("{how} This happens with {what}."), triggers::hint(trigger))
+            (
+                flaws::id(flaw),
+                format!("{how} This happens with {what}."),
+                triggers::hint(trigger, grammar),
+            )
         }
-        (_, Some(trigger)) => {
-            (silent_id, triggers::message(symptom, trigger, contract), triggers::hint(trigger))
-        }
-        _ if fact.proof.is_some() => {
-            let message =
-                format!("It {verb} this program. No twin passes, so the reason is not known.");
-            (silent_id, message, "Follow the witness through your code.".into())
-        }
-        _ => {
-            let message = format!("It {verb} these programs. The reason was not established.");
-            (CauseId::Unknown, message, "Start with the smallest of them.".into())
+        (_, Some(trigger)) => (
+            silent_id,
+            triggers::message(symptom, trigger, contract),
+            triggers::hint(trigger, grammar),
+        ),
+        (_, None) => {
+            let verbs = fact.symptoms.iter().map(triggers::verb).unique().join(", or ");
+            let message = format!("It {verbs} these programs. The reason was not established.");
+            (CauseId::Unknown, message, "Follow the witness through your code.".into())
         }
     };
     let works_elsewhere = fact.proof.is_some_and(|proof| proof.works_elsewhere);
     let message = match works_elsewhere {
+        true if !matches!(trigger, Some(Trigger::AnyComment | Trigger::Gap(_))) => {
+            message + " Some other programs that have this do not fail."
+        }
         true => format!("{} in this place, though not in all.", message.trim_end_matches('.')),
         false => message,
     };
@@ -239,14 +257,18 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
     evidence.span = evidence.span.or_else(|| fact.trigger_span(contract));
     let mut message = match near {
         Some(_) if twin.is_none() && !matches!(symptom, Symptom::Flaw(_)) => {
-            format!(
-                "{message} Without that it gets further, but no twin passes, for another reason."
-            )
+            format!("{message} Without that it gets further, but fails for another reason.")
         }
         _ => message,
     };
     // Advice about the standard grammar would point the wrong way in another dialect.
-    let mut hint = if contract.is_standard(test) { hint } else { flaws::COMPARE.into() };
+    let is_from_grammar = contract.grammar.is_some()
+        && matches!(
+            trigger,
+            Some(Trigger::Has(Feature::Rule(_) | Feature::Placed(..)) | Trigger::InPlace { .. })
+        );
+    let mut hint =
+        if contract.is_standard(test) || is_from_grammar { hint } else { flaws::COMPARE.into() };
     let has_kin = !fact.related.is_empty();
     if has_kin {
         message += " Some of these cases fail on something similar instead.";
@@ -260,7 +282,7 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
     // What is said of "this program" is the same fact only for the same program.
     let program = match (symptom, trigger) {
         (Symptom::Flaw(_), None) => None,
-        (_, None | Some(Trigger::Text { .. })) => Some(&test.source),
+        (_, None) => Some(&test.source),
         _ => works_elsewhere.then_some(&test.source),
     };
     Cause {

@@ -8,16 +8,16 @@ use serde::Serialize;
 
 use super::folder::{self, Folder};
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, say};
-use crate::cminus::lexer::Lexer;
+
 use crate::diagnose::causes;
 use crate::diagnose::probe::Hunt;
 use crate::exam::Oracle;
+use crate::files;
 use crate::phase::Phase;
 use crate::record::{self, Test, Verdict};
 use crate::results::{Cause, FORMAT, Note};
 use crate::suite::{Settings, settings};
 use crate::text::{self, brief};
-use crate::{files, generate};
 
 #[derive(Serialize)]
 pub struct Findings {
@@ -38,7 +38,7 @@ pub struct Probed {
     not_located: Option<String>,
     /// Generated programs that it was run on, not counting experiments.
     programs: usize,
-    /// Programs left out because the reference and the bundled front end differ on them.
+    /// Programs left out because the reference and the grammar differ on them.
     dropped: usize,
     seconds: f64,
     pub bugs: Vec<Bug>,
@@ -77,7 +77,8 @@ impl Probed {
         let bug = |(number, fact): (usize, &causes::Cause)| {
             let mut cause = super::entry::cause(fact, &|_| "".into(), oracle);
             cause.suspects = super::entry::suspects(fact, located);
-            cause.example.case = format!("{number:02}-{}", generate::slug(&cause.message)).into();
+            cause.example.case =
+                format!("{number:02}-{}", super::words::slug(&cause.message)).into();
             cause.cases = vec![cause.example.case.clone()];
             if let Some(witness) = &cause.witness {
                 (cause.example.span, cause.example.detail) =
@@ -87,7 +88,7 @@ impl Probed {
             Bug {
                 verdict,
                 cause,
-                tokens: Lexer::new(&test.source).count(),
+                tokens: oracle.contract.language().tokens(&test.source).len(),
                 source: test.source.to_string(),
                 test,
             }

@@ -12,6 +12,7 @@ use super::template::Template;
 use crate::cminus::lexer::Lexer;
 use crate::cminus::token::Kind;
 use crate::files::Doing;
+use crate::grammar::{Grammar, GrammarFile};
 use crate::marks::{Late, Scoring};
 use crate::phase::{self, Contract, Output, Phase};
 use crate::process::{Exchange, Source};
@@ -54,6 +55,10 @@ pub struct Settings {
     pub simulate: Option<String>,
     #[serde(rename = "output", skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<Output>,
+    /// In the file it is relative to the suite.
+    pub grammar: Option<PathBuf>,
+    #[serde(skip)]
+    pub grammar_file: Option<GrammarFile>,
     /// Stands for the files in `provide`.
     #[serde(skip)]
     pub provided: Option<Key>,
@@ -83,6 +88,8 @@ impl Default for Settings {
             run: None,
             simulate: None,
             provided: None,
+            grammar: None,
+            grammar_file: None,
             outputs: Vec::new(),
         }
     }
@@ -100,6 +107,14 @@ fn check_memory_limit(mib: u64) -> Result<u64, String> {
         .contains(&mib)
         .then_some(mib)
         .ok_or_else(|| "give a number of MiB from 16 to 1048576".into())
+}
+
+fn read_grammar(path: &Path) -> Result<GrammarFile, Error> {
+    let (text, path) = (text::read(path)?, path.to_owned());
+    match Grammar::read(&text) {
+        Ok(grammar) => Ok(GrammarFile { path, text: text.into(), grammar: grammar.into() }),
+        Err(error) => Err(Error::Setting { path, reason: error.to_string() }),
+    }
 }
 
 impl Settings {
@@ -135,6 +150,8 @@ impl Settings {
         }
         settings.reference = settings.reference.map(|reference| suite.join(reference));
         settings.check_course().map_err(bad)?;
+        settings.grammar = settings.grammar.map(|file| suite.join(file));
+        settings.grammar_file = settings.grammar.as_deref().map(read_grammar).transpose()?;
         settings.provide = settings.provide.map(|folder| suite.join(folder));
         if let Some(folder) = &settings.provide {
             std::fs::read_dir(folder).doing("open the folder to provide", folder)?;
@@ -214,7 +231,11 @@ impl Settings {
             provided: provided.map(|(folder, contents)| Provided { folder, contents }),
             exchange: Exchange { ending, sources },
         };
-        Contract { output: self.output_function.clone(), harness, outputs, ..plain }
+        let (output, grammar) = (self.output_function.clone(), self.grammar_file.clone());
+        // A grammar and a reference define the language, whatever few of its rules the cases use.
+        let is_bundled =
+            grammar.is_none() || self.reference.is_none() || self.phase.runs_programs();
+        Contract { output, harness, outputs, grammar, is_bundled, ..plain }
     }
 
     /// The settings file that a new suite needs, if any, to ask the same of a submission.
@@ -244,6 +265,7 @@ impl Settings {
             run,
             simulate,
             outputs,
+            grammar: whole(&self.grammar),
             ..Self::default()
         };
         let [mut asked, usual] =

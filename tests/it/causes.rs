@@ -31,9 +31,11 @@ pub fn assert_claims_hold(dir: &Dir, results: &Results) {
         {
             let needs_twin =
                 ["rejects", "dies", "miscompiles"].contains(&cause["id"].as_str().unwrap());
+            let message = cause["message"].as_str().unwrap();
             let says_none =
-                cause["message"].as_str().unwrap().to_lowercase().contains("no twin passes");
+                ["for another reason", "smallest program"].iter().any(|it| message.contains(it));
             assert!(!needs_twin || says_none == cause["twin"].is_null(), "{name}: {cause:#}");
+            assert!(!format!("{message} {}", cause["hint"]).contains("twin"), "{name}: {cause:#}");
             for (part, verdict) in
                 [("witness", cause["witness"]["verdict"].as_str().unwrap()), ("twin", "pass")]
             {
@@ -99,7 +101,7 @@ fn every_bug_in_bison_gets_its_cause_and_two_bugs_get_two() {
     let dir = Dir::new();
     let one = planted::class(&dir, "class", Base::Bison, |_, _| true);
     let (count, class): (_, Vec<_>) =
-        (one.len(), one.into_iter().chain(planted::several(&dir, "class")).collect());
+        (one.len(), one.into_iter().chain(planted::several(&dir, "class", Base::Bison)).collect());
     let results = diagnose(&dir, &class, 60);
     assert_each_has_its_cause(&results, &class[..count]);
     assert_each_has_its_cause(&results, &class[count..]);
@@ -113,11 +115,41 @@ fn every_bug_in_bison_gets_its_cause_and_two_bugs_get_two() {
         ("greedy-comment", "code between two comments"),
         ("name-buffer-16", "a name of "),
         ("no-tabs", "It rejects a tab."),
-        ("loop-needs-braces", "not with braces around the body of a loop"),
+        ("loop-needs-braces", "as the body of a loop"),
         ("eight-statements-at-most", "9 statements in one block, but not 8"),
     ] {
         let messages = column(&results.of(name)["causes"], "message");
         assert!(messages.iter().any(|message| message.contains(words)), "{name}: {messages:#?}");
+    }
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn four_bugs_get_at_most_five_causes_on_average() {
+    let dir = Dir::new();
+    let class = planted::several(&dir, "class", Base::HandWritten);
+    let results = diagnose(&dir, &class, 60);
+    let found: usize = class.iter().map(|planted| causes(&results, &planted.name).len()).sum();
+    println!("{found} causes for {} parsers", class.len());
+    assert!((7 * class.len()..=10 * class.len()).contains(&(2 * found)), "{found}");
+}
+
+#[test]
+fn one_bug_with_several_faces_is_one_cause() {
+    let dir = Dir::new();
+    dir.run("generate suite --count 60 --seed 1").exits(0);
+    dir.write("suite/a.in", "void main(void) { 8 / 4 / 2; }")
+        .write("suite/b.in", "void main(void) { 8 / 4; }");
+    let swap = "left = *op == '/' ? pair(op, factor(), left) : pair(op, left, factor());";
+    dir.c_hand_in(
+        "class/swaps",
+        &example_parser().replace("left = pair(op, left, factor());", swap),
+    )
+    .c_hand_in("class/aborts", &example_parser().replace("exit(1);", "abort();"));
+    let results = dir.grade("suite --class class");
+    for (name, words) in [("swaps", "in the wrong order"), ("aborts", "a program with an error")] {
+        let messages = column(&results.of(name)["causes"], "message");
+        assert!(messages.len() == 1 && messages[0].contains(words), "{name}: {messages:#?}");
     }
 }
 
@@ -163,7 +195,9 @@ fn a_construct_is_not_blamed_once_a_program_with_it_passes() {
     dir.write("ada/run.sh", "grep -q while $1 && ! grep -q 777 $1 || ./p $1 $2");
     assert!(message(dir.grade("suite --submission ada")).contains("a `while`"));
     dir.write("suite/b.in", "void main(void) { while (777) { } }");
-    assert!(message(dir.grade("regrade")).contains("It rejects this program, but not"));
+    assert!(
+        message(dir.grade("regrade")).contains("Some other programs that have this do not fail")
+    );
 }
 
 #[test]

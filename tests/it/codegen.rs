@@ -61,6 +61,16 @@ fn each_example_gets_its_cause() {
 
 #[test]
 #[ignore = "needs spim"]
+fn a_twin_that_hides_the_fault_does_not_count() {
+    let dir = with_examples();
+    dir.write("one/cminus-grade.toml", SETTINGS).write("one/a.in", "int x; int f(int y) { if (y <= 1) return 1; x = f(1); return 1; } void main(void) { f(2); }");
+    let results = dir.grade("one --submission class/ben");
+    let messages = column(&results.of("ben")["causes"], "message");
+    assert!(messages.len() == 1 && !messages[0].contains("comparison"), "{messages:?}");
+}
+
+#[test]
+#[ignore = "needs spim"]
 fn each_way_of_failing_in_spim_has_its_verdict() {
     let dir = Dir::new();
     dir.write("suite/cminus-grade.toml", format!("{SETTINGS}time-limit = 0.3\noutput-limit = 1"))

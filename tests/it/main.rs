@@ -15,6 +15,7 @@ mod forms;
 mod fresh;
 mod git;
 mod gradescope;
+mod grammars;
 mod guards;
 mod hand_ins;
 mod hangs;

@@ -20,6 +20,8 @@ pub enum Base {
     Python,
     /// Precedence climbing in C.
     Climbing,
+    /// The hand-written parser, for the language of dialect.bnf.
+    Dialect,
 }
 
 /// A hand-in. One with a single bug has that bug's name.
@@ -37,6 +39,9 @@ pub struct Bug {
     /// Whether it was kept back while the rules of `--locate` were made.
     #[serde(default)]
     pub unseen: bool,
+    /// Part of the message that fits.
+    #[serde(default)]
+    pub says: String,
     pub witness: String,
     edits: Vec<Vec<String>>,
     /// Where the fault is in this hand-in: the file, and the lines that the first edit changed.
@@ -55,6 +60,9 @@ fn no_lines() -> RangeInclusive<usize> {
 
 #[derive(Deserialize)]
 struct Table {
+    /// The edits that make the correct parser.
+    #[serde(default)]
+    base: Vec<(String, String)>,
     bug: Vec<Bug>,
     #[serde(default)]
     several: Vec<Several>,
@@ -73,6 +81,7 @@ impl Base {
             Self::Bison => "tests/fixtures/bison-bugs.toml",
             Self::Python => "tests/fixtures/python-bugs.toml",
             Self::Climbing => "tests/fixtures/locating-bugs.toml",
+            Self::Dialect => "tests/fixtures/dialect-bugs.toml",
         };
         toml::from_str(&fs::read_to_string(repo(path)).unwrap()).unwrap()
     }
@@ -85,8 +94,14 @@ impl Base {
             paths.map(read).filter_map(|(name, text)| Some((name, text.ok()?))).collect()
         };
         match self {
-            Self::HandWritten => BTreeMap::from([
-                ("p.c".into(), example_parser()),
+            Self::HandWritten | Self::Dialect => BTreeMap::from([
+                (
+                    "p.c".into(),
+                    self.table().base.iter().fold(example_parser(), |text, (find, replace)| {
+                        assert_eq!(text.matches(find).count(), 1, "{find}");
+                        text.replace(find, replace)
+                    }),
+                ),
                 ("compile.sh".into(), "cc -w -o p p.c\n".into()),
                 ("run.sh".into(), "./p $1 $2\n".into()),
             ]),
@@ -120,12 +135,16 @@ pub fn for_locating(dir: &Dir, folder: &str, wanted: impl Fn(&Bug) -> bool) -> V
     Base::Climbing.table().bug.into_iter().filter(wanted).map(plant_one).collect()
 }
 
-/// Writes `folder/NAME` for each bison parser with two or three independent bugs.
-pub fn several(dir: &Dir, folder: &str) -> Vec<Planted> {
-    let table = Base::Bison.table();
+pub fn correct(dir: &Dir, folder: &str, base: Base) {
+    base.files().iter().for_each(|(file, text)| _ = dir.write(&format!("{folder}/{file}"), text));
+}
+
+/// Writes `folder/NAME` for each parser with several bugs.
+pub fn several(dir: &Dir, folder: &str, base: Base) -> Vec<Planted> {
+    let table = base.table();
     let named = |name: &String| table.bug.iter().find(|bug| bug.name == *name).unwrap().clone();
     let plant_set = |set: &Several| {
-        plant(dir, folder, Base::Bison, set.name.clone(), set.bugs.iter().map(named).collect())
+        plant(dir, folder, base, set.name.clone(), set.bugs.iter().map(named).collect())
     };
     table.several.iter().map(plant_set).collect()
 }
@@ -185,7 +204,7 @@ fn every_edit_applies_and_its_lines_are_found() {
     let dir = Dir::new();
     assert!(class(&dir, "c", Base::HandWritten, |_, _| true).len() >= 100);
     let mut planted = class(&dir, "bison", Base::Bison, |_, _| true);
-    planted.extend(several(&dir, "bison"));
+    planted.extend(several(&dir, "bison", Base::Bison));
     for Planted { name, bugs } in planted {
         for bug in bugs {
             let text = dir.read(&format!("bison/{name}/{}", bug.file));

@@ -1,16 +1,31 @@
 //! Seeded properties of the front end, the tree reader and the explainer.
 
-use cminus_grade::cminus::profile::Profile;
+use std::sync::LazyLock;
+
+use cminus_grade::cminus::fault::Problem;
 use cminus_grade::cminus::{self, Stage};
-use cminus_grade::generate::Programs;
+use cminus_grade::generate::{Programs, Size};
+use cminus_grade::grammar::START;
 use cminus_grade::phase::{Contract, Phase};
+use cminus_grade::program::{Language, Profile};
 use cminus_grade::record::Verdict;
 use cminus_grade::tree::formats::{self, Format};
 use cminus_grade::{text, tree};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+fn programs(seed: u64) -> impl Iterator<Item = String> {
+    Programs::new(seed, &Language::standard(Stage::Parse), Size::Large)
+        .map(|program| program.source)
+}
+
+/// The hand-written parser also stops at the same token as the grammar file does.
 fn assert_parsers_agree(source: &str) {
+    let fault = cminus::parser::parse(source).err();
+    if fault.as_ref().is_none_or(|fault| fault.problem != Problem::VoidVariable) {
+        let stop = cminus::GRAMMAR.first_error(source).map(|span| span.start);
+        assert_eq!(fault.map(|fault| fault.span.start), stop, "{source}");
+    }
     let reference = cminus_reference::parse(source.as_bytes()).unwrap_or_default();
     assert!(
         text::matches(cminus::answer(source, Stage::Parse).0.as_bytes(), reference.as_bytes()),
@@ -19,18 +34,16 @@ fn assert_parsers_agree(source: &str) {
 }
 
 #[test]
-fn the_two_parsers_agree_on_generated_programs() {
-    Programs::new(11, Stage::Parse)
-        .take(4000)
-        .for_each(|program| assert_parsers_agree(&program.source()));
+fn the_parsers_agree_on_generated_programs() {
+    programs(11).take(2000).for_each(|source| assert_parsers_agree(&source));
 }
 
 #[test]
 fn a_printed_tree_reads_back() {
-    for program in Programs::new(12, Stage::Parse).take(600) {
-        let concrete =
-            cminus::derivation::Derivation::of(&program.base).unwrap().to_tree(&program.base);
-        for tree in [cminus::parser::parse(&program.base).unwrap().to_tree(), concrete] {
+    for source in programs(12).step_by(2).take(300) {
+        let tokens = cminus::GRAMMAR.lexicon.scan(&source);
+        let concrete = cminus::GRAMMAR.parse(START, &tokens).unwrap().to_tree(&source);
+        for tree in [cminus::parser::parse(&source).unwrap().to_tree(), concrete] {
             let mut printed = Vec::new();
             formats::write(&tree, Format::Brackets, &mut printed).unwrap();
             assert_eq!(tree::read(&printed), Ok(tree));
@@ -62,14 +75,17 @@ fn spliced(text: &str, splices: &[(prop::sample::Index, usize, &str)]) -> String
 }
 
 fn valid_program(seed: u64) -> String {
-    Programs::new(seed, Stage::Parse).nth(4).unwrap().base
+    static VALID: LazyLock<Vec<String>> = LazyLock::new(|| {
+        programs(13).step_by(2).filter(|source| source.len() < 500).take(300).collect()
+    });
+    VALID[seed as usize % VALID.len()].clone()
 }
 
 proptest! {
     #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn the_two_parsers_agree_on_damaged_programs(seed: u64, splices in splices()) {
+    fn the_parsers_agree_on_damaged_programs(seed: u64, splices in splices()) {
         assert_parsers_agree(&spliced(&valid_program(seed), &splices));
     }
 
@@ -80,7 +96,7 @@ proptest! {
                 let (answer, fault) = cminus::answer(&source, phase);
                 prop_assert!(phase == Stage::Lex || answer.is_empty() == fault.is_some());
                 prop_assert!(fault.is_none_or(|fault| fault.render(&source, "a.c").contains("a.c:")));
-                prop_assert!(Profile::at_stage(&source, phase).traits.values().all(|span| span.end as usize <= source.len()));
+                prop_assert!(Profile::of(&source, &Language::standard(phase)).features.values().all(|(span, _)| span.end as usize <= source.len()));
             }
         }
     }

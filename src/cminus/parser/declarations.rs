@@ -1,17 +1,14 @@
-use super::{Kind, Listener, Parsed, Parser, Problem, Rule, Shape, Site, Start, Stopped};
+use super::{Kind, Parsed, Parser, Problem, Shape, Site, Start, Stopped};
 
-impl<L: Listener> Parser<'_, '_, L> {
+impl Parser<'_> {
     // program          → declaration-list
     // declaration-list → declaration-list declaration | declaration
     pub(super) fn program(&mut self) -> Parsed {
         let start = self.start();
         self.declaration(Site::FirstDeclaration)?;
-        self.reduce(Rule::FirstDeclaration);
         while !self.at(Kind::End) {
             self.declaration(Site::NextDeclaration)?;
-            self.reduce(Rule::MoreDeclarations);
         }
-        self.reduce(Rule::Program);
         self.finish(start, Shape::Program);
         Ok(())
     }
@@ -23,28 +20,22 @@ impl<L: Listener> Parser<'_, '_, L> {
         self.type_specifier(site)?;
         self.leaf(Kind::Id, Shape::Name, Site::GlobalName)?;
         if !self.eat(Kind::OpenParen) {
-            self.var_declaration_rest(start, Site::AfterGlobalName)?;
-            self.reduce(Rule::GlobalVariable);
-            return Ok(());
+            return self.var_declaration_rest(start, Site::AfterGlobalName);
         }
         self.params()?;
         self.expect(Kind::CloseParen, Site::AfterParam)?;
         self.compound_stmt()?;
         self.finish(start, Shape::FunDeclaration);
-        self.reduce(Rule::Function);
-        self.reduce(Rule::GlobalFunction);
         Ok(())
     }
 
     // local-declarations → local-declarations var-declaration | ε
     pub(super) fn local_declarations(&mut self) -> Parsed {
-        self.reduce(Rule::NoLocals);
         while self.token.kind.is_type() {
             let start = self.start();
             self.type_specifier(Site::InBlock)?;
             self.leaf(Kind::Id, Shape::Name, Site::LocalName)?;
             self.var_declaration_rest(start, Site::AfterLocalName)?;
-            self.reduce(Rule::MoreLocals);
         }
         Ok(())
     }
@@ -55,10 +46,8 @@ impl<L: Listener> Parser<'_, '_, L> {
             self.leaf(Kind::Num, Shape::Number, Site::ArraySize)?;
             self.expect(Kind::CloseBracket, Site::AfterArraySize)?;
             self.expect(Kind::Semicolon, Site::AfterArray)?;
-            self.reduce(Rule::ArrayDeclaration);
         } else {
             self.expect(Kind::Semicolon, site)?;
-            self.reduce(Rule::ScalarDeclaration);
         }
         // The BNF lets `void` through, but the handout's tree has no form for it.
         let type_specifier = self.entries[start.entry as usize];
@@ -74,11 +63,9 @@ impl<L: Listener> Parser<'_, '_, L> {
     // type-specifier → int | void
     fn type_specifier(&mut self, site: Site) -> Parsed {
         match self.token.kind {
-            Kind::Void => self.leaf(Kind::Void, Shape::Void, site)?,
-            _ => self.leaf(Kind::Int, Shape::Int, site)?,
+            Kind::Void => self.leaf(Kind::Void, Shape::Void, site),
+            _ => self.leaf(Kind::Int, Shape::Int, site),
         }
-        self.reduce(Rule::Type);
-        Ok(())
     }
 
     // params     → param-list | void
@@ -90,15 +77,11 @@ impl<L: Listener> Parser<'_, '_, L> {
             if !self.at(Kind::CloseParen) {
                 return self.refuse(Site::AfterVoidParams);
             }
-            self.reduce(Rule::NoParams);
         } else {
             self.param(Site::FirstParam)?;
-            self.reduce(Rule::FirstParam);
             while self.eat(Kind::Comma) {
                 self.param(Site::NextParam)?;
-                self.reduce(Rule::MoreParams);
             }
-            self.reduce(Rule::SomeParams);
         }
         self.finish(start, Shape::Params);
         Ok(())
@@ -113,9 +96,6 @@ impl<L: Listener> Parser<'_, '_, L> {
         if self.eat(Kind::OpenBracket) {
             self.expect(Kind::CloseBracket, Site::ParamBracket)?;
             self.finish(marker, Shape::ArrayMarker);
-            self.reduce(Rule::ArrayParam);
-        } else {
-            self.reduce(Rule::ScalarParam);
         }
         self.finish(start, Shape::Param);
         Ok(())

@@ -1,7 +1,7 @@
-use super::{Kind, Listener, Parsed, Parser, Rule, Shape, Site, Start};
+use super::{Kind, Parsed, Parser, Shape, Site, Start};
 use crate::cminus::token::Binding;
 
-impl<L: Listener> Parser<'_, '_, L> {
+impl Parser<'_> {
     // expression → var = expression | simple-expression
     //
     // Both can start with a `var`, so the first factor is read before choosing. The right
@@ -10,22 +10,19 @@ impl<L: Listener> Parser<'_, '_, L> {
         let outer_targets = self.targets.len();
         loop {
             let start = self.start();
-            let first = self.factor(site)?;
-            if first == Rule::VarFactor && self.eat(Kind::Assign) {
+            let is_variable = self.factor(site)?;
+            if is_variable && self.eat(Kind::Assign) {
                 self.targets.push(start);
                 site = Site::AfterAssign;
                 continue;
             }
-            self.reduce(first);
             self.simple_expression_rest(start)?;
-            self.reduce(Rule::Simple);
             break;
         }
         while self.targets.len() > outer_targets
             && let Some(start) = self.targets.pop()
         {
             self.finish(start, Shape::Binary(Kind::Assign));
-            self.reduce(Rule::Assignment);
         }
         Ok(())
     }
@@ -34,14 +31,12 @@ impl<L: Listener> Parser<'_, '_, L> {
     #[inline]
     fn simple_expression_rest(&mut self, start: Start) -> Parsed {
         self.additive_expression_rest(start)?;
-        let Some(relop) = self.operator(Binding::Comparison, Rule::Relop) else {
-            self.reduce(Rule::NoComparison);
+        let Some(relop) = self.operator(Binding::Comparison) else {
             return Ok(());
         };
         let right = self.operand(Site::AfterRelop)?;
         self.additive_expression_rest(right)?;
         self.finish(start, relop);
-        self.reduce(Rule::Comparison);
         Ok(())
     }
 
@@ -49,12 +44,10 @@ impl<L: Listener> Parser<'_, '_, L> {
     #[inline]
     fn additive_expression_rest(&mut self, start: Start) -> Parsed {
         self.term_rest(start)?;
-        self.reduce(Rule::FirstTerm);
-        while let Some(addop) = self.operator(Binding::Additive, Rule::Addop) {
+        while let Some(addop) = self.operator(Binding::Additive) {
             let right = self.operand(Site::AfterAddop)?;
             self.term_rest(right)?;
             self.finish(start, addop);
-            self.reduce(Rule::Sum);
         }
         Ok(())
     }
@@ -62,21 +55,18 @@ impl<L: Listener> Parser<'_, '_, L> {
     // term → term mulop factor | factor
     #[inline]
     fn term_rest(&mut self, start: Start) -> Parsed {
-        self.reduce(Rule::FirstFactor);
-        while let Some(mulop) = self.operator(Binding::Multiplicative, Rule::Mulop) {
+        while let Some(mulop) = self.operator(Binding::Multiplicative) {
             self.operand(Site::AfterMulop)?;
             self.finish(start, mulop);
-            self.reduce(Rule::Product);
         }
         Ok(())
     }
 
     #[inline]
-    fn operator(&mut self, binding: Binding, rule: Rule) -> Option<Shape> {
+    fn operator(&mut self, binding: Binding) -> Option<Shape> {
         let kind = self.token.kind;
         (kind.binding() == Some(binding)).then(|| {
             self.advance();
-            self.reduce(rule);
             Shape::Binary(kind)
         })
     }
@@ -85,30 +75,29 @@ impl<L: Listener> Parser<'_, '_, L> {
     #[inline]
     fn operand(&mut self, site: Site) -> Parsed<Start> {
         let start = self.start();
-        let rule = self.factor(site)?;
-        self.reduce(rule);
+        self.factor(site)?;
         Ok(start)
     }
 
     // factor → ( expression ) | var | call | NUM
     //
-    // Returns the production, for the caller to reduce unless `=` follows.
-    fn factor(&mut self, site: Site) -> Parsed<Rule> {
+    // Says whether it is a `var`, which `=` may follow.
+    fn factor(&mut self, site: Site) -> Parsed<bool> {
         if self.at(Kind::Num) {
             self.leaf(Kind::Num, Shape::Number, site)?;
-            return Ok(Rule::Number);
+            return Ok(false);
         }
         if self.eat(Kind::OpenParen) {
             self.nested(|parser| parser.expression(Site::InParentheses))?;
             self.expect(Kind::CloseParen, Site::AfterParenthesised)?;
-            return Ok(Rule::Parentheses);
+            return Ok(false);
         }
         let start = self.start();
         self.leaf(Kind::Id, Shape::Name, site)?;
         if self.at(Kind::OpenParen) {
-            self.call_rest(start).and(Ok(Rule::CallFactor))
+            self.call_rest(start).and(Ok(false))
         } else {
-            self.var_rest(start).and(Ok(Rule::VarFactor))
+            self.var_rest(start).and(Ok(true))
         }
     }
 
@@ -117,9 +106,6 @@ impl<L: Listener> Parser<'_, '_, L> {
         if self.eat(Kind::OpenBracket) {
             self.nested(|parser| parser.expression(Site::Index))?;
             self.expect(Kind::CloseBracket, Site::AfterIndex)?;
-            self.reduce(Rule::Element);
-        } else {
-            self.reduce(Rule::Variable);
         }
         self.finish(start, Shape::Var);
         Ok(())
@@ -131,7 +117,6 @@ impl<L: Listener> Parser<'_, '_, L> {
         self.nested(Self::args)?;
         self.expect(Kind::CloseParen, Site::AfterArg)?;
         self.finish(start, Shape::Call);
-        self.reduce(Rule::Call);
         Ok(())
     }
 
@@ -139,16 +124,11 @@ impl<L: Listener> Parser<'_, '_, L> {
     // arg-list → arg-list , expression | expression
     fn args(&mut self) -> Parsed {
         let start = self.start();
-        if self.at(Kind::CloseParen) {
-            self.reduce(Rule::NoArgs);
-        } else {
+        if !self.at(Kind::CloseParen) {
             self.expression(Site::FirstArg)?;
-            self.reduce(Rule::FirstArg);
             while self.eat(Kind::Comma) {
                 self.expression(Site::NextArg)?;
-                self.reduce(Rule::MoreArgs);
             }
-            self.reduce(Rule::SomeArgs);
         }
         self.finish(start, Shape::Args);
         Ok(())

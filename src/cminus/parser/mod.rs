@@ -5,22 +5,11 @@ mod expressions;
 mod statements;
 
 use super::ast::{Ast, Entry, Shape};
-use super::fault::{Fault, Problem};
-use super::grammar::{Rule, Site};
+use super::fault::{Fault, MAX_NESTING, Problem};
 use super::lexer::Lexer;
+use super::site::Site;
 use super::token::{Kind, Token};
 use crate::text::Span;
-
-/// Statements, parentheses, indexes and calls may nest this deep in all.
-pub const MAX_NESTING: u32 = 100_000;
-
-/// Hears the derivation as an LR parser would make it: tokens, and productions once complete.
-pub trait Listener {
-    fn shift(&mut self, _token: Token) {}
-    fn reduce(&mut self, _rule: Rule) {}
-}
-
-impl Listener for () {}
 
 /// What a whole text is meant to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
@@ -38,18 +27,10 @@ impl Unit {
 }
 
 pub fn parse(source: &str) -> Result<Ast<'_>, Fault> {
-    parse_with(source, &mut ())
+    parse_as(Unit::Program, source)
 }
 
-pub fn parse_with<'s>(source: &'s str, listener: &mut impl Listener) -> Result<Ast<'s>, Fault> {
-    parse_as(Unit::Program, source, listener)
-}
-
-pub fn parse_as<'s>(
-    unit: Unit,
-    source: &'s str,
-    listener: &mut impl Listener,
-) -> Result<Ast<'s>, Fault> {
+pub fn parse_as(unit: Unit, source: &str) -> Result<Ast<'_>, Fault> {
     let mut lexer = Lexer::new(source);
     let mut parser = Parser {
         token: lexer.token(),
@@ -58,7 +39,6 @@ pub fn parse_as<'s>(
         entries: Vec::with_capacity(source.len() / 2),
         targets: Vec::new(),
         depth: 0,
-        listener,
         problem: Problem::TooDeep,
     };
     let parsed = match unit {
@@ -89,7 +69,7 @@ struct Stopped;
 
 type Parsed<T = ()> = Result<T, Stopped>;
 
-struct Parser<'s, 'l, L> {
+struct Parser<'s> {
     lexer: Lexer<'s>,
     token: Token,
     previous_end: u32,
@@ -97,7 +77,7 @@ struct Parser<'s, 'l, L> {
     /// Where the assignments start whose right sides are still being read.
     targets: Vec<Start>,
     depth: u32,
-    listener: &'l mut L,
+
     problem: Problem,
 }
 
@@ -108,13 +88,12 @@ struct Start {
     offset: u32,
 }
 
-impl<L: Listener> Parser<'_, '_, L> {
+impl Parser<'_> {
     fn at(&self, kind: Kind) -> bool {
         self.token.kind == kind
     }
 
     fn advance(&mut self) {
-        self.listener.shift(self.token);
         self.previous_end = self.token.span.end;
         self.token = self.lexer.token();
     }
@@ -135,10 +114,6 @@ impl<L: Listener> Parser<'_, '_, L> {
     fn refuse<T>(&mut self, site: Site) -> Parsed<T> {
         self.problem = Problem::Unexpected { site, habit: None };
         Err(Stopped)
-    }
-
-    fn reduce(&mut self, rule: Rule) {
-        self.listener.reduce(rule);
     }
 
     fn start(&self) -> Start {

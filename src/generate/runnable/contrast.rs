@@ -50,6 +50,8 @@ pub enum Contrast {
     /// The twin has a global for a local, or a local for a global.
     Storage(Storage),
     Input,
+    /// A call of one of the program's functions, whose result the twin has written in its place.
+    CallAtAll(Place),
     Construct(Construct),
 }
 
@@ -124,12 +126,13 @@ impl Contrast {
                 | Self::Parameters(_)
                 | Self::EarlyReturn
                 | Self::Operator { .. }
+                | Self::CallAtAll(_)
                 | Self::Construct(_)
         )
     }
 
     /// Whether a program with `other` has this too.
-    pub(super) fn covers(self, other: Self) -> bool {
+    pub fn covers(self, other: Self) -> bool {
         match (self, other) {
             (Self::Parameters(least), Self::Parameters(count)) => count >= least,
             _ => self == other,
@@ -289,7 +292,9 @@ fn at_expression(site: &Site, found: &mut Vec<Contrast>) {
     match node.form {
         Form::Number(number) if number > LARGEST_IMMEDIATE => found.push(Contrast::LargeConstant),
         Form::Call if node.calls("input") => found.push(Contrast::Input),
-        Form::Call if node.calls_own_function() => found.push(Contrast::Construct(Construct::Call)),
+        Form::Call if node.calls_own_function() => found.push(
+            Place::of(site).map_or(Contrast::Construct(Construct::Call), Contrast::CallAtAll),
+        ),
         Form::Binary(has) => {
             let (left, right) = (&node.children[0], &node.children[1]);
             found.extend(

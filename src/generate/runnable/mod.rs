@@ -2,7 +2,6 @@
 //!
 //! A program is fair if it ends, and relies on nothing that the language leaves open.
 
-mod audit;
 mod builder;
 mod contrast;
 mod edits;
@@ -20,13 +19,12 @@ use std::collections::HashSet;
 
 use strum::VariantArray;
 
-pub use audit::Audit;
 pub use contrast::{Construct, Contrast, Family, Part, Place, Storage};
 pub use feature::Feature;
 pub use names::NameKind;
-pub use shrink::{shrink, smaller};
+pub use shrink::shrink;
 pub use syntax::Operator;
-pub use twins::twins;
+pub use twins::{retrials, twins};
 
 use super::dice::Dice;
 use crate::cminus::lexer::Lexer;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cminus::ast::{Ast, Node, Shape};
 use crate::cminus::run::Seen;
-use crate::cminus::token::Kind;
+use crate::cminus::token::{Binding, Kind};
 
 /// Edits recurse and copy, so a larger program is left as it is.
 const MAX_DEPTH: usize = 250;
@@ -42,11 +42,22 @@ pub enum Operator {
 
 impl Operator {
     pub fn token(self) -> Kind {
-        Kind::OPERATORS[self as usize]
+        match self {
+            Self::Plus => Kind::Plus,
+            Self::Minus => Kind::Minus,
+            Self::Times => Kind::Star,
+            Self::Divide => Kind::Slash,
+            Self::Less => Kind::Less,
+            Self::LessEqual => Kind::LessEqual,
+            Self::Greater => Kind::Greater,
+            Self::GreaterEqual => Kind::GreaterEqual,
+            Self::Equal => Kind::Equal,
+            Self::NotEqual => Kind::NotEqual,
+        }
     }
 
     pub fn compares(self) -> bool {
-        self >= Self::Less
+        self.token().binding() == Some(Binding::Comparison)
     }
 }
 

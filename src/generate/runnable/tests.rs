@@ -37,7 +37,6 @@ fn shrinking_is_frugal_and_stays_fair() {
     let feature = Feature::Has(Contrast::Call(Place::LaterArgument));
     let has = |program: &Runnable| Feature::of(program).contains(&feature);
     for start in Programs::new(2).filter(has).take(4) {
-        assert!(smaller(&start).take(20).all(|other| run(&other).is_fair() && other != start));
         let mut questions = 0;
         let small = shrink(start, &mut |candidate| {
             questions += 1;

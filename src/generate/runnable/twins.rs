@@ -1,5 +1,7 @@
 //! Programs that differ from a given one in one way.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use super::contrast::{self, Construct, Contrast, Storage};
@@ -27,7 +29,62 @@ pub fn twins(program: &Runnable) -> Vec<(Contrast, Runnable)> {
     twins.into_iter().unique_by(|(_, twin)| twin.clone()).collect()
 }
 
+/// A twin counts only if it could have failed. These are the same program, made to show a fault
+/// that it would hide: one prints each value that it stores, and one has no two numbers alike.
+pub fn retrials(twin: &Runnable) -> Vec<Runnable> {
+    let Some(study) = Study::of(twin) else { return Vec::new() };
+    let stores = study
+        .tree
+        .sites()
+        .into_iter()
+        .filter(|site| site.is_statement() && site.node.form == Form::Assign);
+    let stores = stores
+        .filter(|site| !site.node.children[0].has_effects())
+        .map(|site| site.node.id)
+        .collect_vec();
+    let telling = study.tree.edited(|node| {
+        if stores.contains(&node.id) {
+            *node = Syntax::several(vec![node.clone(), Syntax::output(node.children[0].clone())]);
+        }
+    });
+    // Indexes and conditions keep their numbers, or the program would take another path.
+    let steers = |site: &Site| {
+        site.ancestors.iter().any(|it| it.form == Form::Element)
+            || site.statement().form == Form::If
+            || site.statement().form == Form::While
+    };
+    let small = study
+        .tree
+        .sites()
+        .into_iter()
+        .filter(|site| matches!(site.node.form, Form::Number(1..=9)) && !steers(site));
+    let small = small.map(|site| site.node.id).collect_vec();
+    let varied = study.tree.edited(|node| {
+        if let (Form::Number(value), Some(at)) =
+            (node.form, small.iter().position(|id| *id == node.id))
+        {
+            node.form = Form::Number(3 * value + 2 * at as i32);
+        }
+    });
+    let known = study.contrasts();
+    let varied = study.relative(study.with(&varied)).filter(|it| it.contrasts().is_subset(&known));
+    let retrials = [study.relative(study.with(&telling)), varied].into_iter().flatten();
+    retrials.map(|retrial| retrial.program).filter(|retrial| retrial != twin).collect()
+}
+
+impl Study {
+    /// Those at the places that the program comes to.
+    fn contrasts(&self) -> BTreeSet<Contrast> {
+        let is_reached = |site: &&Site| site.node.declares() || site.node.seen.times > 0;
+        self.tree.sites().iter().filter(is_reached).flat_map(contrast::at).collect()
+    }
+}
+
 impl Contrast {
+    pub fn all_in(program: &Runnable) -> BTreeSet<Self> {
+        Study::of(program).map(|study| study.contrasts()).unwrap_or_default()
+    }
+
     /// The program with this change made wherever it can be, or `None` if that is nowhere.
     pub fn remove_from(self, program: &Runnable) -> Option<Runnable> {
         const MOST_TRIES: usize = 300;
@@ -94,7 +151,7 @@ fn change(contrast: Contrast, site: &Site) -> Option<Syntax> {
             site.replaced(Syntax::binary(Operator::NotEqual, node.clone(), Syntax::value(0)))
         }
         Contrast::Input if node.seen.times == 0 => return None,
-        Contrast::Input => site.replaced(Syntax::value(node.seen.first)),
+        Contrast::Input | Contrast::CallAtAll(_) => site.replaced(Syntax::value(node.seen.first)),
         Contrast::Parameters(_) => edits::without_parameter(site),
         Contrast::AssignedParameter => with_copy_of_parameter(site),
         Contrast::BlockVariable => moved_into(site, site.function()?),
@@ -225,7 +282,7 @@ fn without_construct(construct: Construct, site: &Site) -> Syntax {
             let taken = node.children[1..].iter().find(|arm| arm.has(|inner| inner.seen.times > 0));
             taken.cloned().unwrap_or_else(Syntax::nothing)
         }
-        Construct::Call if site.is_value() => Syntax::value(node.seen.first),
+
         _ => Syntax::nothing(),
     }
 }

@@ -1,13 +1,14 @@
 //! Output for a program that must be rejected.
 
 use super::repair;
-use crate::cminus::derivation::Derivation;
+
 use crate::cminus::fault::{Fault, Problem};
-use crate::cminus::grammar::{Rule, Site};
 use crate::cminus::habit::Habit;
 use crate::cminus::lexer::Lexer;
-use crate::cminus::parser;
+use crate::cminus::site::Site;
+use crate::cminus::token::Kind;
 use crate::record::{Detail, Finding, Flaw, Item, Lax};
+use crate::text::Span;
 use crate::tree::{self, ReadError};
 
 pub fn finding(source: &str, fault: Option<Fault>, output: &[u8]) -> Finding {
@@ -27,8 +28,9 @@ pub fn finding(source: &str, fault: Option<Fault>, output: &[u8]) -> Finding {
     let Some(fault) = fault else { return Flaw::Unknown.found() };
     // If it never got as far as the error, it says nothing about that kind of error.
     let stopped_early = matches!(fault.problem, Problem::Unexpected { site, .. } if site != Site::NextDeclaration)
-        && printed
-            .is_some_and(|printed| (1..=declarations_before_error(source)).contains(&printed));
+        && printed.is_some_and(|printed| {
+            (1..=declarations_before(fault.span, source)).contains(&printed)
+        });
     let finding = of_fault(source, &fault);
     if stopped_early {
         Finding { flaw: Flaw::Accepts(Lax::Trailing), item: None, ..finding }
@@ -49,13 +51,15 @@ pub fn of_fault(source: &str, fault: &Fault) -> Finding {
     finding.detail(Detail::MustReject(fault.summary(source))).at(Some(fault.span))
 }
 
-fn declarations_before_error(source: &str) -> usize {
-    let mut derivation = Derivation::default();
-    let _ = parser::parse_with(source, &mut derivation);
-    let is_declaration = |&step: &usize| {
-        matches!(derivation.rule(step), Some(Rule::GlobalVariable | Rule::GlobalFunction))
-    };
-    (0..derivation.steps.len()).filter(is_declaration).count()
+fn declarations_before(error: Span, source: &str) -> usize {
+    let (mut depth, mut count) = (0, 0);
+    for token in Lexer::new(source).take_while(|token| token.span.start < error.start) {
+        depth +=
+            i32::from(token.kind == Kind::OpenBrace) - i32::from(token.kind == Kind::CloseBrace);
+        count +=
+            usize::from(depth == 0 && matches!(token.kind, Kind::Semicolon | Kind::CloseBrace));
+    }
+    count
 }
 
 fn general_kind(source: &str, problem: Problem) -> Option<Lax> {

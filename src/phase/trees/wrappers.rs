@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::roles::is_known;
 use super::word;
-use crate::cminus::grammar::Rule;
+use crate::cminus::GRAMMAR;
 use crate::record::{Finding, Flaw, Item, Place};
 use crate::tree::{Builder, Node, Tree};
 
@@ -13,7 +13,7 @@ fn is_grammar_symbol(label: &str) -> bool {
     let label = letters(label);
     label.ends_with("list")
         || ["expr", "exp", "stmt", "decl"].contains(&label.as_str())
-        || Rule::ALL.iter().any(|rule| letters(rule.left()) == label)
+        || GRAMMAR.nonterminals.iter().any(|symbol| letters(&symbol.name) == label)
 }
 
 fn counts(tree: &Tree) -> BTreeMap<&str, usize> {

@@ -53,6 +53,8 @@ fn program(
 ) -> String {
     let is_short = Lexer::new(source).count() <= 40 && source.len() < 400;
     let has_lines = source.trim_end().contains('\n');
+    // On one line, a `//` comment would take in all that follows it.
+    let keeps_lines = keeps_lines || source.contains("//");
     let mut out = match is_short && !(keeps_lines && has_lines) {
         true => block(title, &on_one_line(source), 1),
         false => block(title, source, 12),
@@ -199,6 +201,17 @@ fn token_lines(excerpt: &Excerpt) -> Vec<(bool, String)> {
 
 /// Drops the layout, but spells out a tab or a line break in a comment: either may be the bug.
 pub fn on_one_line(source: &str) -> String {
+    if source.contains("//") {
+        return brief(
+            source
+                .split(' ')
+                .filter(|word| !word.is_empty())
+                .collect::<Vec<_>>()
+                .join(" ")
+                .trim_end(),
+            400,
+        );
+    }
     let (mut line, mut code_start) = (String::new(), 0);
     for comment in comments(source, Span::new(0, source.len())) {
         line += &source[code_start..comment.start as usize].replace('\n', " ");
@@ -224,6 +237,7 @@ mod tests {
         assert_eq!(on_one_line("int\ta;/*/\n*/\nint b;\n"), r"int\ta;/*/\n*/ int b;");
         assert_eq!(on_one_line("int a; /* open\n"), "int a; /* open");
         assert_eq!(on_one_line("{\n/* open\n}\n"), r"{ /* open\n}");
+        assert_eq!(on_one_line("{ // a\n}\n"), r"{ // a\n}");
         assert_eq!(on_one_line("\n"), "(an empty file)");
     }
 }

@@ -30,6 +30,9 @@ pub fn contrast(contrast: Contrast) -> (String, String) {
         Contrast::Call(at) => {
             (&format!("a call {}", place(at)), "the call's result put into a variable first")
         }
+        Contrast::CallAtAll(at) => {
+            (&format!("a call {}", place(at)), "the call's result written there")
+        }
         Contrast::ArrayPassedOn => {
             ("an array parameter passed on to a function", "a global array passed by its own name")
         }

@@ -2,14 +2,17 @@
 
 pub mod class;
 mod death;
+pub mod features;
 pub mod flaws;
 pub mod marks;
 pub mod notes;
 pub mod pages;
+mod slug;
 pub mod suspects;
 pub mod triggers;
 
 pub use death::death;
+pub use slug::slug;
 pub mod contrast_run;
 pub mod run;
 

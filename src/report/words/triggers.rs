@@ -1,10 +1,12 @@
-//! What an experiment has shown, in words. Each sentence says how the witness and its twin differ,
-//! and nothing else.
+//! What an experiment has shown, in words. Each sentence says how the failing program differs from
+//! the one that passes, and nothing else.
 
-use super::quote;
-use crate::cminus::profile::{Measure, Refusal, Trait};
-use crate::cminus::token::Kind;
+use itertools::Itertools;
+
+use super::{features, quote};
+use crate::grammar::Grammar;
 use crate::phase::{Contract, Phase};
+use crate::program::{Feature, Lexeme, Measure, Mistake};
 use crate::record::{Errors, Gap, Symptom, Trigger, Verdict};
 
 /// "It crashes on …"
@@ -37,8 +39,7 @@ pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> Str
                 _ => "a tree",
             };
             format!(
-                "It {verb} even the smallest program, and gives {product} for none that was \
-                 tried, so no twin passes."
+                "It {verb} even the smallest program, and gives {product} for none that was tried."
             )
         }
         (Trigger::NotPredefined { instead, .. }, Symptom::Rejects) => {
@@ -60,12 +61,18 @@ pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> Str
             let instead = super::contrast_run::contrast(*contrast).1;
             format!("It {verb} {what}. With {instead}, it does not.")
         }
+        (Trigger::InPlace { passing, .. }, _) if (1..=2).contains(&passing.len()) => {
+            let grammar = &*contract.language().grammar;
+            let instead = passing.iter().map(|&rule| features::rule(rule, grammar)).join(" or ");
+            format!("It {verb} {what}. With {instead} there, it does not.")
+        }
         _ => format!("It {verb} {what}."),
     }
 }
 
 /// What the witness has, as a noun phrase.
 pub fn what(trigger: &Trigger, contract: &Contract) -> String {
+    let grammar = &*contract.language().grammar;
     match trigger {
         Trigger::AnyComment => "a comment".into(),
         Trigger::Comment(text, _) => format!("the comment {}", quote(text)),
@@ -75,30 +82,29 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
         Trigger::Gap(Gap::BlankLine) => "a blank line".into(),
         Trigger::Gap(Gap::Nothing(_, None)) => "a last line without a line break".into(),
         Trigger::Gap(Gap::Nothing(before, after)) => {
-            format!("a program with no space {}", between(*before, *after))
+            format!("a program with no space {}", between(before, after))
         }
         Trigger::Gap(Gap::Break(before, after)) => {
-            format!("a line break {}", between(*before, *after))
+            format!("a line break {}", between(before, after))
         }
         Trigger::Gap(Gap::Space(before, after)) => {
-            format!("white space {}", between(*before, *after))
+            format!("white space {}", between(before, after))
         }
         Trigger::Name(name, _) => format!("the name {}", quote(&contract.respell(name))),
         Trigger::Number(number) => format!("the number {}", quote(number)),
         Trigger::Size { measure, failing, passing } => {
-            format!("{}, but not {passing}", measure.with_number(failing))
+            format!("{}, but not {passing}", features::size(*measure, *failing, grammar))
         }
-        Trigger::Construct(construct) => construct.describe(),
-        // Other programs that have these may pass, so nothing is said of them.
-        Trigger::BareCondition => "this program, but not once its condition is a comparison".into(),
-        Trigger::Unbraced(slot) => {
-            format!("this program, but not with braces around {}", slot.describe())
+        Trigger::Has(feature) => features::feature(feature, grammar),
+        Trigger::InPlace { place, failing, .. } => {
+            let mut rules =
+                failing.iter().take(3).map(|&rule| features::rule(rule, grammar)).collect_vec();
+            let last = rules.pop().unwrap_or_default();
+            format!("{} or {last} as {}", rules.join(", "), features::place(*place, grammar))
         }
         Trigger::Run(contrast) => super::contrast_run::contrast(*contrast).0,
         Trigger::NegativeIndex => "a negative index, which must halt the program".into(),
-        Trigger::NegativeInput => {
-            "this program, but not once its input has no negative number".into()
-        }
+        Trigger::NegativeInput => "a negative number in the input".into(),
         Trigger::NotPredefined { name, .. } => {
             format!("a call of {}", quote(&contract.respell(name)))
         }
@@ -108,29 +114,14 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
         Trigger::Errors(Errors::Any) => {
             "a program with an error, of each kind that was tried".into()
         }
-        Trigger::Errors(Errors::Lexical) => "a lexical error".into(),
+        Trigger::Errors(Errors::Strays) => "a character that is not C-".into(),
         Trigger::Errors(Errors::Syntax) => "a syntax error, of each kind that was tried".into(),
-        Trigger::Error(refusal) => refusal.describe(),
-        Trigger::Text { failing, passing, .. } => match (failing.is_empty(), passing.is_empty()) {
-            (true, _) => format!("this program, but not once {} is added", quote(passing)),
-            (_, true) => format!("this program, but not without {}", quote(failing)),
-            _ => format!(
-                "this program, but not with {} in place of {}",
-                quote(passing),
-                quote(failing)
-            ),
-        },
         Trigger::Chance | Trigger::Everything => "this program".into(),
     }
 }
 
-fn between(before: Option<Kind>, after: Option<Kind>) -> String {
-    let token = |kind: Kind| match kind {
-        Kind::Id => "a name".into(),
-        Kind::Num => "a number".into(),
-        kind if kind.is_error() => "a character that is not C-".into(),
-        kind => quote(kind.spelling()),
-    };
+fn between(before: &Option<Lexeme>, after: &Option<Lexeme>) -> String {
+    let token = features::lexeme;
     match (before, after) {
         (Some(before), Some(after)) => format!("between {} and {}", token(before), token(after)),
         (None, _) => "at the start of the file".into(),
@@ -139,7 +130,7 @@ fn between(before: Option<Kind>, after: Option<Kind>) -> String {
 }
 
 /// For the standard grammar.
-pub fn hint(trigger: &Trigger) -> String {
+pub fn hint(trigger: &Trigger, grammar: &Grammar) -> String {
     match trigger {
         Trigger::AnyComment | Trigger::Comment(..) | Trigger::TwoComments => {
             "A comment runs from `/*` to the first `*/` after it, may hold any text, and counts as a space."
@@ -153,32 +144,36 @@ pub fn hint(trigger: &Trigger) -> String {
              `if`, `int`, `return`, `void` and `while` are reserved."
         }
         Trigger::Number(_) => "A number is one or more digits. A sign is a token of its own.",
-        Trigger::Size { measure: Measure::NumberValue | Measure::ArraySize, .. } => {
+        Trigger::Size { measure: Measure::NumberValue, .. } => {
             "A number may be as large as 2147483647."
         }
         Trigger::Size { .. } => "The language sets no such limit. Look for an array or buffer of a fixed size.",
-        Trigger::Construct(Trait::Rule(rule)) => return format!("Check the production `{rule}`."),
-        Trigger::Construct(Trait::Nested(slot, rule)) => {
-            return format!("Check that `{}` allows `{rule}` there.", slot.home().0);
+        Trigger::Has(Feature::Rule(rule)) => {
+            return format!("Check the production {}.", features::production(*rule, grammar));
         }
-        Trigger::Construct(Trait::Token(_)) => {
+        Trigger::Has(Feature::Placed(_, place)) | Trigger::InPlace { place, .. } => {
+            let step = grammar.places[*place].step;
+            let symbol = quote(grammar.name_of(grammar.rules[step.rule].right[step.position]));
+            return format!("Any {symbol} may stand there. Check {}.", features::production(step.rule, grammar));
+        }
+        Trigger::Has(Feature::Token(_)) => {
             "Check that the scanner has this token, taking the longest match, and that the \
-             parser's list of operators has it."
+             parser expects it."
         }
-        Trigger::Construct(Trait::Pair(..)) => "`+ - * /` and `=` may repeat in one expression; only comparisons may not.",
-        Trigger::Construct(_) | Trigger::Text { .. } => "Follow both programs through your code, to where their paths part.",
-        Trigger::BareCondition => "Any expression may be a condition: every value but 0 is true.",
-        Trigger::Unbraced(_) => "Any statement may stand there. A block is only one kind of statement.",
+        Trigger::Has(Feature::Operators(..)) => "`+ - * /` and `=` may repeat in one expression; only comparisons may not.",
+        Trigger::Has(Feature::Sequence(..) | Feature::Empty(..) | Feature::Nested(..) | Feature::Spelling(_)) => {
+            "Follow both programs through your code, to where their paths part."
+        }
         Trigger::NegativeIndex => "Test each index before it is used, and exit if it is below 0.",
-        Trigger::Run(_) | Trigger::NegativeInput => "Compile the witness and its twin, and compare what your compiler does for each.",
+        Trigger::Run(_) | Trigger::NegativeInput => "Compile both programs, and compare what your compiler does for each.",
         Trigger::NotPredefined { .. } => "The predefined functions need no declaration.",
         Trigger::Semantics(_) => {
             "This phase checks syntax only: names need no declaration, and types are not checked."
         }
-        Trigger::Error(Refusal::EarlyEnd | Refusal::UnclosedComment | Refusal::UnclosedCommentAtEnd) => {
+        Trigger::Has(Feature::Mistake(Mistake::EarlyEnd | Mistake::UnclosedComment)) => {
             "Every loop that reads must also stop at the end of the file, and report an error there."
         }
-        Trigger::Errors(_) | Trigger::Error(_) => {
+        Trigger::Errors(_) | Trigger::Has(Feature::Mistake(_)) => {
             "After an error, exit normally. Check for a missing node before using it."
         }
         Trigger::Chance => {

@@ -14,21 +14,6 @@ const BUDGET: u64 = 200_000_000;
 /// What it costs to copy, print and parse a byte, in steps.
 const STEPS_PER_BYTE: u64 = 20;
 
-/// Smaller programs that are as fair as this one, the most promising first.
-pub fn smaller(program: &Runnable) -> impl Iterator<Item = Runnable> + use<> {
-    let study = Study::of(program);
-    let sites = study.as_ref().map_or(0, |study| study.tree.nodes().count());
-    let mut search = Search::default();
-    let turns = (0..PASSES.len()).flat_map(move |pass| (0..sites).map(move |site| (pass, site)));
-    turns.flat_map(move |(pass, site)| {
-        let Some(study) = study.as_ref().filter(|_| search.spent < BUDGET) else {
-            return Vec::new();
-        };
-        let drafts = drafts(study, pass, &study.tree.sites()[site]);
-        drafts.into_iter().filter_map(|draft| Some(search.admit(study, draft)?.program)).collect()
-    })
-}
-
 /// The smallest program found of which `holds` is true. It is taken to be true of `start`, and
 /// answers `None` to end the search. A program that is invalid or endless stays as it is.
 pub fn shrink(start: Runnable, holds: &mut dyn FnMut(&Runnable) -> Option<bool>) -> Runnable {

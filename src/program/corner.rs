@@ -1,12 +1,12 @@
 //! The contested corners of the language, which no fair test touches.
 
-use super::ast::{Ast, Node, Shape};
-use super::fault::Problem;
-use super::habit::Habit;
-use super::lexer::Lexer;
-use super::semantics::Broken;
-use super::token::Kind;
-use super::{Stage, analyse};
+use crate::cminus::ast::{Ast, Node, Shape};
+use crate::cminus::fault::{Broken, Problem};
+use crate::cminus::habit::Habit;
+use crate::cminus::lexer::Lexer;
+
+use crate::cminus::token::Kind;
+use crate::cminus::{Stage, analyse};
 
 /// Where the handout, the grammar and the course's own parser disagree.
 #[derive(
@@ -55,19 +55,6 @@ impl Corner {
                 }
             }
         })
-    }
-
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::BrokenRule => "breaks a semantic rule, which some correct parsers check",
-            Self::VoidVariable => "declares a `void` variable",
-            Self::VoidParameter => "has a named `void` parameter",
-            Self::HugeNumber => "has a number above 2147483647",
-            Self::LeadingZero => "has a number with a leading zero",
-            Self::ParenthesisedTarget => "assigns to a variable in parentheses",
-            Self::ControlCharacter => "has a form feed, vertical tab or NUL",
-            Self::OutputFunction => "uses `output` or `println`, which editions name differently",
-        }
     }
 }
 

@@ -1,0 +1,116 @@
+//! Varying a witness, one thing at a time, until it passes.
+//!
+//! Layout and spelling are tried before structure: taking out an `if` also takes out the space
+//! after it, but not the other way round.
+
+mod search;
+mod spelling;
+mod structure;
+
+use search::Search;
+
+use super::lab::{Cleared, Contrast, Lab, Made, Tried};
+use super::rewrite;
+use crate::cminus::Stage;
+use crate::generate::examples::SMALLEST;
+use crate::program::change::Program;
+use crate::program::{Feature, Measure, Spelling};
+use crate::record::{Errors, Flaw, Gap, Proof, Symptom, Trigger};
+
+/// `program` is the witness as the reducer left it, and `case` what that was shrunk from.
+pub fn find(
+    lab: &mut Lab,
+    witness: &Tried,
+    program: &Program,
+    case: &Tried,
+    symptom: &Symptom,
+) -> Made<Option<Contrast>> {
+    let (language, profile) = (&witness.specimen.language, witness.specimen.profile());
+    // Where an output shows what is wrong, the construct that it is wrong in is no news.
+    let is_mute = !matches!(symptom, Symptom::Flaw(flaw) if *flaw != Flaw::Unknown);
+    let wants_construct = is_mute || !language.is_bundled;
+    let mut search = Search { lab, witness, symptom, language };
+    if let Some(found) = search.in_gaps(is_mute)? {
+        return Ok(Some(found));
+    }
+    let has_mistake =
+        profile.mistake.is_some() && (!witness.is_valid() || language.stage == Stage::Lex);
+    if !witness.is_valid() && (has_mistake || language.is_bundled) {
+        return if wants_construct { search.in_error(program) } else { Ok(None) };
+    }
+    if let Some(found) = search.in_words(is_mute)? {
+        return Ok(Some(found));
+    }
+    if let Some(found) = search.in_sizes(super::sizes::LEAST_SIZE)? {
+        return Ok(Some(found));
+    }
+    match (wants_construct, has_mistake) {
+        (false, _) => Ok(None),
+        (true, true) => search.in_error(program),
+        (true, false) => search.in_structure(case),
+    }
+}
+
+impl Search<'_, '_> {
+    fn in_error(&mut self, program: &Program) -> Made<Option<Contrast>> {
+        let specimen = &self.witness.specimen;
+        let mended = match program.error.is_some() && !program.base.is_empty() {
+            true => Some(program.base.clone()),
+            false => rewrite::without_error(specimen),
+        };
+        let twin = mended.map_or(Ok(None), |text| self.passing(&text))?;
+        let mut all_show = |bodies: &[&str]| -> Made<bool> {
+            for body in bodies {
+                if self
+                    .lab
+                    .failing(&format!("void main(void) {{\n    {body}"), self.symptom)?
+                    .is_none()
+                {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        let class = Errors::of(specimen.profile());
+        let strays = all_show(&["1 @;\n}\n", "1 $;\n}\n"])?;
+        let syntax =
+            self.language.stage != Stage::Lex && all_show(&["1\n}\n", "1 + ;\n}\n", "}\n}\n", ""])?;
+        let errors = match (class, strays, syntax) {
+            (_, true, true) => Some(Errors::Any),
+            (Some(Errors::Strays), true, _) | (Some(Errors::Syntax), _, true) => class,
+            _ => None,
+        };
+        if let Some(errors) = errors {
+            let twin = if twin.is_some() { twin } else { self.passing(SMALLEST)? };
+            return Ok(twin.map(|twin| (Trigger::Errors(errors), twin)));
+        }
+        let mistake = specimen.profile().mistake.clone();
+        Ok(mistake.map(|(mistake, _)| Trigger::Has(Feature::Mistake(mistake))).zip(twin))
+    }
+}
+
+/// A trigger is blamed as such only for as long as no program that has it goes well.
+pub fn withdraw_disproved(lab: &mut Lab, proofs: &mut [Proof]) {
+    for Proof { symptom, trigger, works_elsewhere, .. } in proofs {
+        if let Some(Trigger::Run(contrast)) = trigger {
+            *works_elsewhere |= lab
+                .cases()
+                .iter()
+                .any(|case| case.outcome.passed() && case.specimen.asks(*contrast));
+        }
+        let Cleared { features: cleared, sizes, .. } = lab.cleared(symptom);
+        if let Some(Trigger::Size { measure: measure @ Measure::Rule(_), failing, .. }) = *trigger {
+            *works_elsewhere |= sizes.get(measure) >= failing;
+        }
+        let spelling = |spelling| vec![Feature::Spelling(spelling)];
+        let features = match trigger {
+            Some(Trigger::Number(number)) if number == "0" => spelling(Spelling::Zero),
+            Some(Trigger::AnyComment) => spelling(Spelling::Comment),
+            Some(Trigger::Gap(Gap::Tab)) => spelling(Spelling::Tab),
+            Some(Trigger::Gap(Gap::BlankLine | Gap::LineBreak)) => spelling(Spelling::BlankLine),
+            Some(trigger) => trigger.features(),
+            None => Vec::new(),
+        };
+        *works_elsewhere |= features.iter().any(|feature| cleared.contains(feature));
+    }
+}

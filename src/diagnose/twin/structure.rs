@@ -1,0 +1,270 @@
+//! Twins that differ in a rule or a token.
+//!
+//! The suspects are the witness's features that no passing program has. The likeliest is put on
+//! trial: other programs that have it are run, and one that passes clears it. A suspect that
+//! survives this is blamed if the witness passes without it.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::search::Search;
+use crate::cminus::Stage;
+use crate::diagnose::lab::{Contrast, Made, Tried};
+use crate::generate::examples;
+use crate::grammar::{NodeId, PlaceId, RuleId};
+use crate::program::change::{Change, Program};
+use crate::program::fair::Standing;
+use crate::program::outline::Outline;
+use crate::program::{Feature, Mistake, Profile};
+use crate::record::Trigger;
+use crate::text::Span;
+
+const MAX_SUSPECTS: usize = 12;
+/// Runs for clearing one suspect. To blame a rule wherever it stands is to say much more.
+const MAX_ALIBIS: usize = 7;
+const MAX_ALIBIS_OF_A_RULE: usize = 26;
+const MAX_TWINS: usize = 5;
+
+/// A program near the witness that has not been run yet.
+struct Neighbour {
+    text: String,
+    profile: Profile,
+    /// How many bytes were taken out and put in.
+    distance: usize,
+}
+
+impl Search<'_, '_> {
+    /// `case` is what the witness was shrunk from.
+    pub fn in_structure(&mut self, case: &Tried) -> Made<Option<Contrast>> {
+        let profile = self.witness.specimen.profile();
+        if let Some(broken) = profile.broken_rule().filter(|_| self.language.stage == Stage::Parse)
+            && !self.is_cleared(&Feature::Mistake(Mistake::Semantic(broken)))
+            && let Some(found) = self.test(Trigger::Semantics(broken))?
+        {
+            return Ok(Some(found));
+        }
+        let Some(outline) = Outline::of(self.witness.text(), self.language) else {
+            return Ok(None);
+        };
+        let features = || {
+            profile
+                .features
+                .iter()
+                .filter(|(it, _)| it.is_structure())
+                .map(|(it, (span, _))| (it, *span))
+        };
+        let mut suspects = features().collect_vec();
+        for _ in 0..MAX_SUSPECTS {
+            suspects.retain(|(suspect, _)| !self.is_cleared(suspect));
+            let likeliest = suspects.iter().position_min_by_key(|(suspect, _)| {
+                let is_stranger = !case.specimen.profile().has(suspect);
+                (
+                    !suspect.is_simple(),
+                    is_stranger,
+                    Reverse(self.lab.suspicion(self.symptom, suspect)),
+                    *suspect,
+                )
+            });
+            let Some((suspect, span)) = likeliest.map(|at| suspects.remove(at)) else { break };
+            // Three of something is simpler than a pair in a place.
+            if !suspect.is_simple()
+                && let Some(found) = self.in_sizes(3)?
+            {
+                return Ok(Some(found));
+            }
+            if self.has_alibi(suspect, span, &outline)? {
+                continue;
+            }
+            let trigger = match *suspect {
+                Feature::Placed(rule, place) => self.in_place(rule, place, span, &outline)?,
+                _ => Some(Trigger::Has(suspect.clone())),
+            };
+            if let Some(trigger) = trigger
+                && let Some(twin) = self.twin_without(suspect, span, 3, &outline)?
+            {
+                return Ok(Some((trigger, twin)));
+            }
+        }
+        if let Some(found) = self.in_sizes(3)? {
+            return Ok(Some(found));
+        }
+        // Each of its features has gone well elsewhere, so the rarest that matters here is named.
+        let is_own =
+            self.language.is_own(outline.tree.grammar) && self.language.stage != Stage::Lex;
+        let parts = features()
+            .filter(|(it, _)| !is_own || matches!(it, Feature::Placed(..) | Feature::Nested(..)));
+        let rarest = parts.sorted_by_cached_key(|(it, span)| {
+            (self.lab.successes(self.symptom, it), span.range().len())
+        });
+        for (feature, span) in rarest.unique_by(|(_, span)| span.range()).take(10) {
+            if let Some(twin) =
+                self.twin_without(feature, span, if is_own { 1 } else { 3 }, &outline)?
+            {
+                return Ok(Some((Trigger::Has(feature.clone()), twin)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn neighbour(&self, change: &Change) -> Option<Neighbour> {
+        let (text, language) = (self.witness.text(), self.language);
+        let program = Standing::of(text, language).admit(
+            text,
+            Program::valid(text).with(change)?,
+            language,
+        )?;
+        let text = if language.odd_gaps(text).is_empty() {
+            language.laid_out(&program.base)
+        } else {
+            program.base
+        };
+        let distance = change.iter().map(|(span, new)| span.range().len() + new.len()).sum();
+        Some(Neighbour { distance, profile: Profile::of(&text, language), text })
+    }
+
+    /// How many things it brings in that could fail for a reason of their own.
+    fn risk(&mut self, neighbour: &Neighbour) -> usize {
+        let (own, cleared) =
+            (self.witness.specimen.profile(), &self.lab.cleared(self.symptom).features);
+        let new = neighbour.profile.features.keys().filter(|it| it.is_simple() && !own.has(it));
+        new.filter(|it| !cleared.contains(it)).count()
+    }
+
+    /// The safest and then the nearest first.
+    fn neighbours(
+        &mut self,
+        changes: Vec<Change>,
+        is_wanted: &dyn Fn(&Profile) -> bool,
+    ) -> Vec<String> {
+        let all = changes
+            .iter()
+            .filter_map(|change| self.neighbour(change))
+            .filter(|it| is_wanted(&it.profile));
+        let others = all.filter(|it| it.text != self.witness.text()).collect_vec().into_iter();
+        others
+            .sorted_by_cached_key(|it| (self.risk(it), it.distance))
+            .map(|it| it.text)
+            .unique()
+            .collect()
+    }
+
+    /// Whether some other program that has the suspect goes well.
+    fn has_alibi(&mut self, suspect: &Feature, span: Span, outline: &Outline) -> Made<bool> {
+        let around = outline.parts_around(span);
+        // A token or a pair of them is varied by the part that holds it.
+        let holder = around
+            .iter()
+            .map(|&it| outline.span(it))
+            .find(|it| *it != span || matches!(suspect, Feature::Rule(_)));
+        let holder = holder.unwrap_or(span);
+        let is_inside = |&part: &NodeId| {
+            holder.start <= outline.span(part).start && outline.span(part).end <= holder.end
+        };
+        let parts = outline.parts().into_iter().filter(is_inside).take(6).collect_vec();
+        let mut rows = parts
+            .into_iter()
+            .map(|part| {
+                let swaps =
+                    outline.choices(part).iter().map(|&rule| outline.swap(part, rule)).collect();
+                self.neighbours(swaps, &|it| it.has(suspect))
+            })
+            .collect_vec();
+        if let Feature::Rule(rule) = *suspect {
+            let places = 0..self.language.grammar.places.len();
+            let example =
+                |place| examples::smallest_with(&Feature::Placed(rule, place), self.language);
+            let texts = places.filter_map(example).sorted_by_key(String::len);
+            rows.push(
+                texts
+                    .filter(|text| Profile::of(text, self.language).has(suspect))
+                    .take(3)
+                    .collect(),
+            );
+        }
+        // Each part is varied once before any is varied twice.
+        let turns = rows
+            .into_iter()
+            .flat_map(|row| row.into_iter().enumerate())
+            .sorted_by_key(|(turn, _)| *turn);
+        for (_, text) in turns.take(if matches!(suspect, Feature::Rule(_)) {
+            MAX_ALIBIS_OF_A_RULE
+        } else {
+            MAX_ALIBIS
+        }) {
+            if self.passing(&text)?.is_some() && self.is_cleared(suspect) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// It differs in one of the `reach` parts around the span. One that passes outright is better
+    /// than one that only gets further.
+    fn twin_without(
+        &mut self,
+        feature: &Feature,
+        span: Span,
+        reach: usize,
+        outline: &Outline,
+    ) -> Made<Option<Tried>> {
+        let parts = outline.parts_around(span).into_iter().take(reach);
+        let rows = parts.map(|part| {
+            let cuts = outline.cuts(part).into_iter().rev().take(8);
+            self.neighbours(outline.variations(part).into_iter().chain(cuts).collect(), &|it| {
+                !it.has(feature)
+            })
+        });
+        let texts =
+            rows.flat_map(|row| row.into_iter().take(3)).unique().take(MAX_TWINS).collect_vec();
+        let mut best = None;
+        for text in texts {
+            match self.passing(&text)? {
+                Some(twin) if twin.outcome.passed() => return Ok(Some(twin)),
+                twin => best = best.or(twin),
+            }
+        }
+        if best.is_none() && reach > 1 {
+            // The witness may have it in several places.
+            best = self.test(Trigger::Has(feature.clone()))?.map(|(_, twin)| twin);
+        }
+        Ok(best)
+    }
+
+    /// One bug often keeps several rules out of a place, so the others are tried there too. If
+    /// they all fail, the fault is not in this place.
+    fn in_place(
+        &mut self,
+        rule: RuleId,
+        place: PlaceId,
+        span: Span,
+        outline: &Outline,
+    ) -> Made<Option<Trigger>> {
+        let (mut failing, mut passing) = (vec![rule], Vec::new());
+        let is_there = |&part: &NodeId| {
+            let core = &outline.tree.nodes[outline.tree.core(part)];
+            (core.rule, core.places[0]) == (Some(rule), Some(place))
+        };
+        if let Some(part) = outline.parts_around(span).into_iter().find(is_there) {
+            for &other in outline.choices(part).iter().filter(|&&other| other != rule) {
+                let placed = Feature::Placed(other, place);
+                let swapped = self.neighbour(&outline.swap(part, other));
+                let swapped = swapped.filter(|it| {
+                    it.profile.has(&placed) && !it.profile.has(&Feature::Placed(rule, place))
+                });
+                let Some(swapped) = swapped.filter(|it| self.risk(it) <= 1) else { continue };
+                match self.run(&swapped.text)? {
+                    Some(tried) if tried.is_free_of(self.symptom) => passing.push(other),
+                    Some(tried) if tried.shows(self.symptom) && !self.is_cleared(&placed) => {
+                        failing.push(other)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(match failing.len() {
+            1 => Some(Trigger::Has(Feature::Placed(rule, place))),
+            _ => (!passing.is_empty()).then_some(Trigger::InPlace { place, failing, passing }),
+        })
+    }
+}

@@ -1,0 +1,20 @@
+//! A program in a course's language: what it has, how it can be changed, and whether it is fair.
+//! Generating, shrinking, auditing and explaining all stand on this, and so work for any grammar.
+
+pub mod change;
+pub mod corner;
+pub mod declare;
+pub mod fair;
+mod language;
+pub mod layout;
+pub mod mend;
+pub mod outline;
+mod profile;
+pub mod reduce;
+mod size;
+mod spelling;
+
+pub use language::Language;
+pub use profile::{Feature, Lexeme, Mistake, Profile};
+pub use size::{Measure, Sizes};
+pub use spelling::Spelling;

@@ -1,0 +1,133 @@
+//! A course's own language: with a reference alone, and with a grammar.
+
+use std::fs;
+
+use cminus_grade::grammar::Grammar;
+
+use crate::causes::assert_claims_hold;
+use crate::planted::{self, Base, Planted};
+use crate::support::*;
+
+/// A suite with a few right programs, the reference, and the parsers that `wanted` picks.
+fn course(has_grammar: bool, wanted: impl Fn(usize, &str) -> bool) -> (Dir, Vec<Planted>) {
+    let dir = Dir::new();
+    planted::correct(&dir, "reference", Base::Dialect);
+    let grammar = if has_grammar { "grammar = '../dialect.bnf'" } else { "" };
+    dir.write("dialect.bnf", fs::read_to_string(repo("tests/fixtures/dialect.bnf")).unwrap())
+        .write("suite/cminus-grade.toml", format!("reference = '../reference'\n{grammar}"))
+        .write("suite/a.in", "int g[3]; void main(void) { int i; while (i < 3) { g[i] = i * 2; } }")
+        .write("suite/b.in", "float half(float x) { if (x > 0) return x / 2; else return -x; }");
+    let class = planted::class(&dir, "class", Base::Dialect, wanted);
+    (dir, class)
+}
+
+/// Grades each parser on its own bug's case.
+fn graded(dir: &Dir, class: &[Planted]) -> Results {
+    for Planted { name, bugs } in class {
+        dir.write(&format!("suite/{name}.in"), &bugs[0].witness);
+    }
+    dir.grade("suite --class class")
+}
+
+fn median_tokens(results: &Results) -> usize {
+    let causes =
+        results.names().into_iter().flat_map(|name| results.of(name)["causes"].as_array().unwrap());
+    let mut tokens: Vec<usize> = causes
+        .map(|cause| {
+            cminus_grade::cminus::lexer::Lexer::new(cause["witness"]["source"].as_str().unwrap())
+                .count()
+        })
+        .collect();
+    tokens.sort();
+    tokens[tokens.len() / 2]
+}
+
+#[test]
+fn with_a_grammar_a_cause_names_its_rule() {
+    let (dir, class) = course(true, |_, _| true);
+    let results = graded(&dir, &class);
+    for Planted { name, bugs } in &class {
+        let messages = column(&results.of(name)["causes"], "message");
+        println!("{name}: {messages:?}");
+        assert!(messages[0].contains(&bugs[0].says), "{name}: {messages:?}");
+        assert!(messages.len() == 1 || bugs[0].says.is_empty(), "{name}: {messages:?}");
+    }
+    assert!(median_tokens(&results) <= 15);
+    assert_claims_hold(&dir, &results);
+}
+
+#[test]
+fn with_only_a_reference_a_failure_is_shrunk_and_gets_a_twin() {
+    let (dir, class) = course(false, |_, _| true);
+    let results = graded(&dir, &class);
+    for Planted { name, bugs } in &class {
+        let cause = &results.of(name)["causes"][0];
+        println!("{name}: {} {}", cause["message"], cause["witness"]["source"]);
+        assert!(cause["twin"].is_object() || bugs[0].says.is_empty(), "{name}: {cause:#}");
+    }
+    assert!(results.of("no-or")["causes"][0]["message"].as_str().unwrap().contains("`||`"));
+    assert!(median_tokens(&results) <= 20);
+    assert_claims_hold(&dir, &results);
+}
+
+#[test]
+fn probe_finds_a_dialects_bugs_and_none_in_a_correct_parser() {
+    let (dir, _) = course(true, |number, _| number % 4 == 0);
+    planted::correct(&dir, "class/correct", Base::Dialect);
+    dir.run("probe --suite suite --class class --seed 1 --runs 500").exits(1);
+    for probed in dir.json("reports/probe.json")["submissions"].as_array().unwrap() {
+        assert_eq!(probed["bugs"].as_array().unwrap().is_empty(), probed["name"] == "correct");
+        assert_eq!(probed["dropped"], 0);
+    }
+}
+
+#[test]
+fn audit_and_generate_follow_the_grammar_and_drop_what_the_reference_denies() {
+    let (dir, _) = course(true, |number, _| number == 0);
+    dir.run("audit suite --all --fill suite/added")
+        .exits(1)
+        .says("`opt → empty` as the third part of a `for-stmt`");
+    dir.run("audit suite").exits(0).says("No gap");
+    dir.run("generate more --suite suite --count 60 --seed 1").exits(0).says("Dropped 0 programs");
+    dir.sh("grep -rq 'for *(' more");
+    dir.write("dialect.bnf", dir.read("dialect.bnf") + "stmt -> break ; | break NUM ;\n");
+    let run = dir.run("generate less --suite suite --count 200 --seed 1").exits(0);
+    assert!(!run.text.contains("Dropped 0 "), "{}", run.text);
+}
+
+#[test]
+fn a_bad_grammar_is_an_error_with_its_line() {
+    let dir = Dir::new();
+    dir.write("suite/cminus-grade.toml", "grammar = 'g.bnf'")
+        .write("suite/a.in", "int a;\nint b[2];");
+    for (grammar, words) in [
+        ("p -> int ID ;\n\nq -> x", "line 3: `q` is not reached"),
+        ("p -> q ;\nq -> ( q )", "line 2: `q` never ends"),
+        ("p -> ID\nID = /[a-/", "line 2: bad expression"),
+        ("p -> ID\nID = /a*/", "line 2: the expression matches the empty text"),
+        ("<p> ::= <q>", "line 1: `<q>` has no rule"),
+        ("p -> a | | b", "line 1: a choice is blank"),
+        ("p -> 'a\n", "line 1: a quote must be closed"),
+        ("p -> a\nsome prose", "line 2: expected a rule"),
+        ("", "line 1: expected a rule"),
+        ("p -> d p | d\nd -> int ID ;", "the valid case `a`: it stops at `[` in line 2"),
+    ] {
+        dir.write("suite/g.bnf", grammar).run("suite").exits(2).says("g.bnf").says(words);
+    }
+}
+
+#[test]
+fn any_grammar_is_parsed_whatever_its_notation() {
+    for (grammar, valid, invalid) in [
+        ("<e> ::= <e> + <e> | <e> * <e>\n  | NUM", "1 + 2 * 3 + 4", "1 + + 2"),
+        ("(1) s → a s a | b s b | ε", "a b b a", "a b a b"),
+        ("s -> t | u\nt -> s | EPSILON\nu -> t t x", "x x x", "y"),
+        ("s -> if (ID) s e | ;\ne -> else s | empty", "if (a) if (b) ; else ; else ;", "else ;"),
+        ("s -> F \"|\" F\nF = /[0-9]+\\.|[0-9]*\\.[0-9]+/", "1.5 | 2.", "1 | 2"),
+    ] {
+        let grammar = Grammar::read(grammar).unwrap();
+        let tree = grammar.parse(0, &grammar.lexicon.scan(valid)).unwrap();
+        assert_eq!(tree.nodes[0].span.of(valid), valid);
+        assert!(!grammar.derives(invalid), "{invalid}");
+    }
+}
