@@ -1,11 +1,12 @@
 //! Classes whose time goes elsewhere than into starting correct parsers.
 
+use std::collections::HashSet;
 use std::fs;
 
 use serde::Deserialize;
 
 use crate::common::median;
-use crate::course::{Course, REPOSITORY, cores, example_parser};
+use crate::course::{Course, REPOSITORY, cores, example_compiler, example_parser};
 use crate::overhead::ONE_LINE;
 
 const CASES: usize = 150;
@@ -29,6 +30,20 @@ pub fn hangs() {
             sample.cpu_seconds
         );
     }
+}
+
+/// Each program of the wrong compiler repeats its first line without end.
+pub fn loops() {
+    let (course, right) = (Course::for_codegen(CASES), example_compiler());
+    let wrong = edited(&right, r"11\n\tsyscall\n\tjr $ra", r"11\n\tsyscall\n\tj _f_output");
+    course.prebuilt("right", &right, ONE_LINE);
+    course.prebuilt("wrong", &wrong, ONE_LINE);
+    let time =
+        |name, status| course.grade(&format!("suite --submission {name}"), status).cpu_seconds;
+    let ratio = median((0..3).map(|_| time("wrong", 1) / time("right", 0)));
+    println!(
+        "  {ratio:.1} times a correct one's CPU time: a code generator whose programs loop and print"
+    );
 }
 
 #[derive(Deserialize)]
@@ -126,6 +141,25 @@ pub fn probe() {
     };
     let ratio = median((0..3).map(|_| with_jobs(2) / with_jobs(1)));
     println!("  {ratio:.2} of the time with one job: one submission with two");
+}
+
+pub fn reference() {
+    let course = Course::new(2);
+    let script = format!("cksum < $1 >> '{}/asked'; {ONE_LINE}", course.folder().display());
+    course.prebuilt("reference", &example_parser(), &script);
+    // As in a real class, some have the same bug.
+    let parsers = one_bug_parsers(25);
+    for (student, source) in parsers.iter().chain(&parsers).enumerate() {
+        course.prebuilt(&format!("class/{student}"), source, ONE_LINE);
+    }
+    let sample = course.grade("probe --class class --reference reference --seed 1 --runs 1000", 1);
+    let asked = fs::read_to_string(course.folder().join("asked")).unwrap();
+    println!(
+        "  {:.0}% of the cores' time is used, {:.2} runs of the reference for each program: {} parsers",
+        100.0 * sample.cpu_seconds / sample.seconds / cores() as f64,
+        asked.lines().count() as f64 / HashSet::<&str>::from_iter(asked.lines()).len() as f64,
+        2 * parsers.len()
+    );
 }
 
 pub fn scale() {

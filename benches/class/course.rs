@@ -15,6 +15,10 @@ pub fn example_parser() -> String {
     fs::read_to_string(format!("{REPOSITORY}/examples/class/_shared/parser.c")).unwrap()
 }
 
+pub fn example_compiler() -> String {
+    fs::read_to_string(format!("{REPOSITORY}/examples/codegen/class/_shared/compiler.c")).unwrap()
+}
+
 /// The paths of a folder's cases, without `.in`.
 pub fn cases(folder: &Path) -> Vec<String> {
     let files =
@@ -29,6 +33,12 @@ impl Course {
     pub fn new(cases: usize) -> Self {
         let course = Self(common::scratch());
         course.run(&format!("'{GRADER}' generate suite --count {cases} --seed 1 --size large"));
+        course
+    }
+
+    pub fn for_codegen(cases: usize) -> Self {
+        let course = Self(common::scratch());
+        course.run(&format!("'{GRADER}' generate suite --phase codegen --count {cases} --seed 1"));
         course
     }
 

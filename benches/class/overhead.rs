@@ -1,7 +1,7 @@
 //! Grading against the floor: starting the same runs with `xargs`, and checking nothing.
 
-use crate::common::{GRADER, Sample, median};
-use crate::course::{Course, REPOSITORY, cases, cores, example_parser};
+use crate::common::{Sample, median};
+use crate::course::{Course, REPOSITORY, cases, cores, example_compiler, example_parser};
 use crate::runners;
 
 pub const ONE_LINE: &str = "./parser $1 $2\n";
@@ -58,7 +58,7 @@ fn native_course(script: &str) -> Course {
 
 pub fn native(script: &str, tier: &str) {
     let course = native_course(script);
-    compare_grader(&course, 1, 7, tier);
+    compare_grader(&course, 1, 5, tier);
     compare_grader(&course, 8, 3, tier);
 }
 
@@ -67,7 +67,7 @@ pub fn run_line() {
     let line = r#"./parser /dev/stdin /dev/stdout < "$1" > "$2""#;
     let course = native_course(line);
     course.write("suite/cminus-grade.toml", format!("run = '{line}'"));
-    compare_grader(&course, 1, 7, "namespaces");
+    compare_grader(&course, 1, 5, "namespaces");
     compare_grader(&course, 8, 3, "namespaces");
 }
 
@@ -95,13 +95,26 @@ pub fn ply(ships_tables: bool) {
     compare_grader(&course, 1, 3, "namespaces");
 }
 
+/// With `has_own_run`, the course copies each case to one file, and reads the tree from another.
+pub fn python(has_own_run: bool) {
+    let course = Course::new(FEWER_CASES);
+    course.run(&format!("mkdir class; cp -r '{REPOSITORY}/tests/fixtures/python' class/0"));
+    // The floor must start the same Python, whatever is on its PATH.
+    let script = match has_own_run {
+        true => r#"cp "$1" input.txt; /usr/bin/python3 descent.py input.txt tree.txt"#,
+        false => "/usr/bin/python3 descent.py $1 $2",
+    };
+    course.write("class/0/run.sh", script);
+    if has_own_run {
+        let settings = format!("run = '{script}'\n[[output]]\nfrom = 'tree.txt'");
+        course.write("suite/cminus-grade.toml", settings);
+    }
+    compare_grader(&course, 1, 3, "namespaces");
+}
+
 pub fn codegen() {
-    let course = Course::new(2);
-    course.run(&format!(
-        "rm -r suite; '{GRADER}' generate suite --phase codegen --count 300 --seed 1"
-    ));
-    let compiler = format!("{REPOSITORY}/examples/codegen/class/_shared/compiler.c");
-    course.prebuilt("class/0", &std::fs::read_to_string(compiler).unwrap(), ONE_LINE);
+    let course = Course::for_codegen(300);
+    course.prebuilt("class/0", &example_compiler(), ONE_LINE);
     course.write("floor.sh", ". ./run.sh; exec spim -file $2 < ${1%.in}.stdin > $2.printed\n");
     compare_grader(&course, 1, 5, "namespaces");
 }

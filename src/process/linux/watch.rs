@@ -24,6 +24,8 @@ use crate::process::{Ending, Limit, Limits, Patience, Run, Source};
 const TICK: Duration = Duration::from_millis(25);
 /// The least, for a job that is near its CPU limit or has only background processes left.
 const SHORT_TICK: Duration = Duration::from_millis(3);
+/// The least time between two looks at the size of the output.
+const OUTPUT_TICK: Duration = Duration::from_micros(700);
 /// How much CPU time background processes get after the script has ended. Without any, the
 /// verdict for `./parser $1 $2 &` would be a race.
 const GRACE_SECONDS: f64 = 0.2;
@@ -226,7 +228,8 @@ impl Watcher {
             ];
             let mut sources = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
             let wait = if job.has_backlog { Duration::ZERO } else { pause };
-            let most = if streams.enough_output.is_some() { SHORT_TICK } else { wait };
+            let soon = (job.started.elapsed() / 4).max(OUTPUT_TICK);
+            let most = if streams.enough_output.is_some() { soon } else { wait };
             let wait = wait.saturating_sub(last_look.elapsed()).min(most);
             let wait = Timespec::try_from(wait).unwrap_or_default();
             rustix::io::retry_on_intr(|| poll(&mut sources, Some(&wait)))?;

@@ -132,7 +132,7 @@ impl Files {
             "read" | "pread64" | "getdents64" | "close" => is_file(first),
             "lseek" => is_file(first) || (second, third as i32) == (0, libc::SEEK_CUR),
             "fcntl" => second as i32 == libc::F_GETFD,
-            "ioctl" if second == libc::FIOCLEX as u64 => is_file(first),
+            "ioctl" if second as libc::Ioctl == libc::FIOCLEX => is_file(first),
             "ioctl" => [libc::TCGETS, libc::TCGETS2].contains(&(second as _)),
             "mmap" if has(fourth, libc::MAP_ANONYMOUS) => !has(fourth, libc::MAP_SHARED),
             "mmap" => is_file(fifth),
