@@ -490,6 +490,8 @@ describe("Firefox, in the dark", () => {
     await page.waitForSelector("#overview:not([hidden])");
     assert.deepEqual(await place(), start);
     await page.reload();
+    // Firefox may answer before the reloaded page has run its script.
+    await page.waitForFunction(() => document.activeElement !== document.body);
     assert.deepEqual(await place(), start);
   });
 
