@@ -173,6 +173,8 @@ pub struct Exam {
     pub bundled: Vec<Result<Test, PastLimit>>,
     pub answers: AnswerCounts,
     pub disputes: Vec<Dispute>,
+    /// Stored answers that are more likely a slip than a dialect, each with the bundled one.
+    pub doubts: Vec<Dispute>,
     /// Cases with no answer but the bundled one, on which correct compilers may differ.
     pub open: Vec<Arc<str>>,
     /// Cases that nobody can answer, and that are not scored.
@@ -206,6 +208,7 @@ impl Exam {
             bundled: Vec::new(),
             answers,
             disputes: Vec::new(),
+            doubts: Vec::new(),
             open: Vec::new(),
             unanswered: Vec::new(),
             rubric: suite.settings.rubric.rubric(),
@@ -221,6 +224,7 @@ impl Exam {
         }
         let contract = &exam.oracle.contract;
         check_grammar(contract, &exam.cases)?;
+        exam.doubts = exam.find_doubts();
         stock::mark(&mut exam.cases, &exam.bundled, contract);
         exam.misfit = parts::assign(&mut exam.cases, suite);
         let specimens = exam.cases.iter().zip(tests);
@@ -337,8 +341,7 @@ impl Exam {
         })
     }
 
-    /// Stored answers that are more likely a slip than a dialect, each with the bundled one.
-    pub fn doubts(&self) -> Vec<Dispute> {
+    fn find_doubts(&self) -> Vec<Dispute> {
         let differing = self.disagreement().map(|found| found.cases).unwrap_or_default();
         let is_unconfirmed = self.oracle.reference().is_none() && self.bundled_serves;
         let is_few = differing.len() <= (self.cases.len() / 20).max(1);

@@ -21,6 +21,7 @@ const CHECK: &str = include_str!("../../templates/kit/check.sh");
 /// What a run may use of Gradescope's default 768 MB, which the grader and the system share.
 pub const GRADESCOPE_MEMORY_MIB: u64 = 512;
 const PROVIDED: &str = "provided";
+const GRAMMAR: &str = "grammar.txt";
 /// One folder holds all of a kit but check.sh, so that it can be unzipped into a project.
 const KIT_FOLDER: &str = "cminus-kit";
 
@@ -84,6 +85,7 @@ fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
     let settings = Settings {
         provide: provided.as_ref().and(Some(format!("../{PROVIDED}").into())),
         reference: None,
+        grammar: settings.grammar.as_ref().and(Some(format!("../{GRAMMAR}").into())),
         // Only the instructor's run knows when a hand-in came, and who has an extension.
         late: None,
         hidden: globs(&|case| case.hidden),
@@ -96,6 +98,8 @@ fn suite(cases: &[Case], settings: &Settings) -> Result<Vec<ZipEntry>, Error> {
         .map_err(std::io::Error::other)
         .doing("write", settings::FILE_NAME.as_ref())?;
     let mut entries = vec![(format!("suite/{}", settings::FILE_NAME), false, text.into())];
+    let grammar = settings.grammar_file.iter();
+    entries.extend(grammar.map(|file| (GRAMMAR.into(), false, file.text.as_bytes().into())));
     for case in cases {
         for (path, text) in settings.case_files(&case.name, &case.test()) {
             entries.push((format!("suite/{}", path.display()), false, text.into()));

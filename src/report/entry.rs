@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::reproduce;
 use super::words::{self, flaws, triggers};
+use super::{reproduce, rule_map};
 use crate::diagnose::Tried;
 use crate::diagnose::causes::{self, Cause as Fact};
 use crate::exam::{Exam, Oracle, Specimen};
@@ -76,24 +76,30 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
             );
             let located = if settings.locate { &record.located } else { &Located::default() };
             notes.extend(located.hindrance.map(|hindrance| Note::NotLocated { hindrance }));
-            let worded = |sees_hidden| {
-                let facts = causes::of(&record.diagnosis, &cases, sees_hidden);
-                facts
-                    .iter()
-                    .map(|fact| Cause {
-                        suspects: suspects(fact, located),
-                        reproduce: reproduce::block(build, Some(&fact.witness.test), &exam.oracle),
-                        ..cause(fact, &|at| exam.cases[at].name.clone(), &exam.oracle)
-                    })
-                    .collect()
+            let is_doubted = |name: &Arc<str>| exam.doubts.iter().any(|it| it.case.name == *name);
+            let worded = |facts: &[Fact]| {
+                let causes = facts.iter().map(|fact| Cause {
+                    suspects: suspects(fact, located),
+                    reproduce: reproduce::block(build, Some(&fact.witness.test), &exam.oracle),
+                    rules: rule_map::blamed(fact, &exam.oracle.contract),
+                    ..cause(fact, &|at| exam.cases[at].name.clone(), &exam.oracle)
+                });
+                // What may be the answer file's fault is no student's first concern.
+                causes.sorted_by_key(|it| it.cases.iter().all(is_doubted)).collect()
             };
-            let has_hidden = exam.cases.iter().any(|case| case.hidden);
-            let both = || (worded(true), has_hidden.then(|| worded(false)));
+            let explained = || {
+                let all = causes::of(&record.diagnosis, &cases, true);
+                let has_hidden = exam.cases.iter().any(|case| case.hidden);
+                let visible = has_hidden.then(|| causes::of(&record.diagnosis, &cases, false));
+                let own = visible.as_ref().unwrap_or(&all);
+                let rules = rule_map::used(&cases, own, &exam.oracle.contract);
+                (worded(&all), visible.as_deref().map(worded), rules)
+            };
             let mut unexplained = record.unexplained.clone();
             // The failures of a program that is started wrongly say nothing about its logic.
             if record.packaging.is_none() {
-                match catch_unwind(AssertUnwindSafe(both)) {
-                    Ok(both) => (entry.causes, entry.visible_causes) = both,
+                match catch_unwind(AssertUnwindSafe(explained)) {
+                    Ok(all) => (entry.causes, entry.visible_causes, entry.rules_passed) = all,
                     Err(_) => unexplained = Some("an internal error".into()),
                 }
             }
@@ -202,26 +208,17 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
     };
     let stdin = |test: &Test| contract.phase.runs_programs().then(|| test.stdin.clone());
     let grammar = &*contract.language().grammar;
+    let near = fact.proof.and_then(|proof| proof.twin.as_ref());
+    let near = near.filter(|_| trigger != Some(&Trigger::Chance));
+    let twin = near.filter(|twin| twin.outcome.passed());
     let (id, message, hint) = match (symptom, trigger) {
         (_, Some(chance @ Trigger::Chance)) => (
             CauseId::Unstable,
             triggers::message(symptom, chance, contract),
-            triggers::hint(chance, grammar),
+            triggers::hint(chance, grammar, false),
         ),
         (Symptom::Flaw(flaw), None) => {
-            let occasion = fact
-                .proof
-                .filter(|proof| proof.symptom == *symptom)
-                .and_then(|proof| proof.occasion.as_ref());
-
-            let example = occasion.map(|it| {
-                format!(" One program that shows it has {}.", triggers::what(it, contract))
-            });
-            (
-                flaws::id(flaw),
-                flaws::message(flaw, items) + &example.unwrap_or_default(),
-                flaws::hint(flaw, items),
-            )
+            (flaws::id(flaw), flaws::message(flaw, items), Some(flaws::hint(flaw, items)))
         }
         (Symptom::Flaw(flaw), Some(trigger)) => {
             let own_items = Vec::from_iter(finding.and_then(|found| found.item.clone()));
@@ -229,18 +226,18 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
             (
                 flaws::id(flaw),
                 format!("{how} This happens with {what}."),
-                triggers::hint(trigger, grammar),
+                triggers::hint(trigger, grammar, twin.is_some()),
             )
         }
         (_, Some(trigger)) => (
             silent_id,
             triggers::message(symptom, trigger, contract),
-            triggers::hint(trigger, grammar),
+            triggers::hint(trigger, grammar, twin.is_some()),
         ),
         (_, None) => {
             let verbs = fact.symptoms.iter().map(triggers::verb).unique().join(", or ");
             let message = format!("It {verbs} these programs. The reason was not established.");
-            (CauseId::Unknown, message, "Follow the witness through your code.".into())
+            (CauseId::Unknown, message, None)
         }
     };
     let works_elsewhere = fact.proof.is_some_and(|proof| proof.works_elsewhere);
@@ -251,24 +248,29 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
         true => format!("{} in this place, though not in all.", message.trim_end_matches('.')),
         false => message,
     };
-    let near = fact.proof.and_then(|proof| proof.twin.as_ref()).filter(|_| id != CauseId::Unstable);
-    let twin = near.filter(|twin| twin.outcome.passed());
     let mut evidence = evidence(outcome, finding, Start::KEPT_BYTES, oracle);
     evidence.span = evidence.span.or_else(|| fact.trigger_span(contract));
-    let mut message = match near {
-        Some(_) if twin.is_none() && !matches!(symptom, Symptom::Flaw(_)) => {
-            format!("{message} Without that it gets further, but fails for another reason.")
+    let own_proof = fact.proof.filter(|proof| proof.symptom == *symptom && trigger.is_none());
+    let own_part = match (symptom, own_proof.and_then(|proof| proof.occasion.as_ref())) {
+        (Symptom::Flaw(_), Some(it)) => {
+            Some(format!(" One program that shows it has {}.", triggers::what(it, contract)))
         }
-        _ => message,
+        (Symptom::Flaw(_), None) => None,
+        _ => (near.is_some() && twin.is_none())
+            .then(|| " Without that it gets further, but fails for another reason.".into()),
     };
+    let gist = own_part.is_some().then(|| message.clone());
+    let mut message = message + &own_part.unwrap_or_default();
     // Advice about the standard grammar would point the wrong way in another dialect.
     let is_from_grammar = contract.grammar.is_some()
         && matches!(
             trigger,
             Some(Trigger::Has(Feature::Rule(_) | Feature::Placed(..)) | Trigger::InPlace { .. })
         );
-    let mut hint =
-        if contract.is_standard(test) || is_from_grammar { hint } else { flaws::COMPARE.into() };
+    let has_outputs = [&*test.answer, &evidence.output].iter().all(|it| !it.trim().is_empty());
+    let mut hint = (hint
+        .filter(|it| !it.is_empty() && (is_from_grammar || contract.is_standard(test))))
+    .unwrap_or_else(|| triggers::plain_hint(twin.is_some(), has_outputs).into());
     let has_kin = !fact.related.is_empty();
     if has_kin {
         message += " Some of these cases fail on something similar instead.";
@@ -290,6 +292,8 @@ pub fn cause(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) 
         hint,
         fact: Some(Key::of(&(symptom, trigger, distinct_items, program, has_kin)).to_string()),
         message,
+        gist,
+        rules: Vec::new(),
         cases,
         example: Example {
             case: name_of(smallest),

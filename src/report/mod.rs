@@ -11,6 +11,7 @@ pub mod init;
 mod junit;
 pub mod probe;
 mod reproduce;
+mod rule_map;
 pub mod run;
 pub mod terminal;
 pub mod triage;

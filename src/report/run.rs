@@ -85,8 +85,9 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         notes,
         disputed: exam.disputes.iter().map(|dispute| dispute.case.name.clone()).collect(),
         disputes: exam.disputes.iter().map(|found| dispute(found, exam)).collect(),
-        doubts: exam.doubts().iter().map(|found| dispute(found, exam)).collect(),
+        doubts: exam.doubts.iter().map(|found| dispute(found, exam)).collect(),
         similar: Vec::new(),
+        grammar: super::rule_map::productions(&exam.oracle.contract),
         cases: exam.cases.clone(),
         submissions: Vec::new(),
     }

@@ -63,6 +63,12 @@ pub struct Cause {
     /// Equal for two causes that state the same, in whichever submissions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fact: Option<String>,
+    /// The message without what holds for this submission alone, if it has such a part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gist: Option<String>,
+    /// The positions in the grammar of the rules that it points to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<usize>,
     pub cases: Vec<Arc<str>>,
     pub example: Example,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -74,6 +80,13 @@ pub struct Cause {
     /// Bash that shows the failure, when pasted in the hand-in as it was sent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reproduce: Option<String>,
+}
+
+impl Cause {
+    /// What is true of every submission that has this `fact`.
+    pub fn gist(&self) -> &str {
+        self.gist.as_ref().unwrap_or(&self.message)
+    }
 }
 
 /// The smallest case that shows a cause.

@@ -69,9 +69,21 @@ pub struct Results {
     /// For the instructor only.
     #[serde(default)]
     pub similar: Vec<Similar>,
+    /// Empty unless the hand-ins are parsers or checkers, and their grammar is known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grammar: Vec<Production>,
     /// The cases that are scored.
     pub cases: Vec<Case>,
     pub submissions: Vec<Submission>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Production {
+    pub left: String,
+    pub right: String,
+    /// False for one that only leads to other rules.
+    #[serde(rename = "marked")]
+    pub is_marked: bool,
 }
 
 /// The fingerprint of what all the grades depend on, in parts so that a change can be named. Each
@@ -209,6 +221,9 @@ pub struct Submission {
     pub causes: Vec<Cause>,
     /// The causes as found from visible cases alone; `None` if no case is hidden.
     pub visible_causes: Option<Vec<Cause>>,
+    /// The positions in the grammar of the rules that a visible program uses and passes with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules_passed: Option<Vec<usize>>,
     /// One for each of the run's cases, in their order; none if it needs review.
     pub cases: Vec<CaseResult>,
 }
@@ -241,6 +256,7 @@ impl Submission {
             reproduce: None,
             causes: Vec::new(),
             visible_causes: None,
+            rules_passed: None,
             cases: Vec::new(),
         }
     }

@@ -91,6 +91,14 @@ describe("Chromium", () => {
       );
     }));
 
+  test("a failing rule of the grammar leads to its cause", () =>
+    visit("reports/students/ben.html", async (page) => {
+      const failing = page.locator("#grammar dd .failing");
+      assert.deepEqual(await failing.allTextContents(), ["✗ additive-expression addop term"]);
+      await failing.click();
+      assert.match(await text(page, ":target .source"), /-.*-/);
+    }));
+
   test("a common cause has its witness and all its students", () =>
     visit("enriched/index.html", async (page) => {
       assert.match(await text(page, ".lesson"), /^3 students aaron, ben, gus Chains of /);

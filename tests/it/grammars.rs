@@ -57,6 +57,25 @@ fn with_a_grammar_a_cause_names_its_rule() {
 }
 
 #[test]
+fn the_students_page_maps_the_grammar_from_visible_cases_and_the_kit_carries_it() {
+    let (dir, _) = course(true, |_, _| false);
+    dir.sh("cp -r reference ada; mv ada/run.sh ada/right.sh").exits(0);
+    dir.write("ada/run.sh", "grep -q while $1 || bash right.sh $1 $2")
+        .write("suite/hidden/c.in", "void f(void) { for (;;) ; }");
+    dir.run("suite --submission ada").exits(1);
+    dir.run("export kit suite --out kit.zip").exits(0);
+    let mut kit = ::zip::ZipArchive::new(fs::File::open(dir.path("kit.zip")).unwrap()).unwrap();
+    kit.extract(dir.path("kit")).unwrap();
+    dir.sh("rm dialect.bnf; bash kit/check.sh ada || true");
+    for page in ["reports/students/ada.html", "kit/cminus-kit/report/feedback.html"] {
+        let page = dir.read(page);
+        assert!(page.contains("✓ return opt ;") && page.contains("? for ("), "{page}");
+    }
+    let page = dir.read("reports/students/ada.html");
+    assert!(page.contains("href=\"#cause-1\">✗ while ("), "{page}");
+}
+
+#[test]
 fn with_only_a_reference_a_failure_is_shrunk_and_gets_a_twin() {
     let (dir, class) = course(false, |_, _| true);
     let results = graded(&dir, &class);

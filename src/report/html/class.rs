@@ -83,19 +83,13 @@ pub fn lessons(results: &Results) -> Vec<Lesson<'_>> {
             let is_doubted = cause.cases.iter().all(|case| results.is_doubted(case));
             cause.id != CauseId::Unknown && !is_slip && !is_doubted
         })
-        .sorted_by_key(|(_, cause)| {
-            (cause.message.len(), cause.witness.as_ref().map(|witness| witness.source.len()))
-        });
-    let mut by_fact: BTreeMap<&str, Vec<Lesson>> = BTreeMap::new();
-    for (student, cause) in causes {
-        let lessons = by_fact.entry(cause.fact.as_ref().unwrap_or(&cause.message)).or_default();
-        // One student's message may go on to say more, which is not said of the group.
-        match lessons.iter_mut().find(|it| cause.message.starts_with(&it.cause.message)) {
-            Some(lesson) => lesson.students.push(student),
-            None => lessons.push(Lesson { cause, owner: student, students: vec![student] }),
-        }
+        .sorted_by_key(|(_, cause)| cause.witness.as_ref().map(|witness| witness.source.len()));
+    let mut by_fact = BTreeMap::new();
+    for (owner, cause) in causes {
+        let new = || Lesson { cause, owner, students: Vec::new() };
+        by_fact.entry((&cause.fact, cause.gist())).or_insert_with(new).students.push(owner);
     }
-    let mut lessons = by_fact.into_values().flatten().collect_vec();
+    let mut lessons = by_fact.into_values().collect_vec();
     for lesson in &mut lessons {
         lesson.students = by_name(lesson.students.drain(..).unique_by(|student| &student.name));
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use askama::Template;
+use itertools::Itertools;
 
 use super::feedback::{Feedback, Reader};
 use super::markup;
@@ -11,7 +12,7 @@ use super::trial::{ANSWER_BYTES, Role, SOURCE_BYTES, Trial};
 use crate::record::{Case, NoteId, Status, Verdict};
 use crate::report::entry::{BRIEF_EVIDENCE_BYTES, EVIDENCE_BYTES};
 use crate::report::{self, words::pages};
-use crate::results::{CaseResult, Results, Submission};
+use crate::results::{CaseResult, Production, Results, Submission};
 use crate::text;
 
 /// On paper, further failures are a line each unless the reader has opened them.
@@ -28,6 +29,36 @@ struct Page<'a> {
     block: Option<&'a str>,
     /// The numbers of the causes that each failed case shows.
     causes_of: HashMap<&'a str, Vec<usize>>,
+}
+
+enum Mark {
+    /// With the number of the first cause that points to it.
+    Failing(usize),
+    Working,
+    Untried,
+    /// It only leads to other rules.
+    Bare,
+}
+
+impl<'a> Page<'a> {
+    /// Each nonterminal with its right sides. Empty if the student has no causes to map.
+    fn grammar(&self) -> Vec<(&'a str, Vec<(&'a str, Mark)>)> {
+        let Some(passed) = &self.submission.rules_passed else { return Vec::new() };
+        let causes = (1..).zip(self.submission.causes_for_student());
+        let causes =
+            causes.filter(|(_, it)| !it.cases.iter().all(|it| self.results.is_doubted(it)));
+        let side = |(id, rule): (usize, &'a Production)| {
+            let mark = match causes.clone().find(|(_, cause)| cause.rules.contains(&id)) {
+                Some((number, _)) => Mark::Failing(number),
+                None if !rule.is_marked => Mark::Bare,
+                None if passed.contains(&id) => Mark::Working,
+                None => Mark::Untried,
+            };
+            (if rule.right.is_empty() { "empty" } else { &*rule.right }, mark)
+        };
+        let groups = self.results.grammar.iter().enumerate().chunk_by(|(_, rule)| &*rule.left);
+        groups.into_iter().map(|(left, rules)| (left, rules.map(side).collect())).collect()
+    }
 }
 
 pub fn write_student(

@@ -231,12 +231,10 @@ pub fn hint(flaw: &Flaw, items: &[Item]) -> String {
         }
         Flaw::LeftOver => "Check the whole program first, and write OUT only if it has no error.",
         Flaw::Unseparated => "Print a line break after each number.",
-        _ => COMPARE,
+        _ => "",
     };
     fixed.into()
 }
-
-pub const COMPARE: &str = "Compare the expected and the actual output.";
 
 fn token(flaw: TokenFlaw, items: &str) -> (CauseId, String, &'static str) {
     let (id, message, hint) = match flaw {

@@ -129,9 +129,18 @@ fn between(before: &Option<Lexeme>, after: &Option<Lexeme>) -> String {
     }
 }
 
+/// What can be done with what is shown, in any dialect.
+pub fn plain_hint(has_twin: bool, has_outputs: bool) -> &'static str {
+    match (has_outputs, has_twin) {
+        (true, _) => "Compare the expected and the actual output.",
+        (_, true) => "Follow both programs through your code, to where their paths part.",
+        _ => "Follow this program through your code.",
+    }
+}
+
 /// For the standard grammar.
-pub fn hint(trigger: &Trigger, grammar: &Grammar) -> String {
-    match trigger {
+pub fn hint(trigger: &Trigger, grammar: &Grammar, has_twin: bool) -> Option<String> {
+    let fixed = match trigger {
         Trigger::AnyComment | Trigger::Comment(..) | Trigger::TwoComments => {
             "A comment runs from `/*` to the first `*/` after it, may hold any text, and counts as a space."
         }
@@ -147,25 +156,34 @@ pub fn hint(trigger: &Trigger, grammar: &Grammar) -> String {
         Trigger::Size { measure: Measure::NumberValue, .. } => {
             "A number may be as large as 2147483647."
         }
-        Trigger::Size { .. } => "The language sets no such limit. Look for an array or buffer of a fixed size.",
+        Trigger::Size { .. } => {
+            "The language sets no such limit. Look for an array or buffer of a fixed size."
+        }
         Trigger::Has(Feature::Rule(rule)) => {
-            return format!("Check the production {}.", features::production(*rule, grammar));
+            return Some(format!("Check the production {}.", features::production(*rule, grammar)));
         }
         Trigger::Has(Feature::Placed(_, place)) | Trigger::InPlace { place, .. } => {
             let step = grammar.places[*place].step;
             let symbol = quote(grammar.name_of(grammar.rules[step.rule].right[step.position]));
-            return format!("Any {symbol} may stand there. Check {}.", features::production(step.rule, grammar));
+            let production = features::production(step.rule, grammar);
+            return Some(format!("Any {symbol} may stand there. Check {production}."));
         }
         Trigger::Has(Feature::Token(_)) => {
             "Check that the scanner has this token, taking the longest match, and that the \
              parser expects it."
         }
-        Trigger::Has(Feature::Operators(..)) => "`+ - * /` and `=` may repeat in one expression; only comparisons may not.",
-        Trigger::Has(Feature::Sequence(..) | Feature::Empty(..) | Feature::Nested(..) | Feature::Spelling(_)) => {
-            "Follow both programs through your code, to where their paths part."
+        Trigger::Has(Feature::Operators(..)) => {
+            "`+ - * /` and `=` may repeat in one expression; only comparisons may not."
         }
+        Trigger::Has(Feature::Sequence(..) | Feature::Empty(..) | Feature::Nested(..)) => {
+            return None;
+        }
+        Trigger::Has(Feature::Spelling(_)) => return None,
         Trigger::NegativeIndex => "Test each index before it is used, and exit if it is below 0.",
-        Trigger::Run(_) | Trigger::NegativeInput => "Compile both programs, and compare what your compiler does for each.",
+        Trigger::Run(_) | Trigger::NegativeInput if !has_twin => return None,
+        Trigger::Run(_) | Trigger::NegativeInput => {
+            "Compile both programs, and compare what your compiler does for each."
+        }
         Trigger::NotPredefined { .. } => "The predefined functions need no declaration.",
         Trigger::Semantics(_) => {
             "This phase checks syntax only: names need no declaration, and types are not checked."
@@ -181,8 +199,8 @@ pub fn hint(trigger: &Trigger, grammar: &Grammar) -> String {
              that depends on the time or on addresses."
         }
         Trigger::Everything => {
-            "Start with the witness, and follow it to the very end of your program."
+            "Start with this program, and follow it to the very end of your code."
         }
-    }
-    .into()
+    };
+    Some(fixed.into())
 }
