@@ -190,9 +190,9 @@ impl Around<'_> {
                 | AfterIndex
                 | AfterArg
         );
-        // The sites from here on are those inside a function's body.
         let wants_expression =
-            site >= InBlock && !after_expression && !matches!(site, AfterIf | AfterWhile);
+            matches!(site, InBlock | ThenBranch | ElseBranch | LoopBody | AfterReturn | FirstArg)
+                || (site.filler() == "1" && site != ArraySize);
         let in_header =
             self.before.iter().flatten().any(|token| token.span.of(self.source) == "for");
         Some(match (site, self.found.kind) {

@@ -29,12 +29,13 @@ use crate::program::fair::Standing;
 use crate::program::mend;
 use crate::record::{Diagnosis, Errors, Family, Flaw, Proof, Symptom, Trigger, Verdict};
 
-/// A failure can hide one bug behind another. So many are dug out of it.
+/// One bug can hide another, so a case is examined up to this many times.
 const MAX_BUGS_IN_ONE_CASE: usize = 3;
-/// More renames or kinds of accepted error than this are told together, so no more are shrunk.
+/// Many flaws of one kind are reported as one cause, so only this many of them are shrunk.
 const MAX_SHRUNK_OF_A_FAMILY: usize = 4;
 
 const RUNS_FOR_A_HANG: usize = 150;
+/// Once this many kinds of error have one symptom, any error is suspected of it.
 const KINDS_OF_ERROR_TOLD: usize = 3;
 
 /// How many runs a diagnosis gets: one for each case, and for machine code about as many more as
@@ -73,20 +74,20 @@ pub fn extend(
         .sorted_by_key(|(turn, _)| *turn)
         .map(|(_, it)| it)
         .collect_vec();
-    // Hangs made the cases take long, which pays for more experiments.
+    // Experiments on a hang cost more, and its cases took long anyway.
     let hangs = open.iter().filter(|(case, _)| case.outcome.verdict == Verdict::Timeout).count();
     let runs = runs + RUNS_FOR_A_HANG * hangs.min(3);
-    let (visible, silent): (Vec<_>, Vec<_>) =
+    let (flaws, mute): (Vec<_>, Vec<_>) =
         open.into_iter().partition(|(_, symptom)| matches!(symptom, Symptom::Flaw(_)));
     let mut inquiry =
         Inquiry { lab: Lab::new(bench, oracle, cases, runs), proofs: &mut diagnosis.proofs };
     // A wrong output says something by itself, so it can better do without experiments.
-    let kept_for_flaws = if visible.is_empty() { 0 } else { runs / 3 };
+    let kept_for_flaws = if flaws.is_empty() { 0 } else { runs / 3 };
     let done = inquiry
-        .take_up(&silent, kept_for_flaws)
-        .and_then(|()| inquiry.take_up(&visible, 0))
-        .and_then(|()| grouping::examine(&mut inquiry.lab, inquiry.proofs, &visible))
-        .and_then(|()| inquiry.take_up(&silent, 0));
+        .take_up(&mute, kept_for_flaws)
+        .and_then(|()| inquiry.take_up(&flaws, 0))
+        .and_then(|()| grouping::examine(&mut inquiry.lab, inquiry.proofs, &flaws))
+        .and_then(|()| inquiry.take_up(&mute, 0));
     twin::withdraw_disproved(&mut inquiry.lab, inquiry.proofs);
     match done {
         Err(Halt::Failed(error)) => Err(error),
@@ -201,7 +202,7 @@ impl Inquiry<'_, '_> {
             if is_cause {
                 return Ok(Rest::Cured(vec![at]));
             }
-            // Once several kinds of error do it, any error is suspected.
+
             let is_error = |proof: &&Proof| proof.families() == [Family::Errors(symptom.clone())];
             let is_many = self.proofs[..at].iter().filter(is_error).count() >= KINDS_OF_ERROR_TOLD;
             let trigger = match is_many && is_error(&&self.proofs[at]) {

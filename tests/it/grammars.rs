@@ -82,7 +82,11 @@ fn with_only_a_reference_a_failure_is_shrunk_and_gets_a_twin() {
     for Planted { name, bugs } in &class {
         let cause = &results.of(name)["causes"][0];
         println!("{name}: {} {}", cause["message"], cause["witness"]["source"]);
-        assert!(cause["twin"].is_object() || bugs[0].says.is_empty(), "{name}: {cause:#}");
+        let is_only = results.of(name)["causes"][1].is_null();
+        assert!(
+            (is_only && cause["twin"].is_object()) || bugs[0].says.is_empty(),
+            "{name}: {cause:#}"
+        );
     }
     assert!(results.of("no-or")["causes"][0]["message"].as_str().unwrap().contains("`||`"));
     assert!(median_tokens(&results) <= 20);

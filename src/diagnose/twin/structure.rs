@@ -182,6 +182,7 @@ impl Search<'_, '_> {
                     .collect(),
             );
         }
+        rows.push(self.transplants(suspect));
         // Each part is varied once before any is varied twice.
         let turns = rows
             .into_iter()
@@ -192,11 +193,49 @@ impl Search<'_, '_> {
         } else {
             MAX_ALIBIS
         }) {
-            if self.passing(&text)?.is_some() && self.is_cleared(suspect) {
+            let Some(tried) = self.run(&text)? else { continue };
+            // A far-fetched suspect is dropped as soon as a program with it fails in another way.
+            if self.is_cleared(suspect) || !(suspect.is_simple() || tried.shows(self.symptom)) {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// The suspect's rule, put into programs that go well. What is around it there is known to work,
+    /// while the plainest filling may fail for another bug.
+    fn transplants(&self, suspect: &Feature) -> Vec<String> {
+        let (Feature::Rule(rule) | Feature::Placed(rule, _) | Feature::Nested(rule, ..)) = *suspect
+        else {
+            return Vec::new();
+        };
+        let (language, rules) = (self.language, &self.language.grammar.rules);
+        let is_host = |feature: &Feature| match (suspect, feature) {
+            (Feature::Rule(_), Feature::Rule(other)) => rules[*other].left == rules[rule].left,
+            (
+                Feature::Placed(_, place) | Feature::Nested(_, place, _),
+                Feature::Placed(_, other),
+            ) => place == other,
+            _ => false,
+        };
+        let transplant = |host: &Tried| {
+            let (text, profile) = (host.text(), host.specimen.profile());
+            let (_, (span, _)) = profile.features.iter().find(|(feature, _)| is_host(feature))?;
+            let outline = Outline::of(text, language)?;
+            let part = outline
+                .parts_around(*span)
+                .into_iter()
+                .find(|&it| outline.choices(it).contains(&rule))?;
+            let program = Program::valid(text).with(&outline.swap(part, rule))?;
+            let text = Standing::of(text, language).admit(text, program, language)?.base;
+            Profile::of(&text, language).has(suspect).then_some(text)
+        };
+        // A hidden case must have no say in what a student is told.
+        let hosts =
+            self.lab.cases().iter().filter(|it| {
+                it.is_valid() && !it.specimen.is_hidden && it.is_free_of(self.symptom)
+            });
+        hosts.sorted_by_key(|host| host.text().len()).filter_map(transplant).take(2).collect()
     }
 
     /// It differs in one of the `reach` parts around the span. One that passes outright is better

@@ -61,6 +61,10 @@ pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> Str
             let instead = super::contrast_run::contrast(*contrast).1;
             format!("It {verb} {what}. With {instead}, it does not.")
         }
+        // Without a grammar, the token's other uses could not be tried.
+        (Trigger::Has(Feature::Token(_)), _) if !contract.language().is_exact => {
+            format!("It {verb} {what} as this program uses it.")
+        }
         (Trigger::InPlace { passing, .. }, _) if (1..=2).contains(&passing.len()) => {
             let grammar = &*contract.language().grammar;
             let instead = passing.iter().map(|&rule| features::rule(rule, grammar)).join(" or ");
