@@ -12,6 +12,7 @@ use crate::record::{Flaw, Item, Symptom};
 
 /// What shrinking leaves of the budget for finding the twin.
 const RUNS_FOR_TWIN: usize = 30;
+const SMALL_TOKENS: usize = 30;
 
 pub fn find(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
     lab.stdin = case.specimen.test.stdin.clone();
@@ -35,10 +36,16 @@ fn in_text(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Optio
     if let Some((witness, contrast)) = sizes::find(lab, case, symptom)? {
         return Ok((witness, Some(contrast)));
     }
-    let (witness, program) = shrunk(lab, case, symptom)?;
+    let (witness, program, is_small) = shrunk(lab, case, symptom)?;
     match twin::find(lab, &witness, &program, case, symptom) {
         // A wrong output is worth showing by itself.
         Err(Halt::Spent) if matches!(symptom, Symptom::Flaw(_)) => Ok((witness, None)),
+        // A witness that could still be smaller may fail for any of the many rules that it has.
+        Ok(Some((trigger, _)))
+            if !is_small && trigger.features().iter().any(Feature::is_structure) =>
+        {
+            Ok((witness, None))
+        }
         contrast => Ok((witness, contrast?)),
     }
 }
@@ -61,8 +68,8 @@ fn leads_astray(lab: &mut Lab, candidate: &Profile, case: &Tried, symptom: &Symp
     Ok(false)
 }
 
-/// Shrinks while the budget lasts.
-fn shrunk(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Program)> {
+/// Shrinks while the budget lasts, and says whether the witness is small by then.
+fn shrunk(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Program, bool)> {
     let language = &case.specimen.language;
     let standing = Standing::of(case.text(), language);
     let is_allowed = |text: &str| {
@@ -110,6 +117,9 @@ fn shrunk(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Progra
     });
     match halt {
         Some(failed @ Halt::Failed(_)) => Err(failed),
-        _ => Ok((smallest, program)),
+        _ => {
+            let is_small = halt.is_none() || language.tokens(smallest.text()).len() <= SMALL_TOKENS;
+            Ok((smallest, program, is_small))
+        }
     }
 }

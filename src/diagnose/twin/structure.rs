@@ -291,12 +291,11 @@ impl Search<'_, '_> {
                 let swapped = swapped.filter(|it| {
                     it.profile.has(&placed) && !it.profile.has(&Feature::Placed(rule, place))
                 });
-                let Some(swapped) = swapped.filter(|it| self.risk(it) <= 1) else { continue };
+                let Some(swapped) = swapped else { continue };
+                let is_only_news = self.risk(&swapped) <= 1 && !self.is_cleared(&placed);
                 match self.run(&swapped.text)? {
                     Some(tried) if tried.is_free_of(self.symptom) => passing.push(other),
-                    Some(tried) if tried.shows(self.symptom) && !self.is_cleared(&placed) => {
-                        failing.push(other)
-                    }
+                    Some(tried) if tried.shows(self.symptom) && is_only_news => failing.push(other),
                     _ => {}
                 }
             }
