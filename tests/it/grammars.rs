@@ -113,7 +113,7 @@ fn audit_and_generate_follow_the_grammar_and_drop_what_the_reference_denies() {
     dir.run("audit suite").exits(0).says("No gap");
     dir.run("generate more --suite suite --count 60 --seed 1").exits(0).says("Dropped 0 programs");
     dir.sh("grep -rq 'for *(' more");
-    dir.write("dialect.bnf", dir.read("dialect.bnf") + "stmt -> break ; | break NUM ;\n");
+    dir.write("dialect.bnf", dir.read("dialect.bnf") + "stmt -> halt ; | halt NUM ;\n");
     let run = dir.run("generate less --suite suite --count 200 --seed 1").exits(0);
     assert!(!run.text.contains("Dropped 0 "), "{}", run.text);
 }
