@@ -473,6 +473,15 @@ describe("Firefox, in the dark", () => {
     await browser?.close();
     assert.deepEqual(problems, []);
   });
+  /** Firefox may answer before a page has loaded. */
+  async function open(address) {
+    await page.goto(url(address));
+    await page.waitForFunction(
+      (file) => location.href.startsWith(file) && document.readyState === "complete",
+      {},
+      url(address).split("#")[0],
+    );
+  }
   const shows = (words) =>
     page.waitForFunction(
       (it) => document.querySelector("#detail").textContent.includes(it),
@@ -481,7 +490,7 @@ describe("Firefox, in the dark", () => {
     );
 
   test("Back and a reload keep the place", async () => {
-    await page.goto(url("reports/index.html"));
+    await open("reports/index.html");
     await page.click("[data-sort=score] button");
     await page.type("#filter", "n");
     await page.focus("#students [data-student=gus] a");
@@ -504,29 +513,29 @@ describe("Firefox, in the dark", () => {
   });
 
   test("a large class's failures load from details/", async () => {
-    await page.goto(url("large/index.html#student=student-1299&case=case-1499"));
+    await open("large/index.html#student=student-1299&case=case-1499");
     await shows("[299 case-1499]");
   });
 
   test("a link opens a folded cause, and on a phone nothing strays", async () => {
     await page.setViewport({ width: 390, height: 700 });
-    await page.goto(url("folded/students/ben.html#cause-7"));
+    await open("folded/students/ben.html#cause-7");
     await page.waitForFunction(() => document.querySelector("#cause-7 .source").checkVisibility());
     assert.deepEqual(await page.evaluate(strays), []);
   });
 
   test("a pair and a doubted case open", async () => {
-    await page.goto(url("alike/index.html#pair=kai&with=lee"));
+    await open("alike/index.html#pair=kai&with=lee");
     await shows("read_tokens");
     const { doubts } = JSON.parse(fs.readFileSync(path.join(folder, "doubted/results.json"), "utf8"));
-    await page.goto(url(`doubted/index.html#case=${doubts[0].case}`));
+    await open(`doubted/index.html#case=${doubts[0].case}`);
     await shows("Bundled parser");
   });
 
   test("both pages are dark, and fit a phone", async () => {
     await page.setViewport({ width: 360, height: 700 });
     for (const address of ["enriched/index.html", "enriched/students/ben.html"]) {
-      await page.goto(url(address));
+      await open(address);
       const look = () => [
         document.documentElement.scrollWidth <= innerWidth,
         getComputedStyle(document.body).backgroundColor,
