@@ -443,7 +443,7 @@ describe("Chromium", () => {
       assert.ok(fs.existsSync(path.join(folder, "large/details/student-1299.js")));
       await page.locator("#finder input").fill("1499");
       await link(page.locator("#finder"), "case-1499").click();
-      await link(page, "student-1299").click();
+      await link(page.locator("#detail"), "student-1299").click();
       assert.match(await text(page, "#detail .texts"), /\[fun-declaration.* \[299 case-1499\]/);
     }));
 
