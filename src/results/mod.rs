@@ -422,6 +422,11 @@ impl Results {
         self.disputed.is_empty() && self.submissions.iter().all(Submission::passed_all)
     }
 
+    /// Whether all its cases are doubted, so that it may be the answer files' fault.
+    pub fn rests_on_doubts(&self, cause: &Cause) -> bool {
+        cause.cases.iter().all(|case| self.is_doubted(case))
+    }
+
     /// Each part that is graded by hand, with those who have no score for lack of it.
     pub fn awaited_parts(&self) -> Vec<(&str, Vec<&Submission>)> {
         let lacking = |name: &str| {

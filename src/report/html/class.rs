@@ -80,8 +80,7 @@ pub fn lessons(results: &Results) -> Vec<Lesson<'_>> {
         .filter(|(student, cause)| {
             // A wrong answer file or a slip in run.sh is a decision, and nothing to teach.
             let is_slip = cause.id == CauseId::ErrorText && student.has_note(NoteId::WouldScore);
-            let is_doubted = cause.cases.iter().all(|case| results.is_doubted(case));
-            cause.id != CauseId::Unknown && !is_slip && !is_doubted
+            cause.id != CauseId::Unknown && !is_slip && !results.rests_on_doubts(cause)
         })
         .sorted_by_key(|(_, cause)| cause.witness.as_ref().map(|witness| witness.source.len()));
     let mut by_fact = BTreeMap::new();

@@ -82,10 +82,6 @@ impl<'a> Feedback<'a> {
         with_other.filter(|_| self.reader == Reader::Instructor).collect()
     }
 
-    fn is_doubted(&self, cause: &Cause) -> bool {
-        cause.cases.iter().all(|case| self.results.is_doubted(case))
-    }
-
     fn cure(&self, note: &'a Note) -> Option<&'a str> {
         note.cure.as_deref().filter(|_| self.reader == Reader::Instructor)
     }

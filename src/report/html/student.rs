@@ -45,8 +45,7 @@ impl<'a> Page<'a> {
     fn grammar(&self) -> Vec<(&'a str, Vec<(&'a str, Mark)>)> {
         let Some(passed) = &self.submission.rules_passed else { return Vec::new() };
         let causes = (1..).zip(self.submission.causes_for_student());
-        let causes =
-            causes.filter(|(_, it)| !it.cases.iter().all(|it| self.results.is_doubted(it)));
+        let causes = causes.filter(|(_, it)| !self.results.rests_on_doubts(it));
         let side = |(id, rule): (usize, &'a Production)| {
             let mark = match causes.clone().find(|(_, cause)| cause.rules.contains(&id)) {
                 Some((number, _)) => Mark::Failing(number),
