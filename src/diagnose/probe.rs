@@ -4,8 +4,10 @@
 //! any number of jobs.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use super::lab::Tried;
 use crate::bench::{Bench, Pace, Session, side_by_side};
@@ -47,7 +49,7 @@ impl<'a> Supply<'a> {
     }
 
     fn program(&self, number: usize) -> Option<Generated> {
-        let (programs, made) = &mut *self.generator.lock().unwrap_or_else(PoisonError::into_inner);
+        let (programs, made) = &mut *self.generator.lock();
         let missing = (number + 1).saturating_sub(made.len());
         made.extend(programs.take(missing));
         made.get(number).cloned()
@@ -148,14 +150,14 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
             batch.len(),
             || (),
             |(), number| {
-                let spare = idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+                let spare = idle.lock().pop();
                 let (mut session, mut consultation) =
                     spare.unwrap_or_else(|| (bench.session(), oracle.consult()));
                 if let Some(specimen) = supply.get(next + number, &mut consultation)? {
                     let tried = ask(&mut session, specimen, Pace::Hasty)?;
                     batch[number].get_or_init(|| tried);
                 }
-                idle.lock().unwrap_or_else(PoisonError::into_inner).push((session, consultation));
+                idle.lock().push((session, consultation));
                 Ok::<_, Error>(())
             },
         )?;
