@@ -297,13 +297,13 @@ impl Contract {
             let written = wrong.first().map_or("", |pair| pair.written);
             return Failure { output: Start::of(written.as_bytes()), ..Failure::default() };
         }
-        let joined = |side: fn(&Pair) -> String| {
+        let joined = |side: for<'p> fn(&Pair<'p>) -> &'p str| {
             let of_output = |at| wrong.iter().find(|pair| pair.at == at);
-            let texts = (0..self.outputs.len()).map(|at| of_output(at).map(|pair| side(pair)));
-            self.join(&texts.map(|text| Some(share(&text?, wrong.len()))).collect_vec())
+            let text = |at| of_output(at).map(|pair| share(side(pair), wrong.len()));
+            self.join(&(0..self.outputs.len()).map(text).collect_vec())
         };
-        let output = Start::of(joined(|pair| pair.written.into()).as_bytes());
-        Failure { output, expected: Some(joined(|pair| pair.answer.into())), ..Failure::default() }
+        let output = Start::of(joined(|pair| pair.written).as_bytes());
+        Failure { output, expected: Some(joined(|pair| pair.answer)), ..Failure::default() }
     }
 }
 
