@@ -51,12 +51,25 @@ pub fn is_space(byte: u8) -> bool {
     matches!(byte, b'\t'..=b'\r' | b' ')
 }
 
-pub fn without_space(bytes: &[u8]) -> impl Iterator<Item = u8> {
-    bytes.iter().copied().filter(|&byte| !is_space(byte))
+pub fn without_space(bytes: &[u8]) -> Vec<u8> {
+    let (mut kept, mut length) = (vec![0; bytes.len()], 0);
+    // Without a branch for each byte, which would be mispredicted at every word.
+    for &byte in bytes {
+        kept[length] = byte;
+        length += usize::from(!is_space(byte));
+    }
+    kept.truncate(length);
+    kept
 }
 
 pub fn squeeze(text: &str) -> String {
-    text.chars().filter(|&c| !u8::try_from(c).is_ok_and(is_space)).collect()
+    // Without some of its ASCII, a text is still UTF-8.
+    String::from_utf8(without_space(text.as_bytes())).unwrap_or_default()
+}
+
+/// As `String::from_utf8_lossy`, which is many times slower on a text that is valid.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 pub fn is_blank(bytes: &[u8]) -> bool {
@@ -65,7 +78,7 @@ pub fn is_blank(bytes: &[u8]) -> bool {
 
 /// The course's rule for a match: equal after deleting all ASCII whitespace.
 pub fn matches(expected: &[u8], actual: &[u8]) -> bool {
-    without_space(expected).eq(without_space(actual))
+    without_space(expected) == without_space(actual)
 }
 
 /// The line and column of an offset, both from 1, with columns counted in characters.

@@ -195,7 +195,7 @@ impl<'a> Lab<'a> {
     /// Runs a test once more. Confirming what was found is never refused.
     pub fn again(&mut self, specimen: &Arc<Specimen>, pace: Pace) -> Made<Tried> {
         let reply = self.session.ask(&specimen.test, pace)?;
-        let outcome = self.oracle.contract.judge(&specimen.test, &reply);
+        let outcome = specimen.judge(&reply, &self.oracle.contract);
         let by_size = 1 + reply.run.output().len() / BYTES_PER_RUN;
         let cost = match outcome.verdict {
             _ if outcome.was_stopped() => COST_OF_HANG,

@@ -134,7 +134,7 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
     let idle = Mutex::new(Vec::new());
     let (mut second_opinion, mut hangs) = (bench.session(), 0);
     let ask = |session: &mut Session, specimen: Arc<Specimen>, pace| {
-        let outcome = oracle.contract.judge(&specimen.test, &session.ask(&specimen.test, pace)?);
+        let outcome = specimen.judge(&session.ask(&specimen.test, pace)?, &oracle.contract);
         Ok::<_, Error>(Tried { specimen, outcome: outcome.into() })
     };
     while next < supply.specimens.len() && spent < exploring_share * seconds {

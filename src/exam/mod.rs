@@ -20,11 +20,11 @@ use crate::cminus::{self, Stage};
 use crate::files::FileError;
 use crate::generate::runnable::{Contrast, Runnable};
 use crate::marks::Rubric;
-use crate::phase::{Contract, PastLimit, Phase};
+use crate::phase::{Answer, Contract, PastLimit, Phase};
 use crate::process;
 use crate::program::{Language, Profile};
 use crate::progress::{Progress, Step};
-use crate::record::{Case, Death, Key, Outcomes, Test};
+use crate::record::{Case, Death, Key, Outcome, Outcomes, Reply, Test};
 use crate::suite::{Input, Suite};
 use crate::text;
 
@@ -85,6 +85,7 @@ pub struct Specimen {
     pub is_hidden: bool,
     /// See [`Case::stock`].
     pub stock: Option<usize>,
+    answer: OnceLock<Answer>,
     profile: OnceLock<Profile>,
     contrasts: OnceLock<BTreeSet<Contrast>>,
 }
@@ -92,6 +93,10 @@ pub struct Specimen {
 impl Specimen {
     pub fn new(test: Test, is_hidden: bool, contract: &Contract) -> Arc<Self> {
         Self::of(&Case { hidden: is_hidden, ..Case::new("", test.clone()) }, test, contract)
+    }
+
+    pub fn judge(&self, reply: &Reply, contract: &Contract) -> Outcome {
+        contract.judge_against(self.answer.get_or_init(|| contract.answer(&self.test)), reply)
     }
 
     fn of(case: &Case, test: Test, contract: &Contract) -> Arc<Self> {
@@ -108,6 +113,7 @@ impl Specimen {
             language,
             is_hidden,
             stock,
+            answer: OnceLock::new(),
             profile: OnceLock::new(),
             contrasts: OnceLock::new(),
         })

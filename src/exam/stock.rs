@@ -11,7 +11,7 @@ const FEWEST_SHARING: usize = 3;
 
 /// `bundled` has the bundled answer for each case.
 pub fn mark(cases: &mut [Case], bundled: &[Result<Test, PastLimit>], contract: &Contract) {
-    let keys = cases.iter().map(|case| contract.answer_key(&case.test())).collect_vec();
+    let keys = cases.iter().map(|case| contract.answer(&case.test()).key).collect_vec();
     let (counts, total) = (keys.iter().counts(), cases.len());
     let is_common = |count: usize| {
         count as f64 >= COMMON_SHARE * total as f64

@@ -245,7 +245,7 @@ impl Grader<'_> {
         let shared = Mutex::new(&mut *outcomes);
         let tests = open.iter().map(|case| &case.test).collect_vec();
         bench.ask_all(&tests, gives_way, &|position, reply| {
-            let outcome = self.oracle.contract.judge(tests[position], &reply);
+            let outcome = open[position].judge(&reply, &self.oracle.contract);
             let mut outcomes = shared.lock();
             outcomes.insert(open[position].key, outcome.into());
             self.progress.advance(1);

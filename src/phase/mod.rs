@@ -6,6 +6,7 @@ mod form;
 mod judge;
 mod lex;
 mod output;
+mod pair;
 mod texts;
 mod trees;
 
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use codegen::same_lines;
 pub use form::Form;
 pub use output::{Expression, Output};
+pub use pair::Answer;
 
 use crate::cminus::fault::{Fault, Problem};
 use crate::cminus::lexer::Lexer;
@@ -238,7 +240,7 @@ impl Contract {
             }
             false => !self.rejects(&written),
         };
-        let answer = text::decode(self.join(&written).into_bytes());
+        let answer = text::decode(self.join(&written).into_owned().into_bytes());
         Test { answer: answer.into(), valid, ..test.clone() }
     }
 

@@ -92,12 +92,22 @@ impl Output {
     }
 
     pub fn without_ignored<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let text = self.respaced(text);
         match &self.ignore {
             Some(Expression(ignore)) => text
                 .split_inclusive('\n')
                 .filter(|line| !ignore.is_match(line.trim_end_matches(['\n', '\r'])))
                 .collect(),
-            None => text.into(),
+            None => text,
+        }
+    }
+
+    /// An answer that was pasted from a handout may have characters that only look like spaces. To
+    /// a pattern, they are spaces.
+    fn respaced<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        match self.expressions().next().is_some() && !text.is_ascii() {
+            true => text.replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ").into(),
+            false => text.into(),
         }
     }
 
@@ -131,7 +141,7 @@ impl Output {
     }
 
     pub fn reports_error(&self, text: &str) -> bool {
-        self.error.as_ref().is_some_and(|Expression(error)| error.is_match(text))
+        self.error.as_ref().is_some_and(|Expression(error)| error.is_match(&self.respaced(text)))
     }
 
     /// The lines that report an error.

@@ -1,5 +1,7 @@
 //! A case's several outputs as the one text that is stored and shown.
 
+use std::borrow::Cow;
+
 use super::Contract;
 
 /// One for each of the course's outputs. `None` is an answer that the case does not have.
@@ -11,13 +13,15 @@ impl Contract {
     }
 
     /// With several outputs, each stands under a heading.
-    pub fn join(&self, texts: &[Option<impl AsRef<str>>]) -> String {
+    pub fn join<'t>(&self, texts: &'t [Option<impl AsRef<str>>]) -> Cow<'t, str> {
+        if self.outputs.len() == 1 {
+            return texts.iter().flatten().next().map_or("", AsRef::as_ref).into();
+        }
         let given =
             texts.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?.as_ref())));
-        let section = |(at, text): (usize, &str)| match self.outputs.len() {
-            1 => text.to_owned(),
-            _ if text.is_empty() || text.ends_with('\n') => format!("{}{text}", self.heading(at)),
-            _ => format!("{}{text}\n", self.heading(at)),
+        let section = |(at, text): (usize, &str)| {
+            let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+            format!("{}{text}{end}", self.heading(at))
         };
         given.map(section).collect()
     }

@@ -33,7 +33,10 @@ pub struct Key([u8; 16]);
 
 impl Key {
     pub fn of(content: &impl Serialize) -> Self {
-        let hash = blake3::hash(&postcard::to_allocvec(content).unwrap_or_default());
+        // Through a buffer, so that a long text is hashed where it lies.
+        let mut hasher = blake3::Hasher::new();
+        let _ = postcard::to_io(content, std::io::BufWriter::with_capacity(1024, &mut hasher));
+        let hash = hasher.finalize();
         Self(hash.as_bytes().first_chunk().copied().unwrap_or_default())
     }
 }

@@ -320,7 +320,8 @@ fn by_patterns(
         let answers =
             answer_paths.iter().map(|path| path.is_file().then(|| text::read(path)).transpose());
         let answers: Vec<Option<String>> = answers.try_collect()?;
-        let stored = answers.iter().any(Option::is_some).then(|| contract.join(&answers));
+        let stored =
+            answers.iter().any(Option::is_some).then(|| contract.join(&answers).into_owned());
         let input = Input::read(name, path, Some(&folder.join(places.stdin)), settings.phase)?;
         inputs.push(Input { stored, answer_paths, ..input });
     }

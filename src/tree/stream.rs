@@ -39,14 +39,7 @@ impl<'a> Stream<'a> {
             self.chunk.clear();
             let mut reader = self.reader.by_ref().take(CHUNK_BYTES);
             reader.read_to_end(&mut self.chunk).doing("read", self.path)?;
-            // Without a branch for each byte, which would be mispredicted at every label.
-            self.squeezed.resize(self.chunk.len(), 0);
-            let mut length = 0;
-            for &byte in &self.chunk {
-                self.squeezed[length] = byte;
-                length += usize::from(!text::is_space(byte));
-            }
-            self.squeezed.truncate(length);
+            self.squeezed = text::without_space(&self.chunk);
             self.compared = 0;
             if self.chunk.is_empty() {
                 break;

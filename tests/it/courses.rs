@@ -90,6 +90,17 @@ fn a_slip_in_a_command_is_not_blamed_on_the_students() {
 }
 
 #[test]
+fn a_look_alike_space_in_an_answer_is_a_space_to_the_patterns() {
+    let dir = Dir::new();
+    dir.write("suite/a.in", "int a;").write("suite/a.out", "My\u{a0}parser\nfine a\n");
+    dir.write("suite/b.in", "int").write("suite/b.out", "Syntax\u{a0}error\n");
+    let settings = "[[output]]\nfrom = 'stdout'\nignore = 'My parser'\nerror = 'Syntax error'";
+    dir.write("suite/cminus-grade.toml", settings);
+    dir.write("right/run.sh", "grep -q a $1 && echo fine a || echo Syntax error");
+    dir.run("suite --submission right").exits(0).says("2/2 passed (valid 1/1, invalid 1/1)");
+}
+
+#[test]
 fn an_answer_on_stdout_may_be_longer_than_a_log() {
     let dir = Dir::new();
     dir.write("suite/a.in", "int a;").write("suite/b.in", "int b;");

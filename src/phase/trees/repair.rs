@@ -40,8 +40,7 @@ pub fn read(
     is_standard: bool,
     findings: &mut Vec<Finding>,
 ) -> Option<Tree> {
-    let squeeze = |text: &str| text::without_space(text.as_bytes()).collect::<Vec<_>>();
-    let (whole, written) = (squeeze(expected), squeeze(output));
+    let [whole, written] = [expected, output].map(|text| text::without_space(text.as_bytes()));
     if let Some(rest) =
         whole.strip_prefix(&written[..]).filter(|rest| rest.iter().any(|&byte| byte != b']'))
     {
