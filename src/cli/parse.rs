@@ -15,6 +15,7 @@ use crate::cminus::pieces::Pieces;
 use crate::cminus::{self, Stage, semantics, typed};
 use crate::files::{self, Doing};
 use crate::grammar::START;
+use crate::report::words::faults;
 use crate::text;
 use crate::tree::formats::{self, Format};
 
@@ -87,7 +88,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let mut out = BufWriter::new(open(&args.output)?);
     let written = write(args, &source, &mut out).and_then(|fault| out.flush().and(Ok(fault)));
     let Some(fault) = written.doing("write", &args.output)? else { return Ok(Status::Passed) };
-    super::complain(&fault.render(&source, &args.input.to_string_lossy()));
+    super::complain(&faults::render(&fault, &source, &args.input.to_string_lossy()));
     if let Some(unit) = other_reading(&source, args.unit, &fault) {
         super::complain(&format!("It parses as {}: use --as {unit}.", unit.with_article()));
     }

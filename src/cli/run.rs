@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use super::{Error, Status};
-use crate::cminus::fault::{self, Problem};
+use crate::cminus::fault::Problem;
 use crate::cminus::run::{self, End, Limits};
 use crate::files::Doing;
 use crate::report::words;
@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     let ast = match run::checked(&source) {
         Ok(ast) => ast,
         Err(fault) => {
-            super::complain(&fault.render(&source, &path));
+            super::complain(&words::faults::render(&fault, &source, &path));
             let is_too_deep = fault.problem == Problem::TooDeep;
             return Ok(if is_too_deep { Status::NotDone } else { Status::Failed });
         }
@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
         .doing("run", &args.program)?;
 
     let point_at = |span, message: &str, cure| {
-        super::complain(&fault::diagnostic(&source, &path, span, message, Some(cure)));
+        super::complain(&words::faults::diagnostic(&source, &path, span, message, Some(cure)));
     };
     let mut status = Status::Passed;
     if let Some((kind, span)) = execution.unspecified {

@@ -202,6 +202,23 @@ impl<'a> Node<'a> {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Type {
+    Int,
+    Array,
+    Void,
+}
+
+impl Type {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Int => "int",
+            Self::Array => "int[]",
+            Self::Void => "void",
+        }
+    }
+}
+
 /// Feeds subtrees to a sink. This is the hot path, so it does not go through [`Ast::walk`].
 pub fn emit(subtrees: &[Node], sink: &mut impl Sink) {
     let Some(&Node { ast, .. }) = subtrees.first() else { return };

@@ -1,67 +1,52 @@
 //! Habits from C and other slips, recognised from the tokens around a syntax error.
 
+use serde::{Deserialize, Serialize};
+
 use super::lexer::Lexer;
-use super::site::Site;
+use super::site::{Site, Wanted};
 use super::token::{Binding, Kind, Token};
 
-macro_rules! habits {
-    ($($habit:ident: $what:literal $hint:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize)]
-        pub enum Habit { $($habit),* }
-
-        impl Habit {
-            pub const ALL: &[Habit] = &[$(Habit::$habit),*];
-
-            /// What the program contains, as a noun phrase.
-            pub fn what(self) -> &'static str {
-                match self { $(Habit::$habit => $what),* }
-            }
-
-            pub fn hint(self) -> &'static str {
-                match self { $(Habit::$habit => $hint),* }
-            }
-        }
-    };
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Habit {
+    LineComment,
+    UnopenedComment,
+    UnaryMinus,
+    UnaryPlus,
+    Increment,
+    CompoundAssignment,
+    SplitOperator,
+    Logic,
+    Remainder,
+    Underscore,
+    Literal,
+    Fraction,
+    NumberThenName,
+    Directive,
+    OtherType,
+    Pointer,
+    KeywordAsName,
+    SeveralNames,
+    Initialiser,
+    LateDeclaration,
+    SizeNotNumber,
+    TwoDimensions,
+    EmptyParams,
+    VoidAmongParams,
+    SizedParam,
+    TrailingParamComma,
+    TrailingArgComma,
+    CommaOperator,
+    Prototype,
+    NestedFunction,
+    SpareSemicolon,
+    ForLoop,
+    LoneElse,
+    ChainedComparison,
+    AssignToValue,
 }
 
-habits! {
-    LineComment: "a `//` comment" "C- has only `/* … */` comments",
-    UnopenedComment: "a `*/` outside a comment" "comments do not nest: the first `*/` ends one",
-    UnaryMinus: "a unary minus" "C- has no unary minus: write `0 - x`",
-    UnaryPlus: "a unary plus" "C- has no unary plus: leave it out",
-    Increment: "`++` or `--`" "C- has no `++` or `--`: write `x = x + 1`",
-    CompoundAssignment: "an operator such as `+=`" "C- has only `=`: write `x = x + 1`",
-    SplitOperator: "a two-character operator with a gap" "write `<=`, `>=` and `==` with nothing between their characters",
-    Logic: "a logical or bitwise operator" "C- has no `&&`, `||`, `!` or bit operators: nest `if` statements, or compare with 0",
-    Remainder: "the operator `%`" "C- has no `%`: write `a - a / b * b`",
-    Underscore: "an underscore in a name" "a name is a letter, then letters and digits",
-    Literal: "a string or character literal" "the only constants in C- are whole numbers",
-    Fraction: "a number with a decimal point" "the only constants in C- are whole numbers",
-    NumberThenName: "a number that runs into letters" "a number is decimal digits, and a name cannot start with a digit",
-    Directive: "a preprocessor line" "C- has no preprocessor",
-    OtherType: "a type that C- lacks" "the only types are `int` and `void`",
-    Pointer: "a pointer declaration" "C- has no pointers: pass an array as `int a[]`",
-    KeywordAsName: "a keyword used as a name" "`else`, `if`, `int`, `return`, `void` and `while` are reserved",
-    SeveralNames: "several names in one declaration" "declare one variable at a time: `int a; int b;`",
-    Initialiser: "a declaration with a value" "declare first and assign afterwards: `int a; a = 1;`",
-    LateDeclaration: "a declaration after a statement" "move it to the top of the block: declarations come before statements",
-    SizeNotNumber: "an array size that is not a plain number" "the size of an array is one number",
-    TwoDimensions: "a second pair of `[ ]`" "arrays have one dimension",
-    EmptyParams: "`()` for a function without parameters" "write `(void)` for a function without parameters",
-    VoidAmongParams: "`void` beside other parameters" "`void` stands alone in a parameter list",
-    SizedParam: "a size in an array parameter" "an array parameter has no size: write `int a[]`",
-    TrailingParamComma: "a comma after the last parameter" "a comma stands only between two parameters",
-    TrailingArgComma: "a comma after the last argument" "a comma stands only between two arguments",
-    CommaOperator: "a comma between expressions" "C- has no comma operator: write two statements",
-    Prototype: "a function without a body" "C- has no prototypes: define a function before its first use",
-    NestedFunction: "a function inside a function" "functions are declared only at the top level; is a `}` missing before it?",
-    SpareSemicolon: "a `;` between declarations" "no `;` follows the body of a function",
-    ForLoop: "a `for` or `do` loop" "the only loop is `while`",
-    LoneElse: "an `else` without an `if`" "only one statement stands between `if (…)` and `else`: use `{ }` for more",
-    ChainedComparison: "a chain of comparisons" "comparisons do not chain: write `(a < b) < c`",
-    AssignToValue: "an assignment to something other than a variable" "only a variable or an array element, without parentheses, can stand left of `=`",
-}
+const OTHER_TYPES: [&str; 10] =
+    ["char", "float", "double", "long", "short", "bool", "unsigned", "const", "static", "struct"];
 
 /// The tokens around an error.
 struct Around<'s> {
@@ -133,28 +118,15 @@ impl Around<'_> {
 
     fn in_declaration(&self, site: Site) -> Option<Habit> {
         use Site::*;
-        let is_other_type = |word| {
-            matches!(
-                word,
-                "char"
-                    | "float"
-                    | "double"
-                    | "long"
-                    | "short"
-                    | "bool"
-                    | "unsigned"
-                    | "const"
-                    | "static"
-                    | "struct"
-            )
-        };
-        let starts_typed =
-            matches!(site, FirstDeclaration | NextDeclaration | FirstParam | NextParam);
+        let is_other_type = |word| OTHER_TYPES.contains(&word);
+        let starts_typed = site.wanted() == Wanted::Type;
         Some(match (site, self.found.kind) {
             (_, Kind::Id) if starts_typed && is_other_type(self.found.span.of(self.source)) => {
                 Habit::OtherType
             }
-            (AfterExpression, Kind::Id | Kind::Int) if is_other_type(self.opener) => {
+            (AfterExpression | AfterLoneExpression, Kind::Id | Kind::Int)
+                if is_other_type(self.opener) =>
+            {
                 Habit::OtherType
             }
             (GlobalName | LocalName | ParamName, Kind::Star) => Habit::Pointer,
@@ -189,10 +161,10 @@ impl Around<'_> {
                 | AfterParenthesised
                 | AfterIndex
                 | AfterArg
+                | AfterLoneExpression
         );
-        let wants_expression =
-            matches!(site, InBlock | ThenBranch | ElseBranch | LoopBody | AfterReturn | FirstArg)
-                || (site.filler() == "1" && site != ArraySize);
+        let wants_expression = matches!(site, InBlock | AfterReturn | FirstArg)
+            || matches!(site.wanted(), Wanted::Operand | Wanted::Statement);
         let in_header =
             self.before.iter().flatten().any(|token| token.span.of(self.source) == "for");
         Some(match (site, self.found.kind) {

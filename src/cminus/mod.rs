@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 use crate::grammar::Grammar;
 use crate::tree::brackets;
 use ast::Ast;
-use fault::{Fault, Problem};
+use fault::Fault;
 use site::Site;
 
 /// The language that the hand-written parser takes, but for `void` variables.
@@ -89,8 +89,7 @@ pub fn write_tokens(source: &str, out: &mut impl Write) -> io::Result<Option<Fau
         counted = token.span.start as usize;
         writeln!(out, "({line},{},\"{}\")", token.kind.class(), token.span.of(source))?;
         if token.kind.is_error() {
-            let problem = Problem::Unexpected { site: Site::InBlock, habit: None };
-            return Ok(Some(Fault::new(source, token, problem, None)));
+            return Ok(Some(Fault::unexpected(source, token, Site::InBlock)));
         }
     }
     Ok(None)

@@ -3,26 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::ast::{Ast, Node, Shape, Visit};
-use super::fault::{Broken, Fault, Problem};
-use crate::text;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
-    Int,
-    Array,
-    Void,
-}
-
-impl Type {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Int => "int",
-            Self::Array => "int[]",
-            Self::Void => "void",
-        }
-    }
-}
+use super::ast::{Ast, Node, Shape, Type, Visit};
+use super::fault::{Broken, Fault, Misfit, Problem};
 
 #[derive(Clone)]
 enum Symbol {
@@ -62,12 +44,9 @@ struct Checker<'a> {
     result: Type,
 }
 
-fn fault<T>(broken: Broken, node: Node, message: String) -> Result<T, Fault> {
-    Err(Fault { problem: Problem::Semantic(broken), span: node.span(), message })
-}
-
-fn quoted_name(node: Node) -> String {
-    format!("`{}`", text::brief(node.name(), 40))
+fn fault(broken: Broken, node: Node) -> Fault {
+    let name = if node.shape() == Shape::Name { node.text() } else { node.name() };
+    Fault::new(Problem::Semantic(broken), node.span(), name)
 }
 
 /// The type of a variable or parameter: a third child is a size or the array marker.
@@ -89,7 +68,7 @@ impl<'a> Checker<'a> {
             }
             Shape::Block if parent != Shape::FunDeclaration => self.scopes.push(Vec::new()),
             Shape::Void if parent == Shape::Param => {
-                return fault(Broken::VoidParameter, node, "this parameter is `void`".into());
+                return Err(fault(Broken::VoidParameter, node));
             }
             Shape::VarDeclaration | Shape::Param => {
                 self.declare(node, Symbol::Variable(declared_type(node)))?
@@ -102,7 +81,7 @@ impl<'a> Checker<'a> {
     fn leave(&mut self, node: Node<'a>) -> Result<(), Fault> {
         self.types[node.index] = match node.shape() {
             Shape::Number if node.label().parse::<i32>().is_err() => {
-                return fault(Broken::NumberTooLarge, node, "this number is too large".into());
+                return Err(fault(Broken::NumberTooLarge, node));
             }
             Shape::Number => Type::Int,
             Shape::Var => self.variable(node)?,
@@ -131,14 +110,8 @@ impl<'a> Checker<'a> {
             }
             Shape::Return => match (node.children_backwards().next(), self.result) {
                 (Some(value), Type::Int) => self.require_int(value),
-                (None, Type::Int) => {
-                    fault(Broken::MissingReturnValue, node, "this `return` has no value".into())
-                }
-                (Some(value), _) => fault(
-                    Broken::SpareReturnValue,
-                    value,
-                    "a `void` function returns this value".into(),
-                ),
+                (None, Type::Int) => Err(fault(Broken::MissingReturnValue, node)),
+                (Some(value), _) => Err(fault(Broken::SpareReturnValue, value)),
                 (None, _) => Ok(()),
             },
             Shape::Program => {
@@ -150,11 +123,7 @@ impl<'a> Checker<'a> {
                 if is_main {
                     return Ok(());
                 }
-                fault(
-                    Broken::MainNotLast,
-                    parts[1],
-                    "the last declaration is not `void main(void)`".into(),
-                )
+                Err(fault(Broken::MainNotLast, parts[1]))
             }
             _ => Ok(()),
         }
@@ -164,8 +133,7 @@ impl<'a> Checker<'a> {
         let (name, depth) = (declaration.name(), self.scopes.len());
         let earlier = self.symbols.entry(name).or_default();
         if earlier.last().is_some_and(|(scope, _)| *scope == depth) {
-            let message = format!("{} is already declared in this scope", quoted_name(declaration));
-            return fault(Broken::Redeclared, declaration.children()[1], message);
+            return Err(fault(Broken::Redeclared, declaration.children()[1]));
         }
         earlier.push((depth, symbol));
         self.scopes[depth - 1].push(name);
@@ -175,49 +143,36 @@ impl<'a> Checker<'a> {
     fn look_up(&self, user: Node) -> Result<&Symbol, Fault> {
         match self.symbols.get(user.name()).and_then(|symbols| symbols.last()) {
             Some((_, symbol)) => Ok(symbol),
-            None => {
-                fault(Broken::Undeclared, user, format!("{} is not declared", quoted_name(user)))
-            }
+            None => Err(fault(Broken::Undeclared, user)),
         }
     }
 
     fn variable(&self, node: Node) -> Result<Type, Fault> {
         let index = node.children_backwards().next().filter(|_| node.size() > 2);
         match (self.look_up(node)?, index) {
-            (Symbol::Function { .. }, _) => {
-                fault(Broken::FunctionAsValue, node, format!("{} is a function", quoted_name(node)))
-            }
+            (Symbol::Function { .. }, _) => Err(fault(Broken::FunctionAsValue, node)),
             (&Symbol::Variable(declared), None) => Ok(declared),
             (Symbol::Variable(Type::Array), Some(index)) => {
                 self.require_int(index).and(Ok(Type::Int))
             }
-            _ => fault(Broken::NotAnArray, node, format!("{} is not an array", quoted_name(node))),
+            _ => Err(fault(Broken::NotAnArray, node)),
         }
     }
 
     fn call(&self, node: Node) -> Result<Type, Fault> {
         let Symbol::Function { result, params } = self.look_up(node)? else {
-            return fault(
-                Broken::NotAFunction,
-                node,
-                format!("{} is not a function", quoted_name(node)),
-            );
+            return Err(fault(Broken::NotAFunction, node));
         };
         let arguments = node.children()[1].children();
         if arguments.len() != params.len() {
-            let wanted = text::count(params.len(), "argument");
-            let message = format!("{} takes {wanted}, not {}", quoted_name(node), arguments.len());
-            return fault(Broken::ArgumentCount, node, message);
+            let misfit = Some(Misfit::Count { wanted: params.len(), given: arguments.len() });
+            return Err(Fault { misfit, ..fault(Broken::ArgumentCount, node) });
         }
         for (argument, wanted) in arguments.into_iter().zip(params.iter()) {
             let given = self.types[argument.index];
             if given != *wanted {
-                let message = format!(
-                    "expected an argument of type `{}`, found `{}`",
-                    wanted.name(),
-                    given.name()
-                );
-                return fault(Broken::ArgumentKind, argument, message);
+                let misfit = Some(Misfit::Type { wanted: *wanted, given });
+                return Err(Fault { misfit, ..fault(Broken::ArgumentKind, argument) });
             }
         }
         Ok(*result)
@@ -225,18 +180,14 @@ impl<'a> Checker<'a> {
 
     fn require_int(&self, node: Node) -> Result<(), Fault> {
         if self.types[node.index] == Type::Void {
-            return fault(
-                Broken::VoidAsValue,
-                node,
-                format!("{} returns no value", quoted_name(node)),
-            );
+            return Err(fault(Broken::VoidAsValue, node));
         }
         self.forbid_array(node)
     }
 
     fn forbid_array(&self, node: Node) -> Result<(), Fault> {
         if self.types[node.index] == Type::Array {
-            return fault(Broken::ArrayAsValue, node, format!("{} is an array", quoted_name(node)));
+            return Err(fault(Broken::ArrayAsValue, node));
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! The typed view: the AST with each expression's type, and `deref` where a variable is read.
 
-use super::ast::{Ast, Shape, Visit};
-use super::semantics::Type;
+use super::ast::{Ast, Shape, Type, Visit};
 use super::token::Kind;
 use crate::tree::{Builder, Sink, Tree};
 

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::pair::{Answer, Pair};
-use super::{Contract, Form, codegen};
+use super::trees::accepted;
+use super::{Contract, Form, Phase, codegen};
 use crate::process::Source;
 use crate::record::{Attempt, Detail, Failure, Finding, Flaw, Key, Outcome, Reply, Simulation};
 use crate::record::{Start, Test, Verdict};
@@ -193,10 +194,7 @@ impl Contract {
         } else if let Some(pair) = wrong.iter().find(|pair| pair.differs_in_error) {
             failure.findings = pair.findings(&test.source);
         } else if let Some(first) = wrong.first().filter(|_| verdict != Verdict::RejectedValid) {
-            let is_known = self.is_bundled && self.is_plain() && !test.valid;
-            let accepted =
-                is_known.then(|| self.phase.part().accepted(test, first.written.as_bytes(), self));
-            let findings = match accepted.flatten() {
+            let findings = match self.accepted(test, first.written.as_bytes()) {
                 Some(finding) => vec![finding],
                 None => wrong.iter().flat_map(|pair| pair.findings(&test.source)).collect(),
             };
@@ -208,6 +206,16 @@ impl Contract {
                 .flatten();
         }
         Outcome { verdict, attempt, failure: Some(failure.into()) }
+    }
+
+    /// What is wrong with writing this for an invalid program, if the front end can tell.
+    fn accepted(&self, test: &Test, output: &[u8]) -> Option<Finding> {
+        match self.phase {
+            _ if test.valid || !self.is_bundled || !self.is_plain() => None,
+            Phase::Lex => None,
+            Phase::Codegen => Some(codegen::accepted(test, output, self)),
+            _ => Some(accepted::finding(&test.source, self.fault(&test.source), output)),
+        }
     }
 
     /// Only the start of a text is kept, so right outputs are left out and wrong ones share the room.

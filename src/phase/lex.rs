@@ -2,13 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::Part;
 use super::trees::word;
-use crate::cminus::Stage;
 use crate::cminus::lexer::Lexer;
 use crate::record::{Detail, Finding, Flaw, Item, TokenFlaw};
-
-pub struct Tokens;
 
 #[derive(PartialEq)]
 struct Line {
@@ -34,16 +30,6 @@ impl Line {
 
 fn lines(text: &str) -> Vec<&str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
-}
-
-impl Part for Tokens {
-    fn stage(&self) -> Stage {
-        Stage::Lex
-    }
-
-    fn answer_endings(&self) -> &'static [&'static str] {
-        &["out", "lex"]
-    }
 }
 
 pub fn is_token_list(text: &str) -> bool {

@@ -16,10 +16,11 @@ use serde::{Deserialize, Serialize};
 
 pub use codegen::same_lines;
 pub use form::Form;
+pub use lex::is_token_list;
 pub use output::{Expression, Output};
 pub use pair::Answer;
 
-use crate::cminus::fault::{Fault, Problem};
+use crate::cminus::fault::{Fault, MAX_NESTING, Problem};
 use crate::cminus::lexer::Lexer;
 use crate::cminus::{self, Stage};
 use crate::generate::runnable::{self, Runnable};
@@ -27,7 +28,7 @@ use crate::generate::{Generated, Programs, Size};
 use crate::grammar::GrammarFile;
 use crate::process::Source;
 use crate::program::Language;
-use crate::record::{Finding, Harness, Reply, Test};
+use crate::record::{Harness, Reply, Test};
 use crate::text;
 
 #[derive(
@@ -60,9 +61,8 @@ pub enum Phase {
 /// Why the bundled oracle has no answer for a program.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum PastLimit {
-    /// With the front end's diagnostic.
-    #[error("{0}")]
-    TooDeep(String),
+    #[error("line {0}: the nesting here reaches the limit of {MAX_NESTING} levels")]
+    TooDeep(usize),
     #[error("the program does not end within the limits of `cminus-grade run`")]
     Endless,
 }
@@ -70,58 +70,35 @@ pub enum PastLimit {
 impl PastLimit {
     fn check(fault: &Fault, source: &str) -> Result<(), Self> {
         if fault.problem == Problem::TooDeep {
-            Err(Self::TooDeep(fault.summary(source)))
+            Err(Self::TooDeep(text::position(source, fault.span.start).0))
         } else {
             Ok(())
         }
     }
 }
 
-/// What differs from one phase to the next.
-trait Part {
-    /// How far the front end goes.
-    fn stage(&self) -> Stage;
-    /// The endings of answer files. The first is the one that is written.
-    fn answer_endings(&self) -> &'static [&'static str];
-    /// Fills in the bundled answer. An interpreter gives up after so many steps.
-    fn solve(&self, test: Test, _steps: u32, contract: &Contract) -> Result<Test, PastLimit> {
-        let (answer, fault) = cminus::answer(&test.source, self.stage().min(Stage::Parse));
-        fault.map_or(Ok(()), |fault| PastLimit::check(&fault, &test.source))?;
-        let valid = !answer.is_empty()
-            && (self.stage() != Stage::Check || contract.fault(&test.source).is_none());
-        Ok(Test { answer: if valid { answer.into() } else { "".into() }, valid, ..test })
-    }
-    /// Completes a test whose answer is from elsewhere, and is taken as valid unless that is blank.
-    fn with_answer(&self, _own: Result<&Test, &PastLimit>, test: Test) -> Test {
-        test
-    }
-    /// What is wrong with writing this for an invalid program, if the front end can tell.
-    fn accepted(&self, _test: &Test, _output: &[u8], _contract: &Contract) -> Option<Finding> {
-        None
-    }
-}
-
 impl Phase {
-    fn part(self) -> &'static dyn Part {
-        match self {
-            Self::Lex => &lex::Tokens,
-            Self::Parse => &trees::Trees(Stage::Parse),
-            Self::Check => &trees::Trees(Stage::Check),
-            Self::Codegen => &codegen::Assembly,
-        }
-    }
-
     /// Whether programs are run, with an input, and not only read.
     pub fn runs_programs(self) -> bool {
         self == Self::Codegen
     }
 
+    /// How far the front end goes.
     pub fn stage(self) -> Stage {
-        self.part().stage()
+        match self {
+            Self::Lex => Stage::Lex,
+            Self::Parse => Stage::Parse,
+            Self::Check | Self::Codegen => Stage::Check,
+        }
     }
 
+    /// The endings of answer files. The first is the one that is written.
     pub fn answer_endings(self) -> &'static [&'static str] {
-        self.part().answer_endings()
+        match self {
+            Self::Lex => &["out", "lex"],
+            Self::Parse | Self::Check => &["out", "ast"],
+            Self::Codegen => &["stdout"],
+        }
     }
 }
 
@@ -216,16 +193,21 @@ impl Contract {
     /// As `test`, for a made-up program, which may well be endless.
     pub fn test_within(&self, source: &str, stdin: &str, steps: u32) -> Result<Test, PastLimit> {
         let test = Test { source: source.into(), stdin: stdin.into(), ..Test::default() };
-        self.phase.part().solve(test, steps, self)
+        if self.phase.runs_programs() {
+            return codegen::solve(test, steps, self);
+        }
+        let stage = self.phase.stage();
+        let (answer, fault) = cminus::answer(source, stage.min(Stage::Parse));
+        fault.map_or(Ok(()), |fault| PastLimit::check(&fault, source))?;
+        let valid = !answer.is_empty() && (stage != Stage::Check || self.fault(source).is_none());
+        Ok(Test { answer: if valid { answer.into() } else { "".into() }, valid, ..test })
     }
 
     /// `test` with an answer from a file. `own` is the same program with the bundled answer.
     pub fn with_answer(&self, own: Result<&Test, &PastLimit>, test: &Test, answer: &str) -> Test {
         let valid = !self.rejects(&self.split(answer));
-        let test = self
-            .phase
-            .part()
-            .with_answer(own, Test { answer: answer.into(), valid, ..test.clone() });
+        let test = Test { answer: answer.into(), valid, ..test.clone() };
+        let test = if self.phase.runs_programs() { codegen::with_answer(own, test) } else { test };
         if self.has_error_pattern() { Test { valid, ..test } } else { test }
     }
 

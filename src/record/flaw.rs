@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::cminus::fault::Broken;
+use crate::cminus::fault::{Broken, Fault};
 use crate::cminus::habit::Habit;
+use crate::cminus::site::Wanted;
 use crate::cminus::token::{Binding, Kind};
 use crate::text::Span;
 use crate::tree::ReadError;
@@ -167,14 +168,8 @@ pub enum Lax {
     /// Whatever follows the last right declaration.
     Trailing,
     NoDeclaration,
-    InBlock,
-    NoStatement,
-    NoType,
-    NoName,
-    NoSize,
-    NoOperand,
-    /// This token would have let the program go on.
-    NoToken(String),
+    /// This would have let the program go on.
+    Without(Wanted),
 }
 
 /// A node's place under its parent.
@@ -251,8 +246,8 @@ pub enum Detail {
         actual: String,
         value: Option<Value>,
     },
-    /// The front end's diagnostic.
-    MustReject(String),
+    /// With its line.
+    MustReject(usize, Fault),
     /// A node, and its parents. An empty label is the top of an outline.
     Under {
         node: String,

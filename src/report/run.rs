@@ -102,7 +102,8 @@ fn dispute(exam::Dispute { case, objection, reference }: &exam::Dispute, exam: &
         Objection::NotBundled => "The bundled parser has another answer.".into(),
         Objection::Miscompiled => "The reference does not give what the program must print.".into(),
         Objection::OnlySemantic(fault) => {
-            let fault = fault.summary(&case.source);
+            let fault =
+                words::faults::summary(text::position(&case.source, fault.span.start).0, fault);
             format!("The reference rejects it, but its only fault is semantic ({fault}).")
         }
     };

@@ -9,6 +9,7 @@ use cminus_grade::grammar::START;
 use cminus_grade::phase::{Contract, Phase};
 use cminus_grade::program::{Language, Profile};
 use cminus_grade::record::Verdict;
+use cminus_grade::report::words::faults;
 use cminus_grade::tree::formats::{self, Format};
 use cminus_grade::{text, tree};
 use proptest::prelude::*;
@@ -95,7 +96,7 @@ proptest! {
             for phase in [Stage::Lex, Stage::Parse, Stage::Check] {
                 let (answer, fault) = cminus::answer(&source, phase);
                 prop_assert!(phase == Stage::Lex || answer.is_empty() == fault.is_some());
-                prop_assert!(fault.is_none_or(|fault| fault.render(&source, "a.c").contains("a.c:")));
+                prop_assert!(fault.is_none_or(|fault| faults::render(&fault, &source, "a.c").contains("a.c:")));
                 prop_assert!(Profile::of(&source, &Language::standard(phase)).features.values().all(|(span, _)| span.end as usize <= source.len()));
             }
         }

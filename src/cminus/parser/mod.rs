@@ -43,24 +43,18 @@ pub fn parse_as(unit: Unit, source: &str) -> Result<Ast<'_>, Fault> {
     };
     let parsed = match unit {
         Unit::Program => parser.program(),
-        Unit::Statement => parser.statement(Site::ThenBranch),
-        Unit::Expression => parser.expression(Site::InParentheses),
+        Unit::Statement => parser
+            .statement(Site::LoneStatement)
+            .and_then(|()| parser.expect(Kind::End, Site::AfterLoneStatement)),
+        Unit::Expression => parser
+            .expression(Site::LoneExpression)
+            .and_then(|()| parser.expect(Kind::End, Site::AfterLoneExpression)),
     };
-    // No site describes the two ends of a lone statement or expression.
-    let expected = match parsed {
-        Ok(()) if parser.at(Kind::End) => return Ok(Ast { source, entries: parser.entries }),
-        Ok(()) => {
-            let site =
-                if unit == Unit::Statement { Site::ThenBranch } else { Site::AfterExpression };
-            parser.problem = Problem::Unexpected { site, habit: None };
-            Some(format!("the end of the {unit}"))
-        }
-        Err(Stopped) if unit != Unit::Program && parser.previous_end == 0 => {
-            Some(unit.with_article())
-        }
-        Err(Stopped) => None,
-    };
-    Err(Fault::new(source, parser.token, parser.problem, expected))
+    match (parsed, parser.problem) {
+        (Ok(()), _) => Ok(Ast { source, entries: parser.entries }),
+        (_, Problem::Unexpected { site, .. }) => Err(Fault::unexpected(source, parser.token, site)),
+        (_, problem) => Err(Fault::new(problem, parser.token.span, "")),
+    }
 }
 
 /// The parser has stopped at its current token. The reason is in the parser, which keeps every

@@ -8,7 +8,7 @@ use crate::cminus::lexer::Lexer;
 use crate::cminus::site::Site;
 use crate::cminus::token::Kind;
 use crate::record::{Detail, Finding, Flaw, Item, Lax};
-use crate::text::Span;
+use crate::text::{self, Span};
 use crate::tree::{self, ReadError};
 
 pub fn finding(source: &str, fault: Option<Fault>, output: &[u8]) -> Finding {
@@ -48,7 +48,8 @@ pub fn of_fault(source: &str, fault: &Fault) -> Finding {
         }
         (None, _) => Flaw::Unknown.found(),
     };
-    finding.detail(Detail::MustReject(fault.summary(source))).at(Some(fault.span))
+    let (line, _) = text::position(source, fault.span.start);
+    finding.detail(Detail::MustReject(line, fault.clone())).at(Some(fault.span))
 }
 
 fn declarations_before(error: Span, source: &str) -> usize {
@@ -72,15 +73,7 @@ fn general_kind(source: &str, problem: Problem) -> Option<Lax> {
         Problem::Unexpected { site, .. } => match site {
             Site::NextDeclaration => Lax::Trailing,
             Site::FirstDeclaration if Lexer::new(source).next().is_none() => Lax::NoDeclaration,
-            Site::InBlock => Lax::InBlock,
-            Site::ThenBranch | Site::ElseBranch | Site::LoopBody => Lax::NoStatement,
-            Site::ArraySize => Lax::NoSize,
-            _ => match site.filler() {
-                "int" => Lax::NoType,
-                "x" => Lax::NoName,
-                "1" => Lax::NoOperand,
-                token => Lax::NoToken(token.into()),
-            },
+            _ => Lax::Without(site.wanted()),
         },
     })
 }

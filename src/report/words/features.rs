@@ -86,7 +86,7 @@ pub fn feature(feature: &Feature, grammar: &Grammar) -> String {
             format!("a syntax error: {} {at}", lexeme(found))
         }
         Feature::Mistake(Mistake::Semantic(broken)) => {
-            format!("a breach of the rule that {}", broken.rule())
+            format!("a breach of the rule that {}", super::faults::rule(*broken))
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What is wrong with an output, in words.
 
-use super::quote;
+use super::{faults, quote};
+use crate::cminus::site::Wanted;
 use crate::cminus::token::{Binding, Kind};
 use crate::record::{Detail, Flaw, Item, Lax, Leaf, Place, Role, TokenFlaw};
 use crate::results::CauseId;
@@ -150,8 +151,8 @@ pub fn hint(flaw: &Flaw, items: &[Item]) -> String {
             let form = first_place.unwrap_or_default();
             return format!("A list that is built by prepending comes out backwards. {form}");
         }
-        Flaw::Accepts(Lax::Habit(habit)) => return sentence(habit.hint()),
-        Flaw::Accepts(Lax::Rule(broken)) => return sentence(broken.rule()),
+        Flaw::Accepts(Lax::Habit(habit)) => return sentence(faults::habit(*habit).1),
+        Flaw::Accepts(Lax::Rule(broken)) => return sentence(faults::rule(*broken)),
         Flaw::Token(flaw) => token(*flaw, "").2,
         Flaw::Flood => "Look for a loop that prints without reading on, or for debugging output.",
         Flaw::CutShort => {
@@ -326,7 +327,9 @@ pub fn detail(detail: &Detail) -> String {
         Detail::Indented(node) => {
             format!("{} is indented further than a later sibling.", quote(node))
         }
-        Detail::MustReject(diagnostic) => format!("It must be rejected at {diagnostic}."),
+        Detail::MustReject(line, fault) => {
+            format!("It must be rejected at {}.", faults::summary(*line, fault))
+        }
     }
 }
 
@@ -361,23 +364,32 @@ fn item(item: &Item) -> String {
 
 fn lax(kind: &Lax) -> String {
     match kind {
-        Lax::Habit(habit) => habit.what(),
+        Lax::Habit(habit) => faults::habit(*habit).0,
         Lax::Strays => "characters that are not C-",
         Lax::UnclosedComment => "a comment that is never closed",
         Lax::VoidVariable => "a `void` variable",
-        Lax::Rule(broken) => return format!("a breach of the rule that {}", broken.rule()),
+        Lax::Rule(broken) => return format!("a breach of the rule that {}", faults::rule(*broken)),
         Lax::Trailing => "a program of which only the first declarations are right",
         Lax::NoDeclaration => "a file with no declaration",
-        Lax::InBlock => "a block that is unclosed or holds something other than statements",
-        Lax::NoStatement => "something other than a statement after `if`, `else` or `while`",
-        Lax::NoType => "a declaration or parameter that does not start with a type",
-        Lax::NoName => "a type that is not followed by a name",
-        Lax::NoSize => "an array whose size is not a number",
-        Lax::NoOperand => "a missing operand or expression",
-        Lax::NoToken(token) if token == ")" => {
+        Lax::Without(wanted) => return without(*wanted),
+    }
+    .into()
+}
+
+fn without(wanted: Wanted) -> String {
+    match wanted {
+        Wanted::EndOfBlock => "a block that is unclosed or holds something other than statements",
+        Wanted::Statement => "something other than a statement after `if`, `else` or `while`",
+        Wanted::Type => "a declaration or parameter that does not start with a type",
+        Wanted::Name => "a type that is not followed by a name",
+        Wanted::Size => "an array whose size is not a number",
+        Wanted::Operand => "a missing operand or expression",
+        Wanted::Token(Kind::CloseParen) => {
             "a list or expression that goes on without its `,` or `)`"
         }
-        Lax::NoToken(token) => return format!("something else where `{token}` belongs"),
+        Wanted::Token(kind) => {
+            return format!("something else where `{}` belongs", kind.spelling());
+        }
     }
     .into()
 }

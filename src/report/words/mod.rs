@@ -2,6 +2,7 @@
 
 pub mod class;
 mod death;
+pub mod faults;
 pub mod features;
 pub mod flaws;
 pub mod marks;

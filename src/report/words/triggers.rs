@@ -113,7 +113,7 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
             format!("a call of {}", quote(&contract.respell(name)))
         }
         Trigger::Semantics(broken) => {
-            format!("a program that breaks the rule that {}", broken.rule())
+            format!("a program that breaks the rule that {}", super::faults::rule(*broken))
         }
         Trigger::Errors(Errors::Any) => {
             "a program with an error, of each kind that was tried".into()

@@ -1,0 +1,260 @@
+//! Why the bundled front end rejects a program, in words.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use crate::cminus::fault::{Broken, Fault, MAX_NESTING, Misfit, Problem};
+use crate::cminus::habit::Habit;
+use crate::cminus::site::Site;
+use crate::text::{self, Span};
+
+/// "line 3: expected …".
+pub fn summary(line: usize, fault: &Fault) -> String {
+    format!("line {line}: {}", message(fault))
+}
+
+/// The full diagnostic, with colour codes.
+pub fn render(fault: &Fault, source: &str, path: &str) -> String {
+    let hint = match fault.problem {
+        Problem::UnclosedComment => Some("end it with `*/`"),
+        Problem::VoidVariable => Some("declare it as `int`"),
+        Problem::Semantic(broken) => Some(rule(broken)),
+        Problem::TooDeep => Some("flatten the program"),
+        problem => problem.habit().map(|found| habit(found).1),
+    };
+    diagnostic(source, path, fault.span, &message(fault), hint)
+}
+
+fn message(Fault { problem, word, misfit, .. }: &Fault) -> String {
+    let word = match word.chars().next() {
+        None => "the end of the file".into(),
+        Some(first) if first.is_ascii() => format!("`{}`", text::brief(word, 40)),
+        Some(first) => format!("`{}` (U+{:04X})", text::brief(word, 40), u32::from(first)),
+    };
+    match *problem {
+        Problem::Stray { .. } => format!("stray character {word}"),
+        Problem::UnclosedComment => "this comment is never closed".into(),
+        Problem::Unexpected { site, .. } => format!("expected {}, found {word}", expected(site)),
+        Problem::VoidVariable => "a variable cannot be `void`".into(),
+        Problem::Semantic(broken) => breach(broken, &word, misfit.as_ref()),
+        Problem::TooDeep => format!("the nesting here reaches the limit of {MAX_NESTING} levels"),
+    }
+}
+
+fn breach(broken: Broken, name: &str, misfit: Option<&Misfit>) -> String {
+    match broken {
+        Broken::Undeclared => format!("{name} is not declared"),
+        Broken::MainNotLast => "the last declaration is not `void main(void)`".into(),
+        Broken::Redeclared => format!("{name} is already declared in this scope"),
+        Broken::VoidParameter => "this parameter is `void`".into(),
+        Broken::NumberTooLarge => "this number is too large".into(),
+        Broken::FunctionAsValue => format!("{name} is a function"),
+        Broken::NotAFunction => format!("{name} is not a function"),
+        Broken::NotAnArray => format!("{name} is not an array"),
+        Broken::ArrayAsValue => format!("{name} is an array"),
+        Broken::VoidAsValue => format!("{name} returns no value"),
+        Broken::MissingReturnValue => "this `return` has no value".into(),
+        Broken::SpareReturnValue => "a `void` function returns this value".into(),
+        Broken::ArgumentCount | Broken::ArgumentKind => match misfit {
+            Some(Misfit::Count { wanted, given }) => {
+                format!("{name} takes {}, not {given}", text::count(*wanted, "argument"))
+            }
+            Some(Misfit::Type { wanted, given }) => {
+                let [wanted, given] = [wanted, given].map(|it| it.name());
+                format!("expected an argument of type `{wanted}`, found `{given}`")
+            }
+            None => rule(broken).into(),
+        },
+    }
+}
+
+pub fn rule(broken: Broken) -> &'static str {
+    match broken {
+        Broken::Undeclared => "a name must be declared before it is used",
+        Broken::MainNotLast => "a program must end with `void main(void)`",
+        Broken::Redeclared => "a scope declares a name only once",
+        Broken::VoidParameter => "a parameter cannot be `void`",
+        Broken::NumberTooLarge => "the largest number is 2147483647",
+        Broken::FunctionAsValue => "a function can only be called",
+        Broken::NotAFunction => "only a function can be called",
+        Broken::NotAnArray => "only an array can be indexed",
+        Broken::ArrayAsValue => "an array without an index can only be an argument",
+        Broken::VoidAsValue => "a call of a `void` function has no value",
+        Broken::ArgumentCount => "a call needs one argument for each parameter",
+        Broken::ArgumentKind => "an argument must be of its parameter's kind, `int` or array",
+        Broken::MissingReturnValue => "`return` needs a value in an `int` function",
+        Broken::SpareReturnValue => "`return` takes no value in a `void` function",
+    }
+}
+
+fn expected(site: Site) -> &'static str {
+    match site {
+        Site::FirstDeclaration => "`int` or `void` at the start of the program",
+        Site::NextDeclaration => "`int`, `void` or the end of the file after a declaration",
+        Site::GlobalName => "a name after the type of a declaration",
+        Site::AfterGlobalName => "`;`, `[` or `(` after a declared name",
+        Site::LocalName => "a name after the type of a local variable",
+        Site::AfterLocalName => "`;` or `[` after the name of a local variable",
+        Site::ArraySize => "a number as the size of an array",
+        Site::AfterArraySize => "`]` after the size of an array",
+        Site::AfterArray => "`;` after an array declaration",
+        Site::FirstParam => "`void` or a parameter after the `(` of a function",
+        Site::AfterVoidParams => "`)` after `void` in a parameter list",
+        Site::NextParam => "a parameter after `,` in a parameter list",
+        Site::ParamName => "a name after the type of a parameter",
+        Site::ParamBracket => "`]` after the `[` of a parameter",
+        Site::AfterParam => "`,` or `)` after a parameter",
+        Site::FunctionBody => "`{` to start the body of a function",
+        Site::InBlock => "a statement or `}` in a block",
+        Site::AfterIf => "`(` after `if`",
+        Site::IfCondition => "an expression as the condition of `if`",
+        Site::AfterIfCondition => "`)` after the condition of `if`",
+        Site::ThenBranch => "a statement as the branch of `if`",
+        Site::ElseBranch => "a statement after `else`",
+        Site::AfterWhile => "`(` after `while`",
+        Site::WhileCondition => "an expression as the condition of `while`",
+        Site::AfterWhileCondition => "`)` after the condition of `while`",
+        Site::LoopBody => "a statement as the body of `while`",
+        Site::AfterReturn => "an expression or `;` after `return`",
+        Site::AfterReturnValue => "`;` after the returned value",
+        Site::AfterExpression => "`;` after an expression",
+        Site::AfterAssign => "an expression after `=`",
+        Site::AfterRelop => "an operand after a comparison operator",
+        Site::AfterAddop => "an operand after `+` or `-`",
+        Site::AfterMulop => "an operand after `*` or `/`",
+        Site::InParentheses => "an expression after `(`",
+        Site::AfterParenthesised => "`)` after an expression in parentheses",
+        Site::Index => "an expression as an index",
+        Site::AfterIndex => "`]` after an index",
+        Site::FirstArg => "an argument or `)` after the `(` of a call",
+        Site::NextArg => "an argument after `,` in a call",
+        Site::AfterArg => "`,` or `)` after an argument",
+        Site::LoneStatement => "a statement",
+        Site::AfterLoneStatement => "the end of the statement",
+        Site::LoneExpression => "an expression",
+        Site::AfterLoneExpression => "the end of the expression",
+    }
+}
+
+/// What the program has, as a noun phrase, and a hint.
+pub fn habit(habit: Habit) -> (&'static str, &'static str) {
+    use Habit::*;
+    match habit {
+        LineComment => ("a `//` comment", "C- has only `/* … */` comments"),
+        UnopenedComment => {
+            ("a `*/` outside a comment", "comments do not nest: the first `*/` ends one")
+        }
+        UnaryMinus => ("a unary minus", "C- has no unary minus: write `0 - x`"),
+        UnaryPlus => ("a unary plus", "C- has no unary plus: leave it out"),
+        Increment => ("`++` or `--`", "C- has no `++` or `--`: write `x = x + 1`"),
+        CompoundAssignment => ("an operator such as `+=`", "C- has only `=`: write `x = x + 1`"),
+        SplitOperator => (
+            "a two-character operator with a gap",
+            "write `<=`, `>=` and `==` with nothing between their characters",
+        ),
+        Logic => (
+            "a logical or bitwise operator",
+            "C- has no `&&`, `||`, `!` or bit operators: nest `if` statements, or compare with 0",
+        ),
+        Remainder => ("the operator `%`", "C- has no `%`: write `a - a / b * b`"),
+        Underscore => ("an underscore in a name", "a name is a letter, then letters and digits"),
+        Literal => ("a string or character literal", "the only constants in C- are whole numbers"),
+        Fraction => ("a number with a decimal point", "the only constants in C- are whole numbers"),
+        NumberThenName => (
+            "a number that runs into letters",
+            "a number is decimal digits, and a name cannot start with a digit",
+        ),
+        Directive => ("a preprocessor line", "C- has no preprocessor"),
+        OtherType => ("a type that C- lacks", "the only types are `int` and `void`"),
+        Pointer => ("a pointer declaration", "C- has no pointers: pass an array as `int a[]`"),
+        KeywordAsName => (
+            "a keyword used as a name",
+            "`else`, `if`, `int`, `return`, `void` and `while` are reserved",
+        ),
+        SeveralNames => {
+            ("several names in one declaration", "declare one variable at a time: `int a; int b;`")
+        }
+        Initialiser => {
+            ("a declaration with a value", "declare first and assign afterwards: `int a; a = 1;`")
+        }
+        LateDeclaration => (
+            "a declaration after a statement",
+            "move it to the top of the block: declarations come before statements",
+        ),
+        SizeNotNumber => {
+            ("an array size that is not a plain number", "the size of an array is one number")
+        }
+        TwoDimensions => ("a second pair of `[ ]`", "arrays have one dimension"),
+        EmptyParams => (
+            "`()` for a function without parameters",
+            "write `(void)` for a function without parameters",
+        ),
+        VoidAmongParams => {
+            ("`void` beside other parameters", "`void` stands alone in a parameter list")
+        }
+        SizedParam => {
+            ("a size in an array parameter", "an array parameter has no size: write `int a[]`")
+        }
+        TrailingParamComma => {
+            ("a comma after the last parameter", "a comma stands only between two parameters")
+        }
+        TrailingArgComma => {
+            ("a comma after the last argument", "a comma stands only between two arguments")
+        }
+        CommaOperator => {
+            ("a comma between expressions", "C- has no comma operator: write two statements")
+        }
+        Prototype => (
+            "a function without a body",
+            "C- has no prototypes: define a function before its first use",
+        ),
+        NestedFunction => (
+            "a function inside a function",
+            "functions are declared only at the top level; is a `}` missing before it?",
+        ),
+        SpareSemicolon => ("a `;` between declarations", "no `;` follows the body of a function"),
+        ForLoop => ("a `for` or `do` loop", "the only loop is `while`"),
+        LoneElse => (
+            "an `else` without an `if`",
+            "only one statement stands between `if (…)` and `else`: use `{ }` for more",
+        ),
+        ChainedComparison => {
+            ("a chain of comparisons", "comparisons do not chain: write `(a < b) < c`")
+        }
+        AssignToValue => (
+            "an assignment to something other than a variable",
+            "only a variable or an array element, without parentheses, can stand left of `=`",
+        ),
+    }
+}
+
+/// An error with its line of the source, in colour codes.
+pub fn diagnostic(
+    source: &str,
+    path: &str,
+    span: Span,
+    message: &str,
+    hint: Option<&str>,
+) -> String {
+    const SHOWN_AFTER: usize = 100;
+    let line = text::position(source, span.start).0;
+    let (before, rest) = source.split_at(span.start as usize);
+    let before = before.rsplit('\n').next().unwrap_or_default();
+    let rest = rest.chars().take_while(|&character| character != '\n').take(SHOWN_AFTER);
+    // One character for one, so that the column stays right.
+    let safe = |character| {
+        if character != '\t' && text::is_unprintable(character) { '\u{fffd}' } else { character }
+    };
+    let before: String = before.chars().map(safe).collect();
+    let rest: String = rest.map(safe).collect();
+    let marked: usize =
+        rest.chars().take(span.of(source).chars().count()).map(char::len_utf8).sum();
+    let shown = format!("{before}{rest}\n");
+
+    let caret = AnnotationKind::Primary.span(before.len()..before.len() + marked);
+    let path = text::brief(path, 300);
+    let report = Level::ERROR
+        .primary_title(message)
+        .element(Snippet::source(&shown).path(&path).line_start(line).annotation(caret))
+        .elements(hint.map(|hint| Level::HELP.message(hint)));
+    Renderer::styled().render(&[report])
+}
