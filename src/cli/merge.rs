@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, Status};
-use crate::grade::combine;
+use crate::grade::merge;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -18,5 +18,5 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
-    super::grade::announce(combine::merge(&args.shards, &args.out)?)
+    super::grade::announce(merge::run(&args.shards[0], &args.shards[1..], &args.out)?)
 }

@@ -1,5 +1,6 @@
 //! Which answer each case has, and which cases are disputed.
 
+mod measure;
 mod oracle;
 mod parts;
 mod stock;
@@ -19,7 +20,7 @@ use crate::cminus::fault::Fault;
 use crate::cminus::{self, Stage};
 use crate::files::FileError;
 use crate::generate::runnable::{Contrast, Runnable};
-use crate::marks::Rubric;
+use crate::marks::{Rubric, Scoring};
 use crate::phase::{Answer, Contract, PastLimit, Phase};
 use crate::process;
 use crate::program::{Language, Profile};
@@ -186,6 +187,7 @@ pub struct Exam {
     /// Cases that nobody can answer, and that are not scored.
     pub unanswered: Vec<Arc<str>>,
     pub rubric: Rubric,
+    scoring: Scoring,
     misfit: Option<parts::Misfit>,
     /// Whether the bundled answers are in the course's notation, so that they can fill gaps.
     bundled_serves: bool,
@@ -218,6 +220,7 @@ impl Exam {
             open: Vec::new(),
             unanswered: Vec::new(),
             rubric: suite.settings.rubric.rubric(),
+            scoring: suite.settings.scoring,
             misfit: None,
             bundled_serves,
         };

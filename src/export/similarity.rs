@@ -4,12 +4,11 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use super::{ZipEntry, write_zip};
-use crate::files::{self, Doing, FileError};
-use crate::grade::similar::Comparison;
+use crate::files::{self, Doing};
+use crate::grade::similar::{Comparison, own_sources};
 use crate::grade::{Error, Plan};
-use crate::process::folders::Scratch;
 use crate::results::Results;
-use crate::submission::{HandIn, bare};
+use crate::submission::bare;
 use crate::{report, text};
 
 pub const FOR_DOLOS: &str = "dolos.zip";
@@ -18,12 +17,12 @@ pub const FOR_DOLOS: &str = "dolos.zip";
 pub fn write(results: &Results, plan: &Plan, out: &Path) -> Result<[Vec<String>; 2], Error> {
     let starter = Comparison::of(results, Some(plan))?.starter;
     let own: Vec<&Path> = plan.own_files().chain([out]).collect();
-    let opened = plan.hand_ins.open(&own, true)?;
-    let hand_ins = &opened.class.hand_ins;
+    let class = plan.hand_ins.open(&own, true)?;
+    let hand_ins = &class.hand_ins;
     let stems = report::file_stems(hand_ins.iter().map(|hand_in| &*hand_in.name));
     let (mut joined, mut written, mut empty) = (Vec::new(), Vec::new(), Vec::new());
     for (hand_in, stem) in hand_ins.iter().zip(stems) {
-        let mut sources = own_sources(hand_in)?;
+        let mut sources = own_sources(hand_in);
         let is_own =
             |(path, bytes): &(PathBuf, Vec<u8>)| !starter.contains(&bare::digest(path, bytes).hash);
         if sources.iter().any(is_own) {
@@ -45,10 +44,6 @@ pub fn write(results: &Results, plan: &Plan, out: &Path) -> Result<[Vec<String>;
     let path = out.join(FOR_DOLOS);
     files::create(&path, &for_dolos(joined, &written).doing("write", &path)?)?;
     Ok([written, empty])
-}
-
-fn own_sources(hand_in: &HandIn) -> Result<Vec<(PathBuf, Vec<u8>)>, FileError> {
-    Ok(hand_in.own_sources(Scratch::private()?.path()).unwrap_or_default())
 }
 
 fn for_dolos(mut entries: Vec<ZipEntry>, names: &[String]) -> std::io::Result<Vec<u8>> {

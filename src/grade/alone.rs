@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::grader::{Grader, GradingState};
-use super::{Error, Plan, marking};
+use super::{Error, Plan, assemble, review};
 use crate::exam::{self, Exam};
 use crate::process::{self, Confinement, Policy, interrupt};
 use crate::report;
@@ -30,27 +30,23 @@ pub fn run(
             interrupt::request();
         });
     }
-    let (cases, oracle) = (&exam.specimens[..], &exam.oracle);
-    let grader = Grader {
-        cases,
-        oracle,
-        confinement: &confinement,
-        progress: &(),
-        deadline,
-        locates: suite.settings.locate,
-    };
+    let grader = Grader::new(&exam.specimens, &exam.oracle, &confinement, &suite.settings);
     let mut state = GradingState::new(hand_in);
-    match grader.grade(&mut state, false) {
+    match (Grader { deadline, ..grader }).grade(&mut state, false) {
         Err(exam::Error::Process(process::Error::Interrupted)) if deadline.is_some() => {}
         turn => _ = turn?,
     }
-    let entry = report::entry::submission(&hand_in.name, &state.record, &exam, &suite.settings);
+    let record = review::apply(state.record, hand_in, &exam);
     let mut results = Results {
         sandbox: Some(SandboxUsed::of(&confinement)),
-        submissions: vec![entry],
+        submissions: vec![report::entry::submission(
+            &hand_in.name,
+            &record,
+            &exam,
+            &suite.settings,
+        )],
         ..report::run::blank(&suite, &exam)
     };
-    marking::mark(&mut results, &Plan::default(), &BTreeMap::new());
-    results.settle();
+    assemble::conclude(&mut results, &Plan::default(), &BTreeMap::new());
     Ok(results)
 }

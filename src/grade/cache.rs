@@ -3,6 +3,9 @@
 //! Each hand-in has one entry, marked with everything that a run depends on other than the case, so
 //! one that no longer holds is never used. Anything here may be missing or damaged, and is then
 //! made again.
+//!
+//! Nothing tells which files a reference reads, so what it said of the experiments' programs is
+//! kept beside the records, and every run asks it again.
 
 use std::collections::HashSet;
 use std::fs;
@@ -10,21 +13,27 @@ use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use strum::IntoEnumIterator;
 use walkdir::WalkDir;
 
+use super::Error;
+use super::grader::{Grader, GradingState};
+use super::tested::TestedBuild;
 use crate::bench::build::Built;
 use crate::bench::program::Program;
-use crate::exam::Oracle;
-use crate::files::{self, FileError};
-use crate::locate::{Extra, Extras};
-use crate::process::{Confinement, Tier, folders};
+use crate::exam::Said;
+use crate::files::{self, Doing, FileError};
+use crate::locate::Extra;
+use crate::process::{Tier, folders};
 use crate::record::{Key, Record, Rung};
+use crate::submission::HandIn;
+use crate::submission::class::Class;
 
 /// The file with the reference's replies to experiments.
-pub const REFERENCE: &str = "reference";
+const REFERENCE: &str = "reference";
 const PLAIN: &str = "build";
 /// For a class's builds of one kind. Each has an equal share.
 const BUILD_BYTES: u64 = 4 << 30;
@@ -42,10 +51,13 @@ const SYSTEM: [(&str, usize); 9] = [
     ("/var/lib/rpm", 1),
 ];
 
-pub struct Cache {
+pub struct Cache<'a> {
     folder: PathBuf,
+    grader: &'a Grader<'a>,
     conditions: Key,
     bytes_per_build: u64,
+    /// How many of the reference's replies its file has.
+    replies: Mutex<Option<usize>>,
 }
 
 /// Changes when anything is installed, removed or edited there.
@@ -62,7 +74,7 @@ pub fn state_of(places: impl Iterator<Item = (PathBuf, usize)>) -> Key {
 }
 
 /// A hash of this program and all that is installed. `sees_path` adds the user's own commands.
-pub fn machine(toolchains: &[PathBuf], sees_path: bool) -> Key {
+fn machine(toolchains: &[PathBuf], sees_path: bool) -> Key {
     let system = SYSTEM.into_iter().map(|(path, depth)| (PathBuf::from(path), depth));
     // Started through a loader, as in the kit, /proc/self/exe is the loader.
     let started_as = std::env::args_os().next().map(PathBuf::from);
@@ -74,13 +86,13 @@ pub fn machine(toolchains: &[PathBuf], sees_path: bool) -> Key {
     Key::of(&(env!("CARGO_PKG_VERSION"), state_of(system.chain(shallow).chain(deep))))
 }
 
-pub fn read_checked<T: DeserializeOwned>(path: &Path) -> Option<T> {
+fn read_checked<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let bytes = fs::read(path).ok()?;
     let (checksum, content) = bytes.split_first_chunk::<32>()?;
     (blake3::hash(content) == *checksum).then(|| postcard::from_bytes(content).ok())?
 }
 
-pub fn write_checked(path: &Path, content: &impl Serialize) -> Result<(), FileError> {
+fn write_checked(path: &Path, content: &impl Serialize) -> Result<(), FileError> {
     files::replace(path, |out| {
         let bytes = postcard::to_allocvec(content).map_err(std::io::Error::other)?;
         out.write_all(blake3::hash(&bytes).as_bytes())?;
@@ -88,82 +100,125 @@ pub fn write_checked(path: &Path, content: &impl Serialize) -> Result<(), FileEr
     })
 }
 
-/// Copies the entries of these submissions into another cache, as far as that goes.
-pub fn copy<'a>(from: &Path, to: &Path, names: impl Iterator<Item = &'a str>) {
-    for name in names.map(folder_name).filter(|name| from.join(name).is_dir()) {
-        let target = to.join(&name);
-        let _ = fs::remove_dir_all(&target);
-        let _ = fs::create_dir_all(&target).and_then(|()| folders::copy(&from.join(name), &target));
+/// A file that cannot be replaced is deleted, so that the next run trusts no record.
+fn write_replies(cache: &Path, said: Option<&Said>) -> bool {
+    let file = cache.join(REFERENCE);
+    let is_written = said.is_some_and(|said| write_checked(&file, said).is_ok());
+    if !is_written {
+        let _ = fs::remove_file(&file);
     }
+    is_written
+}
+
+fn read_replies(cache: &Path) -> Option<Said> {
+    read_checked(&cache.join(REFERENCE))
+}
+
+/// Copies the named submissions' entries from each of these caches, as far as that goes.
+pub fn merge(caches: &[(PathBuf, Vec<String>)], to: &Path) {
+    let is_other = |from: &Path| fs::canonicalize(from).ok() != fs::canonicalize(to).ok();
+    for (from, names) in caches.iter().filter(|(from, _)| is_other(from)) {
+        for name in names.iter().map(|it| folder_name(it)).filter(|it| from.join(it).is_dir()) {
+            let (source, target) = (from.join(&name), to.join(&name));
+            let _ = fs::remove_dir_all(&target);
+            let _ = fs::create_dir_all(&target).and_then(|()| folders::copy(&source, &target));
+        }
+    }
+    let each: Option<Vec<Said>> = caches.iter().map(|(from, _)| read_replies(from)).collect();
+    let all = each.map(|each| each.into_iter().chain(read_replies(to)).flatten().collect());
+    write_replies(to, all.as_ref());
 }
 
 fn folder_name(submission: &str) -> String {
     Key::of(&submission).to_string()
 }
 
-impl Cache {
-    pub fn open(
-        folder: PathBuf,
-        class_size: usize,
-        oracle: &Oracle,
-        confinement: &Confinement,
-        toolchains: &[PathBuf],
-    ) -> Self {
+impl<'a> Cache<'a> {
+    pub fn new(folder: PathBuf, grader: &'a Grader, class: &Class, toolchains: &[PathBuf]) -> Self {
+        let Grader { oracle, confinement, .. } = grader;
         let machine = machine(toolchains, confinement.tier == Tier::None);
         let sandbox = (confinement.tier, &confinement.lacks);
         let forms: Vec<_> = oracle.contract.outputs.iter().map(|output| output.form).collect();
         let conditions = Key::of(&(machine, sandbox, &oracle.contract, forms, oracle.limits));
-        Self { folder, conditions, bytes_per_build: BUILD_BYTES / class_size.max(8) as u64 }
+        let bytes_per_build = BUILD_BYTES / class.hand_ins.len().max(8) as u64;
+        Self { folder, grader, conditions, bytes_per_build, replies: Mutex::new(None) }
     }
 
-    /// `fingerprint` is the hand-in's.
-    pub fn entry(&self, name: &str, fingerprint: &str) -> CacheEntry {
-        CacheEntry {
-            folder: self.folder.join(folder_name(name)),
-            mark: (!fingerprint.is_empty()).then(|| Key::of(&(self.conditions, fingerprint))),
-            bytes_per_build: self.bytes_per_build,
+    /// Empties a cache whose records were made with other replies of the reference. A run that
+    /// reuses nothing empties it without asking.
+    pub fn check_reference(&self, is_reused: bool) -> Result<(), Error> {
+        let (folder, oracle) = (&self.folder, self.grader.oracle);
+        let holds = match (read_replies(folder), oracle.reference()) {
+            (Some(said), Some(_)) => is_reused && oracle.repeats(&said)?,
+            (_, Some(_)) => false,
+            (_, None) => !folder.join(REFERENCE).exists(),
+        };
+        if !holds && folder.is_dir() {
+            fs::remove_dir_all(folder).doing("delete", folder)?;
+        }
+        Ok(())
+    }
+
+    fn store_replies(&self) {
+        let mut written = self.replies.lock();
+        if let Some(said) = self.grader.oracle.said().filter(|said| Some(said.len()) != *written) {
+            *written = write_replies(&self.folder, Some(&said)).then_some(said.len());
         }
     }
 
+    pub fn slot(&'a self, hand_in: &'a HandIn) -> Slot<'a> {
+        let (folder, fingerprint) =
+            (self.folder.join(folder_name(&hand_in.name)), hand_in.fingerprint());
+        let mark = (!fingerprint.is_empty()).then(|| Key::of(&(self.conditions, &fingerprint)));
+        Slot { cache: self, hand_in, fingerprint, folder, mark }
+    }
+
     /// Deletes all other entries.
-    pub fn keep_only<'a>(&self, entries: impl Iterator<Item = &'a CacheEntry>) {
-        let wanted: HashSet<&Path> = entries.map(|entry| entry.folder.as_path()).collect();
+    pub fn keep_only(&self, class: &Class) {
+        let own = class.hand_ins.iter().map(|hand_in| folder_name(&hand_in.name));
+        let wanted: HashSet<String> = own.chain([REFERENCE.into()]).collect();
         for found in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            if !wanted.contains(found.path().as_path()) && found.file_name() != REFERENCE {
+            if !wanted.contains(&files::name_of(&found.path())) {
                 let _ = fs::remove_dir_all(found.path());
             }
         }
     }
 }
 
-pub struct CacheEntry {
+/// A hand-in and its place in the cache.
+pub struct Slot<'a> {
+    cache: &'a Cache<'a>,
+    pub hand_in: &'a HandIn,
+    pub fingerprint: String,
     folder: PathBuf,
     /// A hash of the hand-in and the conditions. `None` if the hand-in cannot be read.
     mark: Option<Key>,
-    bytes_per_build: u64,
 }
 
-impl CacheEntry {
+impl<'a> Slot<'a> {
     pub fn record(&self) -> Option<Record> {
         let (mark, record): (Option<Key>, _) = read_checked(&self.folder.join("record"))?;
         (mark? == self.mark?).then_some(record)
     }
 
-    /// `None` for the record of a lenient build: which build counts depends on all the cases, so
-    /// the choice is made again from the start.
-    pub fn build(&self, record: &Record, confinement: &Confinement) -> Option<Built> {
-        let is_plain = record.build.rung == Rung::Plain;
-        let program = is_plain.then(|| self.restore(PLAIN, confinement))??;
-        Some(Built { record: record.build.clone(), program: Ok(program) })
+    /// Starts from the kept builds and the outcomes in `earlier`, unless those are of a lenient
+    /// build: which build counts depends on all the cases, so that choice is made again.
+    pub fn resume(&self, earlier: Option<Record>) -> GradingState<'a> {
+        let mut state = GradingState::new(self.hand_in);
+        if let Some(record) = earlier.filter(|record| record.build.rung == Rung::Plain)
+            && let Some(program) = self.restore(PLAIN)
+        {
+            let built = Built { record: record.build, program: Ok(program) };
+            state.builds.insert(Rung::Plain, TestedBuild::new(built, record.outcomes));
+            let extras = Extra::iter().filter(|_| self.cache.grader.locates);
+            state.extras.extend(extras.filter_map(|it| Some((it, self.restore(&it.to_string())?))));
+            state.is_restored = true;
+        }
+        state
     }
 
-    pub fn extras(&self, confinement: &Confinement) -> Extras {
-        let restore = |extra: Extra| Some((extra, self.restore(&extra.to_string(), confinement)?));
-        Extra::iter().filter_map(restore).collect()
-    }
-
-    fn restore(&self, name: &str, confinement: &Confinement) -> Option<Program> {
-        let folder = self.folder.join(name);
+    fn restore(&self, name: &str) -> Option<Program> {
+        let (folder, confinement) = (self.folder.join(name), self.cache.grader.confinement);
         // A build that has lost a file would fail cases that the student passes.
         self.is_whole(&folder).then(|| Program::restore(&folder, confinement).ok())?
     }
@@ -180,7 +235,7 @@ impl CacheEntry {
             let (name, file) = entry.ok()?;
             let (path, mut content) = (folder.join(&name), blake3::Hasher::new());
             bytes += file.len();
-            if bytes > self.bytes_per_build {
+            if bytes > self.cache.bytes_per_build {
                 return None;
             } else if file.is_symlink() {
                 content.update(fs::read_link(path).ok()?.as_os_str().as_encoded_bytes());
@@ -202,19 +257,16 @@ impl CacheEntry {
         Ok(())
     }
 
-    /// `fresh_build` replaces all that are kept.
-    pub fn store(
-        &self,
-        record: &Record,
-        fresh_build: Option<&Built>,
-        extras: &Extras,
-    ) -> Result<(), FileError> {
-        if let Some(built) = fresh_build {
+    /// A fresh build replaces all that are kept.
+    pub fn store(&self, state: &GradingState) -> Result<(), FileError> {
+        let GradingState { record, builds, extras, is_restored, .. } = state;
+        // These go first, so that a killed run leaves no record without its replies.
+        self.cache.store_replies();
+        if let Some(plain) = builds.get(&Rung::Plain).filter(|_| !is_restored) {
             let _ = fs::remove_dir_all(&self.folder).or_else(|_| fs::remove_file(&self.folder));
-            built
-                .program
-                .iter()
-                .try_for_each(|plain| self.keep(plain, &self.folder.join(PLAIN)))?;
+            if let Ok(program) = &plain.built.program {
+                self.keep(program, &self.folder.join(PLAIN))?;
+            }
         }
         for (extra, program) in extras.iter().filter(|_| record.build.rung == Rung::Plain) {
             let folder = self.folder.join(extra.to_string());

@@ -20,6 +20,11 @@ fn is_same(left: &Path, right: &Path) -> bool {
         .is_ok_and(|left| fs::canonicalize(right).is_ok_and(|right| left == right))
 }
 
+/// Those of `others` that are not among `own`.
+fn lacking(own: &[PathBuf], others: &[PathBuf]) -> Vec<PathBuf> {
+    others.iter().filter(|other| !own.iter().any(|own| is_same(own, other))).cloned().collect()
+}
+
 impl Plan {
     fn has_class_of(&self, other: &Plan) -> bool {
         let classes = self.hand_ins.class.as_ref().zip(other.hand_ins.class.as_ref());
@@ -30,8 +35,7 @@ impl Plan {
     pub(super) fn continues(&self, last: &Plan, earlier: Option<&Results>, phase: Phase) -> bool {
         let with = |fixes| HandInOptions { fixes, ..self.hand_ins.clone() }.identities();
         let has_same_students = |earlier: &Results| {
-            let before = earlier.submissions.iter().map(|old| &old.name).chain(&earlier.pending);
-            let (before, now): (Vec<_>, _) = (before.collect(), with(None));
+            let (before, now): (Vec<_>, _) = (earlier.names().collect(), with(None));
             let known = now.iter().filter(|(name, _)| before.contains(&name));
             2 * known.count() >= now.len().max(before.len())
         };
@@ -50,36 +54,27 @@ impl Plan {
             }
     }
 
-    fn decisions(&mut self) -> [(&'static str, &mut Option<PathBuf>); 3] {
-        [
-            ("--fixes", &mut self.hand_ins.fixes),
-            ("--teams", &mut self.teams),
-            ("--starter", &mut self.starter),
-        ]
-    }
-
     /// Takes over the decisions and late hand-ins of `last` that still exist.
     pub(super) fn carry_over(&mut self, last: &Plan) -> Vec<Forgotten> {
         let mut forgotten = Vec::new();
-        for ((flag, own), (_, old)) in self.decisions().into_iter().zip(last.clone().decisions()) {
-            if let Some(path) = old.take().filter(|_| own.is_none()) {
-                *own = Some(path.clone()).filter(|path| path.exists());
-                forgotten.push(Forgotten { flag, path, is_kept: own.is_some() });
-            }
+        let mut keep = |flag, path: &PathBuf| {
+            forgotten.push(Forgotten { flag, path: path.clone(), is_kept: path.exists() });
+            path.exists().then(|| path.clone())
+        };
+        for (flag, own, old) in [
+            ("--fixes", &mut self.hand_ins.fixes, &last.hand_ins.fixes),
+            ("--teams", &mut self.teams, &last.teams),
+            ("--starter", &mut self.starter, &last.starter),
+        ] {
+            *own = own.take().or_else(|| keep(flag, old.as_ref()?));
         }
         // One grader's file adds to the others'.
-        for path in self.lacking_adjustments(&last.adjust) {
-            let is_kept = path.exists();
-            self.adjust.extend(is_kept.then(|| path.clone()));
-            forgotten.push(Forgotten { flag: "--adjust", path, is_kept });
-        }
+        let sheets = lacking(&self.adjust, &last.adjust);
+        self.adjust.extend(sheets.iter().filter_map(|path| keep("--adjust", path)));
         // A run without --class only tried those hand-ins, so they must not replace the class's.
         if self.hand_ins.class.is_some() && last.hand_ins.class.is_some() {
-            for path in self.lacking_submissions(last) {
-                let is_kept = path.exists();
-                self.hand_ins.submission.extend(is_kept.then(|| path.clone()));
-                forgotten.push(Forgotten { flag: "--submission", path, is_kept });
-            }
+            let late = self.lacking_submissions(last);
+            self.hand_ins.submission.extend(late.iter().filter_map(|it| keep("--submission", it)));
         }
         forgotten
     }
@@ -111,11 +106,8 @@ impl Plan {
         own.submission.extend(others);
         own.class = own.class.take().or(class.filter(|path| path.exists()));
         own.subdir = own.subdir.take().or(subdir);
-        for path in toolchain.into_iter().filter(|path| path.exists()) {
-            if !own.toolchain.iter().any(|known| is_same(known, &path)) {
-                own.toolchain.push(path);
-            }
-        }
+        own.toolchain
+            .extend(lacking(&own.toolchain, &toolchain).into_iter().filter(|it| it.exists()));
     }
 
     /// The plan to save after `--only`: the whole class, in the sandbox of the last run.
@@ -133,13 +125,7 @@ impl Plan {
     /// Giving new paths also forgets the old ones that are gone, as when a file was renamed.
     pub fn add_adjustments(&mut self, paths: &[PathBuf]) {
         self.adjust.retain(|old| paths.is_empty() || old.exists());
-        let new = self.lacking_adjustments(paths);
-        self.adjust.extend(new);
-    }
-
-    fn lacking_adjustments(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        let is_known = |path: &PathBuf| self.adjust.iter().any(|own| is_same(own, path));
-        paths.iter().filter(|path| !is_known(path)).cloned().collect()
+        self.adjust.extend(lacking(&self.adjust, paths));
     }
 
     fn lacking_submissions(&self, last: &Plan) -> Vec<PathBuf> {

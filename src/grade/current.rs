@@ -1,18 +1,16 @@
 //! Whether stored results are still what a regrade would give. No student's code is run for it.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::marking::mark_again;
-use super::{Error, Plan, cache, fixes};
+use super::{Error, Plan, assemble, cache, fixes};
 use crate::exam::Exam;
 use crate::files;
 use crate::progress::Progress;
 use crate::record::Key;
 use crate::report::folder::{self, PLAN};
-use crate::results::{BUNDLED, Inputs, Results, Submission};
+use crate::results::{BUNDLED, Inputs, Results};
 use crate::submission::HandIn;
 use crate::suite::Suite;
 
@@ -111,15 +109,14 @@ fn first_change(
         return Ok(Some(change));
     }
 
-    let mut opened = plan.hand_ins.open(&plan.kept_from_students(&suite, report), false)?;
-    let hand_ins = &mut opened.class.hand_ins;
-    fixes::set_aside_old(hand_ins, &mut results.fixes.clone(), &[]);
-    if let Some(change) = change_in_class(hand_ins, results) {
+    let mut class = plan.hand_ins.open(&plan.kept_from_students(&suite, report), false)?;
+    fixes::set_aside_old(&mut class.hand_ins, &mut results.fixes.clone(), &[]);
+    if let Some(change) = change_in_class(&class.hand_ins, results) {
         return Ok(Some(change));
     }
 
     let mut now = results.clone();
-    mark_again(&mut now, plan)?;
+    assemble::conclude(&mut now, plan, &plan.adjustments(Some(results), &[], &results.rubric)?);
     let mut pairs = results.submissions.iter().zip(&now.submissions);
     let changed = pairs.find(|(old, new)| {
         (&old.steps, &old.parts, &old.comment) != (&new.steps, &new.parts, &new.comment)
@@ -131,18 +128,15 @@ fn first_change(
 }
 
 fn change_in_class(hand_ins: &[HandIn], results: &Results) -> Option<Change> {
-    let is_own_check = |done: &&Submission| done.name == BUNDLED && results.sandbox.is_none();
-    let submissions = results.submissions.iter().filter(|done| !is_own_check(done));
-    let graded: HashMap<&str, &Submission> =
-        submissions.clone().map(|done| (&*done.name, done)).collect();
     let changed = hand_ins.par_iter().find_map_first(|hand_in| {
         let name = hand_in.name.clone();
-        match graded.get(&*name).filter(|done| !done.is_outdated_by(&hand_in.fingerprint())) {
+        match results.find(&name).filter(|done| !done.is_outdated_by(&hand_in.fingerprint())) {
             Some(done) => (done.student != hand_in.student).then_some(Change::Student(name)),
             None => Some(Change::HandIn(name)),
         }
     });
-    let mut names = submissions.map(|done| &done.name);
+    let is_own_check = |name: &str| name == BUNDLED && results.sandbox.is_none();
+    let mut names = results.names().filter(|name| !is_own_check(name));
     let removed = names.find(|name| hand_ins.iter().all(|hand_in| hand_in.name != **name));
     removed.cloned().map(Change::Removed).or(changed)
 }

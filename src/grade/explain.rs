@@ -1,5 +1,6 @@
 //! What is found out about a hand-in once its cases have been run.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use itertools::Itertools;
@@ -41,29 +42,24 @@ impl Grader<'_> {
         tried.collect()
     }
 
-    /// Runs failed cases again. If one passes now, no score would be more than a draw.
+    /// Runs failed cases again, and records those that pass now.
     pub(super) fn check_steadiness(&self, state: &mut GradingState) -> Result<(), Error> {
         let (Some(program), record) = (state.program(), &state.record) else {
             return Ok(());
         };
-        let outcomes = || outcomes_of(&record.outcomes, self.cases);
-        if outcomes().any(|(_, it)| it.failure.as_ref().is_some_and(|it| it.was_denied)) {
-            state.record.packaging = Some(Stop::review(Note::DeniedTmp));
-            return Ok(());
-        }
         // Telling a run that is near a limit from one that is past it would take the whole limit.
-        let failed = outcomes().filter(|(_, it)| !it.passed() && !it.was_stopped());
+        let failed = outcomes_of(&record.outcomes, self.cases)
+            .filter(|(_, it)| !it.passed() && !it.was_stopped());
         let failed = failed.map(|(case, _)| case.clone()).take(RERUNS).collect_vec();
         let again = Grader { cases: &failed, progress: &(), ..*self };
         let bench = self.bench(program, &record.build);
+        let mut unsteady = BTreeSet::new();
         for _ in 0..RERUNS.checked_div(failed.len()).unwrap_or(0).min(MAX_RERUNS_OF_A_CASE) {
             let mut outcomes = Outcomes::new();
             again.ask(&bench, &mut outcomes, false)?;
-            if outcomes.values().any(|outcome| outcome.passed()) {
-                state.record.packaging = Some(Stop::review(Note::Unsteady { score: None }));
-                break;
-            }
+            unsteady.extend(outcomes.iter().filter(|(_, it)| it.passed()).map(|(key, _)| *key));
         }
+        state.record.unsteady = unsteady;
         Ok(())
     }
 
@@ -200,7 +196,7 @@ impl Grader<'_> {
     }
 
     pub(super) fn locate(&self, state: &mut GradingState) -> Result<(), Error> {
-        let GradingState { hand_in, record, builds, extras } = state;
+        let GradingState { hand_in, record, builds, extras, .. } = state;
         let built = builds.get(&record.build.rung).filter(|_| self.locates);
         let Some(Ok(program)) = built.map(|it| &it.built.program) else { return Ok(()) };
         explaining(record, |record| {

@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
-use crate::record::{Key, Note, Percent, Status};
-use crate::results::{FixedHandIns, Submission};
+use crate::record::{Key, Note, Percent};
+use crate::results::FixedHandIns;
 use crate::submission::HandIn;
 use crate::submission::class::FOR_ALL;
 use crate::submission::contents::{Contents, HAND_IN};
@@ -48,16 +48,4 @@ pub fn note(hand_in: &HandIn, score: Option<f64>) -> Option<Note> {
     let folders: Vec<_> = hand_in.old_fixes.iter().map(|path| path.display().to_string()).collect();
     let (name, score) = (hand_in.name.clone(), score.map(Percent::new));
     (!folders.is_empty()).then_some(Note::OldFix { name, folders, score })
-}
-
-/// The new hand-in may need the old fix as much as the last one did. So unless it passes every
-/// case without it, only the instructor can say which score counts.
-pub fn await_decision(hand_in: &HandIn, entry: Submission) -> Submission {
-    let Some(note) = note(hand_in, entry.measured) else { return entry };
-    if entry.passed_all() {
-        return entry;
-    }
-    let Submission { name, build_log, commands, .. } = entry;
-    let notes = vec![(&note).into()];
-    Submission { notes, build_log, commands, ..Submission::unscored(&name, Status::NeedsReview) }
 }

@@ -3,7 +3,7 @@
 //! The steps are the same in every run. All that an earlier run can add is the plain build and
 //! its outcomes, each of which depends only on the build, the case and the limits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -21,6 +21,7 @@ use crate::process::{self, Confinement, Ending};
 use crate::progress::Progress;
 use crate::record::{Build, Key, Note, Outcomes, Record, Rung, Setback, Status, Stop};
 use crate::submission::HandIn;
+use crate::suite::Settings;
 
 /// What is the same for every hand-in of a run.
 #[derive(Clone, Copy)]
@@ -42,6 +43,8 @@ pub struct GradingState<'a> {
     /// The builds made so far. `record` describes the best of them.
     pub builds: BTreeMap<Rung, TestedBuild>,
     pub extras: Extras,
+    /// Whether the plain build came from the cache.
+    pub is_restored: bool,
 }
 
 #[derive(PartialEq, Eq)]
@@ -53,7 +56,8 @@ pub enum Turn {
 
 impl<'a> GradingState<'a> {
     pub fn new(hand_in: &'a HandIn) -> Self {
-        Self { hand_in, record: Record::default(), builds: BTreeMap::new(), extras: Extras::new() }
+        let (record, builds, extras) = Default::default();
+        Self { hand_in, record, builds, extras, is_restored: false }
     }
 
     /// The build that is graded.
@@ -87,7 +91,17 @@ impl<'a> GradingState<'a> {
     }
 }
 
-impl Grader<'_> {
+impl<'a> Grader<'a> {
+    /// With no deadline, and nobody watching.
+    pub fn new(
+        cases: Cases<'a>,
+        oracle: &'a Oracle,
+        confinement: &'a Confinement,
+        settings: &Settings,
+    ) -> Self {
+        Self { cases, oracle, confinement, progress: &(), deadline: None, locates: settings.locate }
+    }
+
     /// Visible cases first, then by content, so that renaming a case changes nothing.
     fn ordered(&self) -> Vec<Arc<Specimen>> {
         self.cases.iter().cloned().sorted_by_key(|case| (case.is_hidden, case.key)).collect()
@@ -138,6 +152,8 @@ impl Grader<'_> {
             whole.diagnose(state)?;
             whole.locate(state)?;
         }
+        let wanted: HashSet<Key> = all.iter().map(|case| case.key).collect();
+        state.record.outcomes.retain(|key, _| wanted.contains(key));
         (state.record.basis, state.record.was_located) = (Some(self.basis()), self.locates);
         Ok(Turn::Finished)
     }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use crate::process::folders::Scratch;
 use crate::process::{Confinement, Policy, Tier};
 use crate::report::folder;
 use crate::submission::class::{self, Class};
@@ -39,13 +38,6 @@ pub struct HandInOptions {
     pub no_sandbox: bool,
 }
 
-/// A class that is ready to run.
-pub struct OpenClass {
-    pub class: Class,
-    /// Holds an unpacked download.
-    spool: Scratch,
-}
-
 impl HandInOptions {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.submission.iter().chain(&self.class).chain(&self.fixes).map(PathBuf::as_path)
@@ -62,15 +54,13 @@ impl HandInOptions {
 
     /// Each one's name and fingerprint; none if they cannot be read.
     pub fn identities(&self) -> Vec<(String, String)> {
-        let opened = self.open(&[], false);
-        let hand_ins = opened.iter().flat_map(|opened| &opened.class.hand_ins);
-        hand_ins.map(|hand_in| (hand_in.name.clone(), hand_in.fingerprint())).collect()
+        let class = self.open(&[], false).unwrap_or_default();
+        class.hand_ins.iter().map(|hand_in| (hand_in.name.clone(), hand_in.fingerprint())).collect()
     }
 
     /// `own` are the instructor's files, which are no hand-ins. With `is_partial`, single hand-ins
     /// stand for part of a class, so fixes for others are no error.
-    pub fn open(&self, own: &[&Path], is_partial: bool) -> Result<OpenClass, Error> {
-        let spool = Scratch::private()?;
+    pub fn open(&self, own: &[&Path], is_partial: bool) -> Result<Class, Error> {
         // Another run's report holds students' builds, and would pass for a hand-in.
         let inside = self.class.iter().chain(&self.submission).flat_map(std::fs::read_dir);
         let inside = inside.flatten().flatten().map(|entry| entry.path());
@@ -78,7 +68,7 @@ impl HandInOptions {
         let others = self.fixes.iter().chain(&self.toolchain).chain(&reports).map(PathBuf::as_path);
         let not_members: Vec<&Path> = own.iter().copied().chain(others).collect();
         let mut class = match &self.class {
-            Some(path) => Class::read(path, spool.path(), &not_members)?,
+            Some(path) => Class::read(path, &not_members)?,
             None => Class::default(),
         };
         class.settle_names();
@@ -90,30 +80,24 @@ impl HandInOptions {
         if let Some(fixes) = &self.fixes {
             class.apply_fixes(fixes, is_partial && self.class.is_none())?;
         }
-        Ok(OpenClass { class, spool })
+        Ok(class)
     }
 
     /// No submission can read `own`, nor any hand-in.
-    pub fn confine(&self, opened: &OpenClass, own: &[&Path]) -> Result<Confinement, Error> {
+    pub fn confine(&self, class: &Class, own: &[&Path]) -> Result<Confinement, Error> {
         let tiers = match self.sandbox {
             _ if self.no_sandbox => vec![Tier::None],
             Some(tier) => vec![tier],
             None => vec![Tier::Namespaces, Tier::Landlock],
         };
-        let secrets = own.iter().copied().chain(self.paths()).chain([opened.spool.path()]);
-        let secrets = secrets.map(PathBuf::from).chain(opened.class.locations()).collect();
+        let secrets = own.iter().copied().chain(self.paths()).chain(class.locations());
         // Whatever lies beside a hand-in is most likely a classmate's.
-        let private = self
-            .submission
-            .iter()
-            .filter(|path| path.is_dir())
-            .map(|path| path.join(".."))
-            .collect();
+        let beside = self.submission.iter().filter(|path| path.is_dir()).map(|it| it.join(".."));
         Ok(Confinement::establish(&Policy {
             tiers,
             toolchains: self.toolchain.clone(),
-            secrets,
-            private,
+            secrets: secrets.map(PathBuf::from).collect(),
+            private: beside.collect(),
         })?)
     }
 }

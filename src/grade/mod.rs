@@ -3,19 +3,19 @@
 mod adjustments;
 pub mod alone;
 mod amounts;
+mod assemble;
 mod cache;
 mod carry;
-pub mod combine;
 mod current;
 mod explain;
 mod fixes;
 pub mod grader;
 mod hand_ins;
-mod marking;
+pub mod merge;
 mod plan;
 pub mod probe;
 mod queue;
-mod reference;
+mod review;
 mod roster;
 mod run;
 pub mod similar;
@@ -28,7 +28,6 @@ pub use carry::Forgotten;
 pub use current::check_current;
 pub use hand_ins::HandInOptions;
 pub use plan::Plan;
-pub use queue::Reuse;
 
 use crate::files::FileError;
 use crate::progress::Progress;
@@ -88,6 +87,11 @@ pub enum Error {
         plan.display(), path.display()
     )]
     Gone { plan: PathBuf, path: PathBuf },
+    #[error(
+        "the earlier results are for another suite, settings or shard, so --only cannot keep \
+         them; grade once without --only, or use another --out"
+    )]
+    ChangedSince,
     #[error("bad entry in {}: {reason}", path.display())]
     Plan { path: PathBuf, reason: String },
     #[error("{0}. What was graded is kept: run again with --resume")]
@@ -97,7 +101,7 @@ pub enum Error {
     #[error(transparent)]
     Class(#[from] class::Error),
     #[error(transparent)]
-    Combine(#[from] combine::Error),
+    Merge(#[from] merge::Error),
     #[error(transparent)]
     Exam(#[from] exam::Error),
     #[error(transparent)]
@@ -110,6 +114,15 @@ pub enum Error {
     Process(#[from] process::Error),
     #[error(transparent)]
     File(#[from] FileError),
+}
+
+/// Which records of earlier runs are used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    Nothing,
+    /// Not those of hand-ins that did not build or need review.
+    Graded,
+    All,
 }
 
 pub struct Request {
@@ -178,7 +191,6 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
         folder.mark_finished();
     }
     let (mut results, fault) = graded?;
-    results.settle();
     results.similar = similar::pairs(&results, Some(&request.plan))?;
     let resumable = |error: Error| Error::Resumable(error.into());
     let backup = folder.publish(&results).map_err(|error| resumable(error.into()))?;

@@ -12,7 +12,9 @@ use super::{Error, HandInOptions, adjustments};
 use crate::files::{self, Doing, FileError};
 use crate::marks::{Adjustment, Rubric};
 use crate::report::folder::PLAN;
+use crate::results::Results;
 use crate::sheet::Sheet;
+use crate::submission::HandIn;
 use crate::submission::class::name_of;
 use crate::suite::{Overrides, Settings, Suite};
 use crate::text;
@@ -20,24 +22,48 @@ use crate::text;
 const HEADING: &str = "# What `cminus-grade regrade` repeats. You may edit it.\n\
                        # Relative paths start from the folder that this file is in.\n";
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(clap::Args, Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Plan {
+    #[arg(skip)]
     pub suite: PathBuf,
-    /// Files and folders of adjustments.
-    #[serde(default, deserialize_with = "one_or_more", skip_serializing_if = "Vec::is_empty")]
-    pub adjust: Vec<PathBuf>,
-    pub teams: Option<PathBuf>,
-    pub starter: Option<PathBuf>,
-    pub filter: Option<String>,
-    /// Which part, counting from 1, and of how many.
-    pub shard: Option<(usize, usize)>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub locate: bool,
-    #[serde(default, rename = "hand-ins")]
+    #[command(flatten)]
+    #[serde(default)]
     pub hand_ins: HandInOptions,
+    #[command(flatten)]
     #[serde(default, rename = "flags")]
     pub overrides: Overrides,
+    /// A CSV file, or a folder of them, with the columns student, score, add, late_days, comment
+    /// and the rubric's hand-graded parts (repeatable)
+    #[arg(long, value_name = "PATH")]
+    #[serde(default, deserialize_with = "one_or_more", skip_serializing_if = "Vec::is_empty")]
+    pub adjust: Vec<PathBuf>,
+    /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses;
+    /// or a roster of git logins
+    #[arg(long, visible_alias = "roster", value_name = "FILE")]
+    pub teams: Option<PathBuf>,
+    /// The code that you handed out, which is left out in looking for copies
+    #[arg(long, value_name = "PATH")]
+    pub starter: Option<PathBuf>,
+    /// Run only the cases whose name or folder matches
+    #[arg(long, value_name = "GLOB")]
+    pub filter: Option<String>,
+    /// Grade the I-th of N parts of the class, counting from 1; see `merge`
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    pub shard: Option<(usize, usize)>,
+    /// Point each cause to lines of the student's source; failing hand-ins are built again for it
+    #[arg(long)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub locate: bool,
+}
+
+fn is_shard(&(index, total): &(usize, usize)) -> bool {
+    (1..=total).contains(&index)
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let numbers = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
+    numbers.filter(is_shard).ok_or("write it as I/N, with I from 1 to N, such as 2/3")
 }
 
 fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Error> {
@@ -51,6 +77,12 @@ fn one_or_more<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<PathBuf>, D::Er
         Paths::One(path) => vec![path],
         Paths::Several(paths) => paths,
     })
+}
+
+/// Of the working folder, and of the report's.
+fn real_paths(report: &Path) -> Result<[PathBuf; 2], FileError> {
+    let real = |path: &Path| fs::canonicalize(path).doing("find", report);
+    Ok([real(".".as_ref())?, real(report)?])
 }
 
 impl Plan {
@@ -103,12 +135,15 @@ impl Plan {
         }
     }
 
-    /// By the name of their submission.
+    /// By the name of their submission, which is among `results` or `hand_ins`.
     pub(super) fn adjustments(
         &self,
-        students: Students,
+        results: Option<&Results>,
+        hand_ins: &[HandIn],
         rubric: &Rubric,
     ) -> Result<BTreeMap<String, Adjustment>, Error> {
+        let mut students: Students = results.map(roster::students).unwrap_or_default();
+        students.extend(hand_ins.iter().map(|it| (&*it.name, it.student.as_ref())));
         let table = self.teams.as_deref().map(Sheet::read).transpose()?;
         let teams = table.as_ref().map(|table| roster::teams(table, &students)).unwrap_or_default();
         Ok(adjustments::read(&self.adjust, &Roster::new(students, &teams), rubric)?)
@@ -123,20 +158,14 @@ impl Plan {
         let bad = |reason: String| Error::Plan { path: path.clone(), reason };
         let mut plan: Self =
             toml::from_str(&text::read(&path)?).map_err(|error| bad(error.to_string()))?;
-        if plan.shard.is_some_and(|(index, total)| !(1..=total).contains(&index)) {
+        if plan.shard.is_some_and(|shard| !is_shard(&shard)) {
             return Err(bad("write the shard as [I, N], with I from 1 to N".into()));
         }
-        let (here, real) = (
-            fs::canonicalize(".").doing("find", report)?,
-            fs::canonicalize(report).doing("find", report)?,
-        );
+        let [here, real] = real_paths(report)?;
         for path in plan.paths_mut().filter(|path| path.is_relative()) {
             let ups = path.iter().take_while(|part| *part == "..").count();
-            let whole = real
-                .ancestors()
-                .nth(ups)
-                .unwrap_or(&real)
-                .join(PathBuf::from_iter(path.iter().skip(ups)));
+            let start = real.ancestors().nth(ups).unwrap_or(&real);
+            let whole = start.join(PathBuf::from_iter(path.iter().skip(ups)));
             // It stays relative, so that it is saved as such.
             let short = pathdiff::diff_paths(&whole, &here).unwrap_or(whole);
             *path = if short.as_os_str().is_empty() { ".".into() } else { short };
@@ -156,8 +185,7 @@ impl Plan {
 
     /// What lies near the folder is named from there, so that they can be moved together.
     fn text_for(&self, report: &Path) -> Result<String, FileError> {
-        let real = fs::canonicalize(report).doing("find", report)?;
-        let here = fs::canonicalize(".").doing("find", report)?;
+        let [here, real] = real_paths(report)?;
         let around = match real.starts_with(&here) && real != here && here.parent().is_some() {
             true => &here,
             false => real.parent().unwrap_or(&real),

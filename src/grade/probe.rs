@@ -1,13 +1,12 @@
 //! Probing a class: each hand-in is built as for grading, and then asked generated programs.
 //! No grade changes.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::grader::{Grader, GradingState};
-use super::{Error, HandInOptions};
-use crate::bench::side_by_side;
+use super::{Error, HandInOptions, queue};
 use crate::diagnose::probe::{self, Budget, Supply};
 use crate::exam::{self, Oracle};
 use crate::locate::{self, Extras, Subject};
@@ -33,57 +32,33 @@ pub struct Request<'a> {
 pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error> {
     let Request { hand_ins, settings, seed, .. } = request;
     let mut folder = Folder::lock(request.out)?;
-    let own: Vec<&Path> = settings
-        .reference
-        .iter()
-        .chain(&settings.provide)
-        .map(PathBuf::as_path)
-        .chain(request.suite)
-        .chain([request.out])
-        .collect();
-    let opened = hand_ins.open(&own, false)?;
-    let confinement = hand_ins.confine(&opened, &own)?;
+    let of_suite = settings.reference.iter().chain(&settings.provide).map(PathBuf::as_path);
+    let own: Vec<&Path> = of_suite.chain(request.suite).chain([request.out]).collect();
+    let class = hand_ins.open(&own, false)?;
+    let confinement = hand_ins.confine(&class, &own)?;
     let oracle = Oracle::for_suite(request.suite, settings)?;
     oracle.require_tools(&confinement)?;
     oracle.check_reference()?;
     let supply = Supply::new(&oracle, *seed, request.runs);
     let first = supply.first()?;
-    let grader = Grader {
-        cases: &first,
-        oracle: &oracle,
-        confinement: &confinement,
-        progress: &(),
-        deadline: None,
-        locates: settings.locate,
-    };
+    let grader = Grader::new(&first, &oracle, &confinement, settings);
 
-    let hand_ins = &opened.class.hand_ins;
-    progress.start(Step::Probing, hand_ins.len());
-    let all: Vec<OnceLock<Probed>> = hand_ins.iter().map(|_| OnceLock::new()).collect();
-    side_by_side(
-        hand_ins.len(),
-        || (),
-        |(), number| {
-            let hand_in = &hand_ins[number];
-            let probed = match submission(hand_in, &grader, &supply, request.budget) {
-                Err(exam::Error::Process(process::Error::Interrupted)) => return Ok::<_, Error>(()),
-                Err(error) => {
-                    Probed::stopped(&hand_in.name, &Note::GraderFault { error: error.to_string() })
-                }
-                Ok(probed) => probed,
-            };
-            all[number].get_or_init(|| probed);
-            progress.advance(1);
-            Ok(())
-        },
-    )?;
+    progress.start(Step::Probing, class.hand_ins.len());
+    let Ok::<_, Infallible>(mut all) = queue::in_turn(class.hand_ins.iter().collect(), |hand_in| {
+        let probed = match submission(hand_in, &grader, &supply, request.budget) {
+            Err(exam::Error::Process(process::Error::Interrupted)) => return Ok(None),
+            Err(error) => {
+                Probed::stopped(&hand_in.name, &Note::GraderFault { error: error.to_string() })
+            }
+            Ok(probed) => probed,
+        };
+        progress.advance(1);
+        Ok(Some((&hand_in.name, probed)))
+    });
+    all.sort_by_key(|(name, _)| *name);
+    let all = all.into_iter().map(|(_, probed)| probed).collect();
     let sandbox = report::describe_sandbox(confinement.tier, &confinement.lacks);
-    let findings = Findings::new(
-        *seed,
-        settings.phase,
-        sandbox,
-        all.into_iter().filter_map(OnceLock::into_inner).collect(),
-    );
+    let findings = Findings::new(*seed, settings.phase, sandbox, all);
     findings.write(&mut folder, settings)?;
     Ok(findings)
 }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::record::Student;
+use crate::results::Results;
 use crate::sheet::Sheet;
 use crate::submission::class::logins::{self, Owner};
 use crate::text;
@@ -22,6 +23,11 @@ pub enum Problem {
 
 /// Each submission's name, with who handed it in.
 pub type Students<'a> = BTreeMap<&'a str, Option<&'a Student>>;
+
+pub fn students(results: &Results) -> Students<'_> {
+    let pending = results.pending.iter().map(|name| (name.as_str(), None));
+    pending.chain(results.submissions.iter().map(|it| (&*it.name, it.student.as_ref()))).collect()
+}
 
 /// A team's name, and its members.
 type Team<'a> = (&'a str, Vec<&'a str>);

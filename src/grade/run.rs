@@ -2,22 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
 use parking_lot::Mutex;
+use rayon::prelude::*;
 
 use super::cache::Cache;
 use super::grader::Grader;
-use super::marking::{mark, with_student};
-use super::queue::{self, QueuedHandIn};
-use super::reference::ReplyLog;
-use super::{Error, Plan, Request, Reuse, combine, current, fixes, similar};
+use super::{Error, Plan, Request, Reuse, assemble, current, fixes, queue, review, similar};
 use crate::exam::Exam;
 use crate::files::{Doing, FileError};
 use crate::progress::Progress;
-use crate::record::Record;
+use crate::record::{Record, Status};
 use crate::report::folder::Folder;
 use crate::report::{self, words};
-use crate::results::{BUNDLED, Inputs, Note, Results, SandboxUsed, Shard, Submission};
+use crate::results::{BUNDLED, Note, Results, SandboxUsed, Shard, Submission};
+use crate::submission::HandIn;
 use crate::suite::Suite;
 
 pub struct Run<'a> {
@@ -30,7 +28,7 @@ pub struct Run<'a> {
 impl Run<'_> {
     /// Checks the bundled front end against the answers.
     pub fn bundled(&self) -> Result<Results, Error> {
-        let exam = Exam::set(self.suite, self.progress)?;
+        let (plan, exam) = (&self.request.plan, Exam::set(self.suite, self.progress)?);
         if !exam.oracle.contract.is_bundled && !exam.oracle.contract.is_plain() {
             return Err(Error::NothingToGrade(self.suite.folder.clone()));
         }
@@ -38,134 +36,136 @@ impl Run<'_> {
             exam.require_scorable()?;
         }
         let record = Record { outcomes: exam.bundled_outcomes()?, ..Record::default() };
-        let submissions =
-            vec![report::entry::submission(BUNDLED, &record, &exam, &self.suite.settings)];
-        self.request.plan.save(self.folder.path())?;
-        let inputs = Some(current::inputs(&self.request.plan, self.suite, &exam)?);
-        let mut results = Results { submissions, inputs, ..report::run::blank(self.suite, &exam) };
-        mark(&mut results, &self.request.plan, &BTreeMap::new());
+        let entry = report::entry::submission(BUNDLED, &record, &exam, &self.suite.settings);
+        plan.save(self.folder.path())?;
+        let mut results = report::run::blank(self.suite, &exam);
+        results.submissions.push(entry);
+        results.inputs = Some(current::inputs(plan, self.suite, &exam)?);
+        assemble::conclude(&mut results, plan, &BTreeMap::new());
         Ok(results)
     }
 
+    /// With the fault that cut the run short, if one did.
     pub fn class(
         &self,
         earlier: Option<&Results>,
         last_plan: Option<&Plan>,
     ) -> Result<(Results, Option<FileError>), Error> {
         let Request { plan, only, keep_fix, out, reuse } = self.request;
-        let settings = &self.suite.settings;
+        let (settings, is_for_all) = (&self.suite.settings, only.is_empty());
         let own = plan.kept_from_students(self.suite, out);
         if let Some(path) = &plan.starter {
             std::fs::metadata(path).doing("find", path)?;
         }
-        let mut opened = plan.hand_ins.open(&own, !only.is_empty())?;
-        let named = |flag: &str, names: &[String]| -> Result<Vec<String>, Error> {
-            let class = &opened.class;
-            let find = |name| class.find(name, format!("{flag} {name}"));
-            names.iter().map(|name| Ok(class.hand_ins[find(name)?].name.clone())).collect()
-        };
-        let (only, keep_fix) = (named("--only", only)?, named("--keep-fix", keep_fix)?);
+        let mut class = plan.hand_ins.open(&own, !is_for_all)?;
+        let (only, keep_fix) = (class.named("--only", only)?, class.named("--keep-fix", keep_fix)?);
         let mut fixed = earlier.map(|earlier| earlier.fixes.clone()).unwrap_or_default();
-        fixes::set_aside_old(&mut opened.class.hand_ins, &mut fixed, &keep_fix);
-        let class = &opened.class;
-        let kept = earlier.filter(|_| !only.is_empty());
+        fixes::set_aside_old(&mut class.hand_ins, &mut fixed, &keep_fix);
+        let kept = earlier.filter(|_| !is_for_all);
+        // A resubmission that came by mail is still the same student's.
+        for hand_in in class.hand_ins.iter_mut().filter(|hand_in| hand_in.student.is_none()) {
+            hand_in.belongs_to(kept.and_then(|kept| kept.find(&hand_in.name)?.student.clone()));
+        }
+        let adjustments = plan.adjustments(kept, &class.hand_ins, &settings.rubric.rubric())?;
 
-        let hand_ins =
-            class.hand_ins.iter().map(|hand_in| (&*hand_in.name, hand_in.student.as_ref()));
-        let others = kept
-            .iter()
-            .flat_map(|kept| &kept.submissions)
-            .map(|old| (&*old.name, old.student.as_ref()));
-        let waiting = kept.iter().flat_map(|kept| &kept.pending).map(|name| (name.as_str(), None));
-        // For a repeated name the map keeps the last entry, so those with a student go last.
-        let all = waiting.chain(others).chain(hand_ins);
-        let students = all.sorted_by_key(|(_, student)| student.is_some()).collect();
-        let adjustments = plan.adjustments(students, &settings.rubric.rubric())?;
-
-        let confinement = plan.hand_ins.confine(&opened, &own)?;
+        let confinement = plan.hand_ins.confine(&class, &own)?;
         let exam = Exam::set(self.suite, self.progress)?;
         exam.oracle.require_tools(&confinement)?;
         exam.require_scorable()?;
-        let mut results = report::run::blank(self.suite, &exam);
-        results.fixes = fixed;
-        // Notes on old fixes go first, since the summary shows only the first few notes.
-        for fact in class.hand_ins.iter().filter_map(|hand_in| fixes::note(hand_in, None)).rev() {
-            let words::notes::Worded { message, cure } = words::notes::note(&fact);
-            let both = format!("{message} {}", cure.unwrap_or_default());
-            results.notes.insert(0, Note::new(fact.id(), both));
-        }
-        results.sandbox = Some(SandboxUsed::of(&confinement));
-        results.notes.extend(class.notes.iter().map(words::class::note));
-        results.shard =
-            plan.shard.map(|(index, total)| Shard { index, total, class: class.fingerprint() });
-        kept.map(|kept| combine::check_comparable(&results, kept)).transpose()?;
+        let (index, total) = plan.shard.unwrap_or((1, 1));
+        let share: Vec<&HandIn> = class.hand_ins.iter().skip(index - 1).step_by(total).collect();
+        let chosen = share.iter().copied().filter(|it| is_for_all || only.contains(&it.name));
+        let whole = last_plan.filter(|_| !is_for_all).map(|last| plan.within(last));
 
-        let whole = last_plan.filter(|_| !only.is_empty()).map(|last| plan.within(last));
-        let inputs = current::inputs(whole.as_ref().unwrap_or(plan), self.suite, &exam)?;
-        results.inputs = match kept {
-            // The others' runs were made under the earlier flags.
-            Some(kept) => {
-                kept.inputs.clone().map(|Inputs { flags, .. }| Inputs { flags, ..inputs })
-            }
-            None => Some(inputs),
+        let blank = report::run::blank(self.suite, &exam);
+        // Notes on old fixes go first, since the summary shows only the first few notes.
+        let notes = class.hand_ins.iter().filter_map(old_fix_note).chain(blank.notes);
+        let mut results = Results {
+            notes: notes.chain(class.notes.iter().map(words::class::note)).collect(),
+            inputs: Some(current::inputs(whole.as_ref().unwrap_or(plan), self.suite, &exam)?),
+            fixes: fixed,
+            pending: chosen.clone().map(|hand_in| hand_in.name.clone()).collect(),
+            sandbox: Some(SandboxUsed::of(&confinement)),
+            shard: plan.shard.map(|_| Shard { index, total, class: class.fingerprint() }),
+            ..blank
         };
-        let cache_folder = self.folder.cache();
-        let is_reused = *reuse != Reuse::Nothing || !only.is_empty();
-        let reply_log = ReplyLog::open(&exam.oracle, &cache_folder, is_reused)?;
+        if let Some(kept) = kept {
+            keep_others(&mut results, kept, &share, plan.hand_ins.class.is_some())?;
+        }
+
+        let grader = Grader::new(&exam.specimens, &exam.oracle, &confinement, settings);
+        let grader = Grader { progress: self.progress, ..grader };
+        let cache = Cache::new(self.folder.cache(), &grader, &class, &plan.hand_ins.toolchain);
+        cache.check_reference(*reuse != Reuse::Nothing || !is_for_all)?;
         match whole {
             Some(whole) => whole.save(self.folder.path())?,
             // Saving a plan with only these hand-ins would make the next regrade drop the others.
             None if kept.is_some() && plan.hand_ins.class.is_none() => {}
             None => plan.save(self.folder.path())?,
         }
-        let cache = Cache::open(
-            cache_folder.clone(),
-            class.hand_ins.len(),
-            &exam.oracle,
-            &confinement,
-            &plan.hand_ins.toolchain,
-        );
-        let everyone = QueuedHandIn::all(&class.hand_ins, &cache);
-        if only.is_empty() {
-            cache.keep_only(everyone.iter().map(|queued| &queued.entry));
+        if is_for_all {
+            cache.keep_only(&class);
         }
-        let (index, total) = plan.shard.unwrap_or((1, 1));
-        let share: Vec<&QueuedHandIn> = everyone.iter().skip(index - 1).step_by(total).collect();
-        let chosen: Vec<&QueuedHandIn> = share
-            .iter()
-            .copied()
-            .filter(|queued| only.is_empty() || only.contains(&queued.hand_in.name))
-            .collect();
-
-        let (cases, oracle) = (&exam.specimens[..], &exam.oracle);
-        let grader = Grader {
-            cases,
-            oracle,
-            confinement: &confinement,
-            progress: self.progress,
-            deadline: None,
-            locates: settings.locate,
+        let is_graded = |record: &Record| {
+            record.status() == Status::Graded && review::unreliable(record, &exam).is_none()
         };
-        let finished = Mutex::new(Vec::new());
-        let reuse = if only.is_empty() { *reuse } else { Reuse::Nothing };
-        let stored = queue::work_through(&chosen, &grader, reuse, &|queued, record| {
-            let QueuedHandIn { hand_in, fingerprint, .. } = queued;
-            let entry = report::entry::submission(&hand_in.name, record, &exam, settings);
-            let entry = Submission {
-                fingerprint: fingerprint.clone(),
-                traces: Some(similar::traces(record, &exam)),
-                ..with_student(fixes::await_decision(hand_in, entry), hand_in)
+        let may_reuse = |record: &Record| match reuse {
+            Reuse::Nothing => false,
+            Reuse::Graded => is_for_all && is_graded(record),
+            Reuse::All => is_for_all,
+        };
+        let slots: Vec<_> = Vec::from_iter(chosen).par_iter().map(|it| cache.slot(it)).collect();
+        let shared = Mutex::new(&mut results);
+        let stored = queue::work_through(&slots, &grader, &may_reuse, &|slot, record| {
+            let (hand_in, record) = (slot.hand_in, review::apply(record, slot.hand_in, &exam));
+            let mut entry = Submission {
+                student: hand_in.student.clone(),
+                fingerprint: slot.fingerprint.clone(),
+                traces: Some(similar::traces(&record, &exam)),
+                ..report::entry::submission(&hand_in.name, &record, &exam, settings)
             };
-            reply_log.write();
-            finished.lock().push(entry);
+            entry.notes.extend(hand_in.student.as_ref().and_then(words::class::completed));
+            let mut results = shared.lock();
+            results.pending.retain(|name| *name != entry.name);
+            results.submissions.push(entry);
         });
-        results.submissions = finished.into_inner();
-        results.pending = share.iter().map(|queued| queued.hand_in.name.clone()).collect();
-        if let Some(kept) = kept {
-            combine::keep_others(&mut results, kept, &only, &share, plan.hand_ins.class.is_some());
-        }
-        results.pending.retain(|name| results.submissions.iter().all(|done| done.name != *name));
-        mark(&mut results, plan, &adjustments);
+        assemble::conclude(&mut results, plan, &adjustments);
         Ok((results, stored.err()))
     }
+}
+
+fn old_fix_note(hand_in: &HandIn) -> Option<Note> {
+    let Note { id, message, cure, .. } = (&fixes::note(hand_in, None)?).into();
+    Some(Note::new(id, format!("{message} {}", cure.unwrap_or_default())))
+}
+
+/// Gives a run with `--only` the entries of everyone else, and lists those whose hand-in has
+/// changed or, if `hand_ins` are the whole class, is gone.
+fn keep_others(
+    results: &mut Results,
+    earlier: &Results,
+    hand_ins: &[&HandIn],
+    is_whole: bool,
+) -> Result<(), Error> {
+    let place = |it: &Results| it.shard.as_ref().map(|shard| (shard.index, shard.total));
+    let settings = |it: &Results| (it.phase, it.scoring, it.limits, place(it));
+    if (settings(results), &results.rubric, &results.cases)
+        != (settings(earlier), &earlier.rubric, &earlier.cases)
+    {
+        return Err(Error::ChangedSince);
+    }
+    assemble::absorb(results, earlier.clone());
+    let was_stale = std::mem::take(&mut results.stale);
+    let stale = results.submissions.par_iter_mut().filter_map(|done| {
+        let Some(now) = hand_ins.iter().find(|hand_in| hand_in.name == done.name) else {
+            return (is_whole || was_stale.contains(&done.name)).then(|| done.name.clone());
+        };
+        // The same files may have been handed in again, at another time.
+        done.student = now.student.clone();
+        done.is_outdated_by(&now.fingerprint()).then(|| done.name.clone())
+    });
+    results.stale = stale.collect();
+    let ungraded = hand_ins.iter().filter(|hand_in| earlier.find(&hand_in.name).is_none());
+    results.pending.extend(ungraded.map(|hand_in| hand_in.name.clone()));
+    Ok(())
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::roster::{self, Roster};
+use super::tested::outcomes_of;
 use super::{Error, Plan};
 use crate::exam::Exam;
 use crate::files::has_ending;
@@ -33,10 +34,14 @@ const FILES_OF_A_PAIR: usize = 3;
 const KEPT_OUTPUTS: usize = 12;
 const KEPT_QUIRKS: usize = 24;
 
-/// Nothing if the hand-in cannot be unpacked.
-pub fn sources_of(hand_in: &HandIn, spool: Option<Scratch>) -> Vec<SourceFile> {
-    let files = spool.and_then(|spool| hand_in.own_sources(spool.path()).ok());
-    files.iter().flatten().map(|(path, bytes)| bare::digest(path, bytes)).collect()
+/// Each file's path and content. Nothing if the hand-in cannot be unpacked.
+pub fn own_sources(hand_in: &HandIn) -> Vec<(PathBuf, Vec<u8>)> {
+    let spool = Scratch::private().ok();
+    spool.and_then(|spool| hand_in.own_sources(spool.path()).ok()).unwrap_or_default()
+}
+
+pub fn sources_of(hand_in: &HandIn) -> Vec<SourceFile> {
+    own_sources(hand_in).iter().map(|(path, bytes)| bare::digest(path, bytes)).collect()
 }
 
 /// Whether the flaw has text of the student's own making. Any two parsers that group `a-b-c` to the
@@ -50,12 +55,8 @@ fn is_personal(flaw: &Flaw) -> bool {
 }
 
 pub fn traces(record: &Record, exam: &Exam) -> Traces {
-    let outcomes = exam
-        .specimens
-        .iter()
-        .filter(|case| case.test.valid)
-        .filter_map(|case| record.outcomes.get(&case.key));
-    let attempts = outcomes.filter_map(|outcome| Some((outcome.attempt?, outcome))).collect_vec();
+    let valid = outcomes_of(&record.outcomes, &exam.specimens).filter(|(case, _)| case.test.valid);
+    let attempts = valid.filter_map(|(_, it)| Some((it.attempt?, it))).collect_vec();
     let mut personal: BTreeMap<&Flaw, BTreeSet<Key>> = BTreeMap::new();
     let mut odd = BTreeSet::new();
     if attempts.iter().any(|(attempt, _)| attempt.is_recognisable) {
@@ -136,10 +137,8 @@ impl<'a> Comparison<'a> {
         for path in plan.iter().flat_map(|plan| starter_paths(plan)) {
             handed_out.add(&path, false, &[])?;
         }
-        for hand_in in &handed_out.hand_ins {
-            let files = sources_of(hand_in, Scratch::private().ok());
-            comparison.starter.extend(files.into_iter().map(|file| file.hash));
-        }
+        let files = handed_out.hand_ins.iter().flat_map(sources_of);
+        comparison.starter.extend(files.map(|file| file.hash));
         // A file that many have was handed out too, or is a library's.
         let many = (comparison.teams.iter().unique().count() / 4).clamp(FEW, 8);
         for (hash, holders) in comparison.holders(file_hashes) {
@@ -224,12 +223,11 @@ fn starter_paths(plan: &Plan) -> impl Iterator<Item = PathBuf> {
 pub fn pairs(results: &Results, plan: Option<&Plan>) -> Result<Vec<Similar>, Error> {
     let comparison = Comparison::of(results, plan)?;
     let (sources, outputs) = (comparison.same_sources(), comparison.same_outputs());
-    let opened =
+    let class =
         plan.filter(|_| !sources.is_empty()).and_then(|it| it.hand_ins.open(&[], false).ok());
     let read = |at: usize| {
-        let mut hand_ins = opened.iter().flat_map(|it| &it.class.hand_ins);
-        let hand_in = hand_ins.find(|it| it.name == results.submissions[at].name)?;
-        hand_in.own_sources(Scratch::private().ok()?.path()).ok()
+        let mut hand_ins = class.iter().flat_map(|class| &class.hand_ins);
+        hand_ins.find(|it| it.name == results.submissions[at].name).map(own_sources)
     };
     let shown: BTreeSet<&Pair> = sources.keys().take(PAIRS_WITH_FILES).collect();
     let texts: HashMap<usize, _> =

@@ -2,7 +2,6 @@
 
 use super::{Forgotten, Plan, Request, Reuse};
 use crate::phase::Phase;
-use crate::record::NoteId;
 use crate::results::Results;
 
 /// Gives the plan what the last one had and this one lacks, if it is the same assignment.
@@ -47,10 +46,9 @@ impl LastRun {
                 is_adjusted,
             });
         };
-        let names = earlier.submissions.iter().map(|old| &old.name).chain(&earlier.pending);
         Some(Self {
-            names: names.cloned().collect(),
-            is_class: earlier.notes.iter().any(|note| note.id == NoteId::ClassLayout),
+            names: earlier.names().cloned().collect(),
+            is_class: earlier.is_of_class(),
             is_filtered: earlier.filter.is_some(),
             is_shard: earlier.shard.is_some(),
             is_adjusted,

@@ -48,6 +48,12 @@ pub struct Totals {
     pub trust: f64,
 }
 
+impl Totals {
+    pub fn failed(self) -> usize {
+        self.valid.failed() + self.invalid.failed()
+    }
+}
+
 /// Summed over the cases: those that passed, of each kind, and all.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Weights {

@@ -14,7 +14,7 @@ mod suspect;
 mod traces;
 mod verdict;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,8 @@ pub struct Record {
     /// Why there is nothing to run.
     pub unbuilt: Option<Stop>,
     pub outcomes: Outcomes,
+    /// The failed cases that passed when they were run again.
+    pub unsteady: BTreeSet<Key>,
     /// What is wrong with a program as a whole, if the cases have shown anything.
     pub packaging: Option<Stop>,
     /// How the cases went under a repair that was only tried.
@@ -65,6 +67,23 @@ impl Record {
 
     pub fn status(&self) -> Status {
         self.stop().map_or(Status::Graded, |stop| stop.status)
+    }
+
+    /// Those that are scored. `None` if it needs review.
+    pub fn counted_outcomes(&self) -> Option<&Outcomes> {
+        static NOT_RUN: Outcomes = Outcomes::new();
+        match self.status() {
+            Status::Graded => Some(&self.outcomes),
+            Status::NotBuilt => Some(&NOT_RUN),
+            Status::NeedsReview => None,
+        }
+    }
+
+    /// What was wrong with it before becomes its next note.
+    pub fn hold_for_review(&mut self, note: Note) {
+        let before = self.stop().map(|stop| stop.note.clone());
+        self.build.notes.splice(..0, before);
+        self.unbuilt = Some(Stop::review(note));
     }
 
     /// A build that ended with an error counts only if its program answers something.

@@ -6,12 +6,15 @@ use serde::{Deserialize, Serialize};
 use super::{Breach, Repair, Setback};
 use crate::process::Ending;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Status {
     Graded,
     NotBuilt,
+    #[default]
     NeedsReview,
 }
 
@@ -136,6 +139,8 @@ pub enum Note {
         paths: Vec<String>,
     },
     TypedText,
+    /// It has only scripts or only source, and the download leaves out earlier attempts.
+    MaybeCorrection,
     /// These folders of fixes were not used. The score is the one without them.
     OldFix {
         name: String,
@@ -340,6 +345,7 @@ impl Note {
             Self::TiedScripts { .. } => NoteId::TiedScripts,
             Self::MisnamedScript { .. } => NoteId::MisnamedScript,
             Self::TypedText => NoteId::TypedText,
+            Self::MaybeCorrection => NoteId::EarlierAttempt,
             Self::OldFix { .. } => NoteId::OldFix,
             Self::SeveralExecutables { .. } => NoteId::SeveralExecutables,
             Self::MissingTool { .. } => NoteId::MissingTool,

@@ -26,15 +26,9 @@ use crate::text;
 pub const EVIDENCE_BYTES: usize = 1 << 20;
 pub const BRIEF_EVIDENCE_BYTES: usize = 300;
 
-/// One for each case. A case that was not run, or not to its end, has none on record.
-fn outcomes_of(exam: &Exam, outcomes: &Outcomes) -> Vec<Arc<Outcome>> {
-    let missing = Arc::new(Outcome::bare(Verdict::NotRun));
-    exam.specimens.iter().map(|case| outcomes.get(&case.key).unwrap_or(&missing).clone()).collect()
-}
-
 /// The cases as the reports show them, where nobody fails one that is withdrawn.
 fn shown(exam: &Exam, outcomes: &Outcomes) -> Vec<Tried> {
-    let cases = itertools::izip!(&exam.cases, &exam.specimens, outcomes_of(exam, outcomes));
+    let cases = itertools::izip!(&exam.cases, &exam.specimens, exam.each_of(outcomes));
     let tried = cases.map(|(case, specimen, outcome)| Tried {
         specimen: specimen.clone(),
         outcome: if case.withdrawn { Outcome::bare(Verdict::Pass).into() } else { outcome },
@@ -54,17 +48,8 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
     });
     let mut entry =
         Submission { build_log: build.log.clone(), commands, ..Submission::unscored(name, status) };
-    let measure = |outcomes: &Outcomes| {
-        let each = outcomes_of(exam, outcomes);
-        let runs = exam.cases.iter().zip(each.iter().map(Arc::as_ref)).collect_vec();
-        settings.scoring.measure_by(&exam.rubric, &runs, record.is_built(outcomes))
-    };
-    if let Some(Note::Unsteady { score }) = notes.first_mut() {
-        *score = measure(&record.outcomes).score.map(Percent::new);
-    }
-    if status != Status::NeedsReview {
-        let outcomes = if status == Status::Graded { &record.outcomes } else { &Outcomes::new() };
-        let (cases, measured) = (shown(exam, outcomes), measure(outcomes));
+    if let Some(outcomes) = record.counted_outcomes() {
+        let (cases, measured) = (shown(exam, outcomes), exam.measure_outcomes(record, outcomes));
         if status == Status::Graded {
             notes.extend(build.failure.map(|ending| Note::BuildErrors { ending }));
             let unreached = cases.iter().filter(|case| case.outcome.verdict == Verdict::NotRun);
@@ -106,7 +91,8 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
             notes.extend(unexplained.map(|error| Note::Unexplained { error }));
         }
         if let Some((repair, outcomes)) = &record.what_if {
-            let score = measure(outcomes).score.filter(|&score| Some(score) > measured.score);
+            let score = exam.measure_outcomes(record, outcomes).score;
+            let score = score.filter(|&score| Some(score) > measured.score);
             notes.extend(score.map(|score| Note::WouldScore {
                 score: Percent::new(score),
                 is_partial: exam.rubric.by_hand().next().is_some(),

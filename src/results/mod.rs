@@ -184,7 +184,7 @@ pub struct Commands {
     pub run: Command,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Submission {
     pub name: String,
     pub status: Status,
@@ -237,28 +237,7 @@ impl Submission {
     }
 
     pub fn unscored(name: &str, status: Status) -> Self {
-        Self {
-            name: name.to_owned(),
-            status,
-            score: None,
-            measured: None,
-            parts: Vec::new(),
-            weights: None,
-            steps: Steps::default(),
-            totals: Totals::default(),
-            student: None,
-            comment: None,
-            fingerprint: String::new(),
-            traces: None,
-            notes: Vec::new(),
-            build_log: String::new(),
-            commands: None,
-            reproduce: None,
-            causes: Vec::new(),
-            visible_causes: None,
-            rules_passed: None,
-            cases: Vec::new(),
-        }
+        Self { name: name.to_owned(), status, ..Self::default() }
     }
 
     pub fn has_note(&self, id: NoteId) -> bool {
@@ -349,38 +328,30 @@ impl Results {
         }
         let bytes = std::fs::read(path).doing("read", path)?;
         let malformed = |reason: String| ReadError::Malformed { path: path.to_owned(), reason };
-        let newer = |format| ReadError::Newer { path: path.to_owned(), format };
-        let mut results: Self = match serde_json::from_slice(&bytes) {
-            Ok(results) => results,
-            Err(error) => {
-                return Err(match serde_json::from_slice(&bytes) {
-                    Ok(Version { format }) if format > FORMAT => newer(format),
-                    _ => malformed(error.to_string()),
-                });
-            }
+        let read: Result<Self, _> = serde_json::from_slice(&bytes);
+        let format = match &read {
+            Ok(results) => results.format,
+            Err(_) => serde_json::from_slice(&bytes).map_or(FORMAT, |Version { format }| format),
         };
-        if results.format > FORMAT {
-            return Err(newer(results.format));
+        if format > FORMAT {
+            return Err(ReadError::Newer { path: path.to_owned(), format });
         }
+        let mut results = read.map_err(|error| malformed(error.to_string()))?;
         for submission in &mut results.submissions {
             // Results from before there were adjustments have only the one score.
             if submission.measured.is_none() && submission.steps == Steps::default() {
                 submission.measured = submission.score;
             }
             let names = results.cases.iter().map(|case| &case.name);
-            if !submission.cases.is_empty()
-                && !names.clone().eq(submission.cases.iter().map(|case| &case.name))
-            {
-                return Err(malformed(format!(
-                    "the cases of {} are not the suite's",
-                    submission.name
-                )));
+            let own = submission.cases.iter().map(|case| &case.name);
+            if !submission.cases.is_empty() && !own.eq(names.clone()) {
+                let name = &submission.name;
+                return Err(malformed(format!("the cases of {name} are not the suite's")));
             }
-            submission
-                .cases
-                .iter_mut()
-                .zip(names)
-                .for_each(|(case, name)| case.name = Arc::clone(name));
+            // A class shares one copy of each name.
+            for (case, name) in submission.cases.iter_mut().zip(names) {
+                case.name = Arc::clone(name);
+            }
         }
         Ok(results)
     }
@@ -412,6 +383,20 @@ impl Results {
         self.pending.sort();
         self.pending.dedup();
         self.complete = self.gaps().is_empty();
+    }
+
+    /// Of the submissions that are graded or pending.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.submissions.iter().map(|done| &done.name).chain(&self.pending)
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Submission> {
+        self.submissions.iter().find(|done| done.name == name)
+    }
+
+    /// Whether the hand-ins came from `--class`.
+    pub fn is_of_class(&self) -> bool {
+        self.notes.iter().any(|note| note.id == NoteId::ClassLayout)
     }
 
     pub fn is_doubted(&self, case: &str) -> bool {

@@ -384,3 +384,25 @@ fn verdicts_that_vary_need_a_decision() {
     dir.write("class/ada/run.sh", format!("[ $(($(date +%-N) / 1000 % 2)) = 0 ] && {RIGHT}"));
     dir.grade("suite --class class").expect("ada", "needs-review", None, "Its first run gave");
 }
+
+#[test]
+fn a_case_that_varies_needs_no_decision_once_it_is_withdrawn() {
+    let dir = Dir::with_suite();
+    dir.write("suite/odd.in", format!("{MAIN}/* odd */"));
+    // With no sandbox it can count its runs, and so fails only the first on that case.
+    let seen = dir.path("seen").display().to_string();
+    let run = format!("grep -q odd $1 && mkdir {seen} && exit; {RIGHT}");
+    dir.write("class/ada/run.sh", run);
+    dir.write("class/ada/compile.sh", "cat /proc/sys/kernel/random/uuid");
+    let first = dir.grade("suite --class class --no-sandbox");
+    first.expect("ada", "needs-review", None, "passed the same case");
+
+    dir.write("suite/cminus-grade.toml", "withdrawn = ['odd']");
+    for command in ["regrade", "suite --class class --no-sandbox --resume"] {
+        let now = dir.grade(command);
+        now.expect_full_marks("ada", "");
+        assert_eq!(now.of("ada")["build_log"], first.of("ada")["build_log"], "{command}");
+    }
+    dir.write("suite/cminus-grade.toml", "withdrawn = ['invalid']");
+    dir.grade("regrade").expect("ada", "needs-review", None, "passed the same case");
+}

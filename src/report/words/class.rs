@@ -43,13 +43,6 @@ pub fn completed(student: &Student) -> Option<Note> {
     Some(Note::new(NoteId::EarlierAttempt, message))
 }
 
-pub fn maybe_a_correction() -> Note {
-    let message = "This is only a part of a hand-in, and the download has no earlier attempt.";
-    let cure = "If the LMS has an earlier one, put the files that this lacks in a folder for \
-                --fixes. Otherwise give it a score in the --adjust file.";
-    Note { cure: Some(cure.into()), ..Note::new(NoteId::EarlierAttempt, message) }
-}
-
 fn laid_over(whole: DateTime) -> String {
     let whole = whole.strftime(TIME);
     format!("is only a part of a hand-in, so its files were laid over the attempt of {whole}.")

@@ -224,6 +224,9 @@ fn message(note: &Note) -> String {
         Note::BuiltInTmp => {
             "It builds its parser in /tmp or $HOME, which each run gets empty.".into()
         }
+        Note::MaybeCorrection => {
+            "This is only a part of a hand-in, and the download has no earlier attempt.".into()
+        }
         Note::DeniedTmp => {
             "It uses /tmp or /dev/shm in a way that this sandbox cannot allow.".into()
         }
@@ -272,6 +275,10 @@ fn cure(note: &Note) -> Option<String> {
         }
         Note::MisnamedScript { .. } => {
             "Lay it over the hand-in under the right name, with --fixes."
+        }
+        Note::MaybeCorrection => {
+            "If the LMS has an earlier one, put the files that this lacks in a folder for \
+             --fixes. Otherwise give it a score in the --adjust file."
         }
         Note::TypedText => "Read it in the download, and put any code in a folder for --fixes.",
         Note::OldFix { name, folders, score } => {

@@ -23,6 +23,7 @@ use super::archive::{self, Unpacker};
 use super::contents::{self, Contents, DOWNLOAD, Entry, SHARED_FOLDER};
 use super::{HandIn, Source, UnpackError, layout};
 use crate::files::{self, Doing, FileError};
+use crate::process::folders::Scratch;
 use crate::record::{ClassNote, Lms, Student};
 use crate::text;
 
@@ -33,6 +34,8 @@ pub struct Class {
     /// Sorted by name.
     pub hand_ins: Vec<HandIn>,
     pub notes: Vec<ClassNote>,
+    /// Holds an unpacked download.
+    spool: Option<Scratch>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -75,9 +78,10 @@ struct Claim {
 }
 
 impl Class {
-    /// `spool` receives an unpacked download. `not_members` may lie in the folder without being
-    /// hand-ins.
-    pub fn read(path: &Path, spool: &Path, not_members: &[&Path]) -> Result<Self, Error> {
+    /// `not_members` may lie in the folder without being hand-ins.
+    pub fn read(path: &Path, not_members: &[&Path]) -> Result<Self, Error> {
+        let scratch = Scratch::private()?;
+        let spool = scratch.path();
         let mut refused = Vec::new();
         let mut items = if fs::metadata(path).doing("read", path)?.is_dir() {
             list(&Source::Path(path.to_owned()), not_members)?
@@ -90,7 +94,7 @@ impl Class {
         };
         // A folder with nothing but the download in it.
         if let [Item { stored_at: Some(only), source: Source::Path(_), .. }] = &items[..]
-            && let Ok(inner) = Self::read(only, spool, not_members)
+            && let Ok(inner) = Self::read(only, not_members)
             && inner.hand_ins.iter().any(|hand_in| hand_in.student.is_some())
         {
             return Ok(inner);
@@ -131,7 +135,7 @@ impl Class {
         class.notes.insert(0, ClassNote::Layout { lms, hand_ins: class.hand_ins.len() });
         let unclaimed = items.into_iter().map(|item| item.name).chain(refused);
         class.notes.extend(unclaimed.map(|file| ClassNote::Unclaimed { file }));
-        Ok(class)
+        Ok(Self { spool: Some(scratch), ..class })
     }
 
     /// Adds a folder, an archive or an executable that the instructor named. It replaces a class
@@ -151,9 +155,8 @@ impl Class {
         match self.hand_ins.iter_mut().find(|member| member.in_class && member.name == hand_in.name)
         {
             Some(member) => {
-                let student =
-                    member.student.take().map(|it| Student { completed_from: None, ..it });
-                *member = HandIn { student, ..hand_in }
+                let student = std::mem::replace(member, hand_in).student;
+                member.belongs_to(student);
             }
             None => self.hand_ins.push(hand_in),
         }
@@ -179,7 +182,7 @@ impl Class {
     }
 
     /// The position of the submission with this name or, failing that, this LMS id.
-    pub fn find(&self, name: &str, what: String) -> Result<usize, Error> {
+    fn find(&self, name: &str, what: String) -> Result<usize, Error> {
         let name: String = name.nfc().collect();
         let has_id = |hand_in: &HandIn| hand_in.id() == Some(&name);
         let found = self
@@ -194,6 +197,12 @@ impl Class {
                 12,
             ),
         })
+    }
+
+    /// The names of the submissions that the values of a flag mean.
+    pub fn named(&self, flag: &str, values: &[String]) -> Result<Vec<String>, Error> {
+        let find = |value| self.find(value, format!("{flag} {value}"));
+        values.iter().map(|value| Ok(self.hand_ins[find(value)?].name.clone())).collect()
     }
 
     /// Lays `folder/_all/` over every hand-in, then `folder/ada,ben/` over those that it lists, and
@@ -238,11 +247,12 @@ impl Class {
     }
 
     /// Where hand-ins lie on disk, which no submission may read.
-    pub fn locations(&self) -> impl Iterator<Item = PathBuf> {
-        self.hand_ins.iter().filter_map(|hand_in| match &hand_in.source {
-            Source::Path(path) => Some(path.clone()),
+    pub fn locations(&self) -> impl Iterator<Item = &Path> {
+        let own = self.hand_ins.iter().filter_map(|hand_in| match &hand_in.source {
+            Source::Path(path) => Some(path.as_path()),
             Source::Contents(_) => None,
-        })
+        });
+        own.chain(self.spool.iter().map(Scratch::path))
     }
 }
 
@@ -260,6 +270,11 @@ impl HandIn {
     /// The LMS's id for its student. A clone has none.
     fn id(&self) -> Option<&str> {
         self.student.as_ref().map(|student| &*student.id).filter(|id| !id.is_empty())
+    }
+
+    /// For one that takes the place of that student's attempt, and so is laid over no other.
+    pub fn belongs_to(&mut self, student: Option<Student>) {
+        self.student = student.map(|student| Student { completed_from: None, ..student });
     }
 
     /// One that is no student's.

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use super::mentions;
 use crate::files::{self, Doing, FileError};
+use crate::process::folders::Scratch;
 use crate::record::{Lms, Obstacle};
 use crate::submission::contents::{Contents, Entry};
 use crate::submission::layout::{self, Layout, SCRIPTS, folder_of};
@@ -41,7 +42,7 @@ fn shared_end(left: &Path, right: &Path) -> usize {
 
 impl HandIn {
     /// Whether it has only scripts or only source, while its download leaves out earlier attempts.
-    pub fn may_be_a_correction(&self, spool: &Path) -> bool {
+    pub fn may_be_a_correction(&self) -> bool {
         let lms = self.student.as_ref().map(|student| student.lms);
         let is_half = |contents: &Contents| {
             layout::has_source(contents) == layout::named(contents, SCRIPTS).is_empty()
@@ -49,7 +50,9 @@ impl HandIn {
         matches!(lms, Some(Lms::Canvas | Lms::Moodle | Lms::Gradescope))
             && self.in_class
             && self.fixes.is_empty()
-            && unpack::unpack(self, spool).is_ok_and(|unpacked| is_half(&unpacked.contents))
+            && Scratch::private()
+                .and_then(|spool| unpack::unpack(self, spool.path()))
+                .is_ok_and(|unpacked| is_half(&unpacked.contents))
     }
 }
 

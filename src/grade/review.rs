@@ -1,0 +1,42 @@
+//! The reasons for a review that depend on more than a record: on which cases count, on the fixes,
+//! and on the download. They are never stored, so a change in those runs no student's code.
+
+use super::fixes;
+use crate::exam::Exam;
+use crate::record::{Note, Percent, Record, Status, Stop};
+use crate::submission::HandIn;
+
+/// The record as it is reported.
+pub fn apply(mut record: Record, hand_in: &HandIn, exam: &Exam) -> Record {
+    if let Some(note) = unreliable(&record, exam) {
+        record.packaging = Some(Stop::review(note));
+    }
+    // The new hand-in may need the old fix as much as the last one did. So unless it passes every
+    // case without it, only the instructor can say which score counts.
+    let measure = exam.measure(&record);
+    let passes_all = record.status() == Status::Graded
+        && measure.as_ref().is_some_and(|it| it.totals.failed() == 0);
+    if let Some(note) = fixes::note(hand_in, measure.and_then(|it| it.score))
+        && !passes_all
+    {
+        record.hold_for_review(note);
+    }
+    if record.status() == Status::NotBuilt && hand_in.may_be_a_correction() {
+        record.hold_for_review(Note::MaybeCorrection);
+    }
+    record
+}
+
+/// Why a failure says nothing sure about the hand-in. A withdrawn case is nobody's failure.
+pub fn unreliable(record: &Record, exam: &Exam) -> Option<Note> {
+    let cases = exam.cases.iter().zip(&exam.specimens);
+    let mut counted = cases.filter(|(case, _)| !case.withdrawn).map(|(_, specimen)| specimen.key);
+    let mut failures =
+        counted.clone().filter_map(|key| record.outcomes.get(&key)?.failure.as_ref());
+    if failures.any(|failure| failure.was_denied) {
+        return Some(Note::DeniedTmp);
+    }
+    counted.any(|key| record.unsteady.contains(&key)).then(|| Note::Unsteady {
+        score: exam.measure_outcomes(record, &record.outcomes).score.map(Percent::new),
+    })
+}
