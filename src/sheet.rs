@@ -38,6 +38,11 @@ impl Row {
         self.cells.iter().map(|(text, _)| text.as_str())
     }
 
+    /// The cells that are not empty, each with its column.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.texts().enumerate().filter(|(_, text)| !text.is_empty())
+    }
+
     pub fn is_blank(&self) -> bool {
         self.texts().all(str::is_empty)
     }
@@ -47,6 +52,11 @@ impl Row {
         self.texts().position(|text| {
             headings.iter().any(|heading| text.to_lowercase() == heading.to_lowercase())
         })
+    }
+
+    /// For each of these headings that it has, the first column with it.
+    pub fn columns(&self, headings: &[&str]) -> Vec<usize> {
+        headings.iter().filter_map(|heading| self.column(&[heading])).collect()
     }
 }
 
@@ -131,6 +141,14 @@ impl Sheet {
 /// A heading without its letter case, and with `_` between its words.
 pub fn plain_title(title: &str) -> String {
     title.trim().nfc().collect::<String>().to_lowercase().replace([' ', '\u{a0}', '-'], "_")
+}
+
+/// Spreadsheets and YAML drop the leading zeros of an id, some tools add `.0`, and Brightspace
+/// adds `#`. What is no number only loses its letter case.
+pub fn plain_id(id: &str) -> String {
+    let id = id.trim_start_matches(['#', '\'']);
+    let number = id.strip_suffix(".0").unwrap_or(id).parse::<u128>();
+    number.map_or_else(|_| id.to_lowercase(), |number| number.to_string())
 }
 
 /// Excel writes a Windows code page, unless it is asked for UTF-8.

@@ -40,9 +40,9 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     // Without a reference nothing is disputed, and the bundled parser's answer is the new one.
     let replaces = args.overwrite && suite.settings.reference.is_none();
     if replaces && !Exam::set(&suite, &())?.oracle.contract.is_plain() {
-        return Err(Error::Usage(
-            "the bundled parser does not write this course's answers; name a --reference".into(),
-        ));
+        return Err(
+            "the bundled parser does not write this course's answers; name a --reference".into()
+        );
     }
     let stored: Vec<_> =
         suite.inputs.iter_mut().map(|input| input.stored.take_if(|_| replaces)).collect();

@@ -59,7 +59,7 @@ impl<'a> Output<'a> {
 
 pub fn run(args: &Args) -> Result<Status, Error> {
     if files::is_standard_stream(&args.expected) && files::is_standard_stream(&args.actual) {
-        return Err(Error::Usage("only one of the two files can be standard input".into()));
+        return Err("only one of the two files can be standard input".into());
     }
     let (expected, actual) = (Output::read(&args.expected)?, Output::read(&args.actual)?);
     let difference = if expected.rest.is_none() && actual.rest.is_none() {

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::{Error, Status, progress};
 use crate::exam::Exam;
-use crate::export::gradebook::{Gradebook, Options};
+use crate::export::gradebook::{Gradebook, Options, points};
 use crate::export::{self, ZipEntry, brightspace, bundle, canvas, moodle, pages, similarity};
 use crate::files::{self, Doing};
 use crate::grade::{self, Plan};
 use crate::marks;
 use crate::report::folder::RESULTS;
 use crate::results::Results;
-use crate::sheet::{self, Sheet};
+use crate::sheet::Sheet;
 use crate::suite::{Overrides, Settings, Suite};
 use crate::text;
 
@@ -66,18 +66,8 @@ pub struct SheetArgs {
     /// The column for the grades [default: the only one that fits]
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
-    /// What a score of 100 is worth [default: as the sheet says]
-    #[arg(long, value_name = "N", value_parser = points)]
-    points: Option<f64>,
-    /// Also replace grades and comments that are already in the sheet, but never EX
-    #[arg(long)]
-    overwrite: bool,
-    /// Also grade Moodle drafts, which were uploaded but never submitted
-    #[arg(long)]
-    drafts: bool,
-    /// Export only this submission or student (repeatable)
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
+    #[command(flatten)]
+    options: Options,
     /// A CSV file whose rows are a submission's name, then its members' ids, logins or addresses;
     /// or a roster of git logins
     #[arg(long, visible_alias = "roster", value_name = "FILE")]
@@ -109,10 +99,6 @@ pub struct AutograderArgs {
     #[arg(long, value_name = "SECONDS", default_value_t = 540)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     budget: u32,
-}
-
-pub fn points(text: &str) -> Result<f64, &'static str> {
-    sheet::number(text).filter(|&points| points > 0.0).ok_or("give a number above 0")
 }
 
 pub fn run(target: &Target) -> Result<Status, Error> {
@@ -152,21 +138,14 @@ fn fill(
         let results = results_path(&args.reports);
         let inputs = [&args.sheet, &results].into_iter().chain(&args.teams);
         if inputs.flat_map(std::fs::canonicalize).any(|input| input == out) {
-            return Err(Error::WouldOverwrite { path: args.out.clone(), what: "an input" });
+            return Err(super::would_overwrite(&args.out, "an input"));
         }
     }
     let ((results, plan), sheet) = (read_results(&args.reports)?, Sheet::read(&args.sheet)?);
     let teams = args.teams.clone().or(plan.and_then(|plan| plan.teams));
     let teams = teams.as_deref().map(Sheet::read).transpose()?;
     let book = read(&sheet, args.column.as_deref())?;
-    let options = Options {
-        points: args.points,
-        overwrite: args.overwrite,
-        drafts: args.drafts,
-        teams: teams.as_ref(),
-        only: &args.only,
-    };
-    let mut filled = book.fill(&sheet, &results, &options)?;
+    let mut filled = book.fill(&sheet, &results, teams.as_ref(), &args.options)?;
     let zip = match args.out.file_stem().filter(|_| !is_stream(&args.out)) {
         Some(stem) => args.out.with_file_name(format!("{}-feedback.zip", stem.display())),
         None => format!("{:?}-feedback.zip", book.lms).to_lowercase().into(),
@@ -182,7 +161,7 @@ fn fill(
     // An earlier export's zip must not pass for this one's.
     if !pages.is_empty() || zip.exists() {
         let count = text::count(pages.len(), "feedback page");
-        files::replace(&zip, |out| export::write_zip(out, pages))?;
+        files::replace(&zip, |out| out.write_all(&export::zip(pages)?))?;
         report += &format!("\nWrote {count} to {}.", zip.display());
     }
     tell(&report, &args.out);
@@ -260,9 +239,7 @@ fn write_bundle(
     exam.require_scorable()?;
     let blank = crate::report::run::blank(&suite, &exam);
     let (entries, what) = pack(&blank, &suite.settings)?;
-    let mut zip = std::io::Cursor::new(Vec::new());
-    export::write_zip(&mut zip, entries).doing("write", &args.out)?;
-    write_output(&args.out, zip.get_ref())?;
+    write_output(&args.out, &export::zip(entries).doing("write", &args.out)?)?;
 
     let mut lines: Vec<String> = blank.notes.iter().map(|note| note.message.clone()).collect();
     for dispute in &blank.disputes {
@@ -275,10 +252,10 @@ fn write_bundle(
 
 fn sources(SimilarityArgs { reports, out }: &SimilarityArgs) -> Result<Status, Error> {
     let results = Results::read(&reports.join(RESULTS))?;
-    let plan = Plan::load(reports)?.ok_or_else(|| grade::Error::NoPlan(reports.clone()))?;
+    let plan = Plan::require(reports)?;
     plan.require_inputs(&plan, reports)?;
     if out.exists() && !out.read_dir().is_ok_and(|mut inside| inside.next().is_none()) {
-        return Err(Error::Usage(format!("{} is not empty; name a new folder", out.display())));
+        return Err(format!("{} is not empty; name a new folder", out.display()).into());
     }
     let [written, empty] = similarity::write(&results, &plan, out)?;
     let mut report = format!(

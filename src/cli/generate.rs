@@ -65,10 +65,11 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     if let Some((name, _)) =
         cases.iter().find(|(name, _)| suite::free_name(&args.folder, name, &settings) != *name)
     {
-        return Err(Error::Usage(format!(
+        return Err(format!(
             "{} already has a case {name}, and nothing is overwritten; name a new folder",
             args.folder.display()
-        )));
+        )
+        .into());
     }
     for (name, test) in &cases {
         suite::add_case(&args.folder, name, test, &settings)?;

@@ -27,10 +27,11 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     crate::process::interrupt::catch_signals();
     let path = args.suite.join(settings::FILE_NAME);
     if path.symlink_metadata().is_ok() {
-        return Err(Error::Usage(format!(
+        return Err(format!(
             "{} exists, and is never overwritten; edit it, or move it away",
             path.display()
-        )));
+        )
+        .into());
     }
     let real = |path: &PathBuf| std::fs::canonicalize(path).doing("find", path);
     let home = real(&args.suite)?;

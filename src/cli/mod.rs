@@ -17,7 +17,7 @@ mod regrade;
 mod run;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -95,30 +95,12 @@ enum Status {
     NotDone = 2,
 }
 
-#[derive(Debug, thiserror::Error)]
-enum Error {
-    #[error("{0}")]
-    Usage(String),
-    #[error("{} is {what}, so it is not overwritten; name another output file", path.display())]
-    WouldOverwrite { path: PathBuf, what: &'static str },
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error(transparent)]
-    Suite(#[from] crate::suite::Error),
-    #[error(transparent)]
-    Class(#[from] crate::submission::class::Error),
-    #[error(transparent)]
-    Process(#[from] process::Error),
-    #[error(transparent)]
-    Grade(#[from] crate::grade::Error),
-    #[error(transparent)]
-    Exam(#[from] crate::exam::Error),
-    #[error(transparent)]
-    Init(#[from] crate::init::Error),
-    #[error(transparent)]
-    Results(#[from] crate::results::ReadError),
-    #[error(transparent)]
-    Export(#[from] crate::export::Error),
+/// Each layer has its own type. Here they are only shown.
+type Error = Box<dyn std::error::Error>;
+
+fn would_overwrite(path: &Path, what: &str) -> Error {
+    format!("{} is {what}, so it is not overwritten; name another output file", path.display())
+        .into()
 }
 
 pub fn main() -> ExitCode {
@@ -148,12 +130,13 @@ pub fn main() -> ExitCode {
             Ok(Status::Passed)
         }
     };
-    let status = outcome.unwrap_or_else(|error| match error {
-        Error::File(error) if error.source.kind() == io::ErrorKind::BrokenPipe => Status::Passed,
-        error => {
-            complain(&format!("{BAD}error{BAD:#}: {}", text::printable(&error.to_string())));
-            Status::NotDone
+    let status = outcome.unwrap_or_else(|error| {
+        let file: Option<&FileError> = error.downcast_ref();
+        if file.is_some_and(|file| file.source.kind() == io::ErrorKind::BrokenPipe) {
+            return Status::Passed;
         }
+        complain(&format!("{BAD}error{BAD:#}: {}", text::printable(&error.to_string())));
+        Status::NotDone
     });
     ExitCode::from(status as u8)
 }

@@ -64,15 +64,14 @@ enum View {
 pub fn run(args: &Args) -> Result<Status, Error> {
     let names_format = args.format.is_some_and(|format| format != Format::Brackets);
     if args.phase == Stage::Lex && (args.view != View::Ast || names_format) {
-        return Err(Error::Usage(
-            "phase lex writes tokens, not a tree: leave out --view and --format".into(),
-        ));
+        return Err("phase lex writes tokens, not a tree: leave out --view and --format".into());
     }
     if args.unit != Unit::Program && (args.phase != Stage::Parse || args.view == View::Typed) {
-        return Err(Error::Usage(format!(
+        return Err(format!(
             "a lone {} can only be parsed: leave out --phase and --view typed",
             args.unit
-        )));
+        )
+        .into());
     }
     protect_sources(&args.input, &args.output)?;
     let source = text::read(&args.input);
@@ -135,10 +134,8 @@ fn protect_sources(input: &Path, output: &Path) -> Result<(), Error> {
     let is_source =
         [output, &resolved].iter().any(|path| files::has_ending(path, &cminus::SOURCE_ENDINGS));
     if is_input || is_source {
-        return Err(Error::WouldOverwrite {
-            path: output.to_owned(),
-            what: if is_input { "the input" } else { "a source file" },
-        });
+        let what = if is_input { "the input" } else { "a source file" };
+        return Err(super::would_overwrite(output, what));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, Status};
-use crate::grade::{self, Plan, Request, Reuse};
+use crate::grade::{Plan, Request, Reuse};
 
 #[derive(clap::Args)]
 #[command(
@@ -51,8 +51,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status, Error> {
-    let mut plan =
-        Plan::load(&args.reports)?.ok_or_else(|| grade::Error::NoPlan(args.reports.clone()))?;
+    let mut plan = Plan::require(&args.reports)?;
     plan.add_adjustments(&args.adjust);
     plan.teams = args.teams.clone().or(plan.teams);
     plan.starter = args.starter.clone().or(plan.starter);

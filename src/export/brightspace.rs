@@ -33,8 +33,7 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
     let column = choose_column(sheet, &items.collect_vec(), wanted)?;
     let (title, points) = item(heading.get(column)).unwrap_or_default();
 
-    let columns = |titles: &[&str]| titles.iter().filter_map(|it| heading.column(&[it])).collect();
-    let (ids, names): (Vec<usize>, Vec<usize>) = (columns(&IDS), columns(&NAMES));
+    let (ids, names) = (heading.columns(&IDS), heading.columns(&NAMES));
     let mut students = Vec::new();
     for (row, cells) in sheet.rows.iter().enumerate().skip(top + 1) {
         let other_ids = ids.iter().map(|&at| cells.get(at).trim_start_matches('#').to_owned());
@@ -51,7 +50,9 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
         title: title.into(),
         comment_column: None,
         // The import knows no column for a name or an address.
-        uploaded_columns: Some([columns(&IDS[..3]), vec![column], columns(&[LINE_END])].concat()),
+        uploaded_columns: Some(
+            [heading.columns(&IDS[..3]), vec![column], heading.columns(&[LINE_END])].concat(),
+        ),
         numeric_columns: heading.texts().positions(|text| item(text).is_some()).collect(),
         students,
     })

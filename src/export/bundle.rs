@@ -117,11 +117,8 @@ fn provided(folder: &Path) -> Result<Vec<ZipEntry>, Error> {
     let contents =
         Contents::at(folder, HAND_IN).map_err(std::io::Error::other).doing("read", folder)?;
     let entry = |(path, stored_at): (&PathBuf, &PathBuf)| {
-        Ok((
-            format!("{PROVIDED}/{}", path.display()),
-            true,
-            std::fs::read(stored_at).doing("read", stored_at)?,
-        ))
+        let bytes = std::fs::read(stored_at).doing("read", stored_at)?;
+        Ok((format!("{PROVIDED}/{}", path.display()), true, bytes))
     };
     contents.files().map(entry).collect()
 }

@@ -14,14 +14,6 @@ use crate::submission::class::canvas_names::Reading;
 const NAMES: [&str; 3] = ["Student", "LastName", "FirstName"];
 const OTHER_IDS: [&str; 3] = ["SIS User ID", "SIS Login ID", "Integration ID"];
 
-fn is_identity(heading: &str) -> bool {
-    NAMES
-        .iter()
-        .chain(&OTHER_IDS)
-        .chain(&["ID", "Root Account"])
-        .any(|known| known.eq_ignore_ascii_case(heading))
-}
-
 fn is_total(heading: &str) -> bool {
     let endings = ["Score", "Points", "Grade"]
         .map(|what| ["Current", "Final", "Override"].map(|when| format!("{when} {what}")));
@@ -42,22 +34,18 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
         .rows
         .iter()
         .find(|row| row.texts().any(|cell| cell.to_lowercase().contains("points possible")));
+    let known = [&NAMES[..], &OTHER_IDS, &["ID", "Root Account"]].concat();
+    let is_identity = |title: &str| known.iter().any(|known| known.eq_ignore_ascii_case(title));
     let is_assignment = |&(column, title): &(usize, &str)| {
         !is_identity(title)
             && column != section
-            && !title.is_empty()
             && !is_total(title)
             && points.is_none_or(|row| row.get(column) != "(read only)")
     };
-    let column = choose_column(
-        sheet,
-        &heading.texts().enumerate().filter(is_assignment).collect::<Vec<_>>(),
-        wanted,
-    )?;
+    let assignments = heading.filled().filter(is_assignment).collect_vec();
+    let column = choose_column(sheet, &assignments, wanted)?;
 
-    let [names, other_ids] = [NAMES, OTHER_IDS].map(|titles| {
-        titles.iter().filter_map(|title| heading.column(&[title])).collect::<Vec<_>>()
-    });
+    let (names, other_ids) = (heading.columns(&NAMES), heading.columns(&OTHER_IDS));
     let rows =
         sheet.rows.iter().enumerate().skip(top + 1).filter(|(_, row)| !row.get(id).is_empty());
     let students = rows.map(|(row, cells)| StudentRow {
@@ -92,9 +80,7 @@ pub(super) fn feedback(uploads: &[Reading], page: Vec<u8>) -> io::Result<Option<
         return Ok(None);
     };
     let (file, bytes) = if is_zip(upload) {
-        let mut zip = io::Cursor::new(Vec::new());
-        super::write_zip(&mut zip, [(PAGE.into(), false, page)])?;
-        ("feedback.zip", zip.into_inner())
+        ("feedback.zip", super::zip([(PAGE.into(), false, page)])?)
     } else if files::has_ending(upload.file.as_ref(), &["gz", "tgz"]) {
         let gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
         let (mut tar, mut header) = (tar::Builder::new(gzip), tar::Header::new_gnu());

@@ -52,13 +52,24 @@ impl fmt::Display for StudentRow {
     }
 }
 
-pub struct Options<'a> {
-    pub points: Option<f64>,
-    pub overwrite: bool,
-    pub drafts: bool,
-    pub teams: Option<&'a Sheet>,
-    /// Empty for everyone.
-    pub only: &'a [String],
+#[derive(clap::Args)]
+pub struct Options {
+    /// What a score of 100 is worth [default: as the sheet says]
+    #[arg(long, value_name = "N", value_parser = points)]
+    points: Option<f64>,
+    /// Also replace grades and comments that are already in the sheet, but never EX
+    #[arg(long)]
+    overwrite: bool,
+    /// Also grade Moodle drafts, which were uploaded but never submitted
+    #[arg(long)]
+    drafts: bool,
+    /// Export only this submission or student (repeatable)
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+}
+
+pub fn points(text: &str) -> Result<f64, &'static str> {
+    sheet::number(text).filter(|&points| points > 0.0).ok_or("give a number above 0")
 }
 
 pub struct Filled {
@@ -83,6 +94,7 @@ impl Gradebook {
         &self,
         sheet: &Sheet,
         results: &Results,
+        teams: Option<&Sheet>,
         options: &Options,
     ) -> Result<Filled, Error> {
         if !results.complete || !results.gaps().is_empty() {
@@ -90,12 +102,12 @@ impl Gradebook {
         }
         let submissions = &results.submissions;
         let (mut placements, mut remarks) = (self.place(results), Remarks::default());
-        if let Some(table) = options.teams {
+        if let Some(table) = teams {
             for team in teams::apply(table, self, submissions, &mut placements)? {
                 remarks.add(Remark::IdleTeam, team);
             }
         }
-        let wanted = self.narrow(options.only, submissions, &mut placements)?;
+        let wanted = self.narrow(&options.only, submissions, &mut placements)?;
         for (remark, who) in placements.iter().flat_map(|placement| &placement.remarks) {
             remarks.add(*remark, who);
         }
@@ -176,7 +188,7 @@ impl Gradebook {
 struct Pen<'a> {
     book: &'a Gradebook,
     sheet: &'a Sheet,
-    options: &'a Options<'a>,
+    options: &'a Options,
     has_late_policy: bool,
     cells: HashMap<(usize, usize), String>,
     remarks: Remarks,
@@ -293,17 +305,13 @@ pub(super) fn choose_column(
             .unwrap_or((heading, heading));
         [heading, title, id].iter().any(|name| name.to_lowercase() == wanted.trim().to_lowercase())
     };
-    let found: Vec<_> = candidates
-        .iter()
-        .filter(|(_, heading)| wanted.is_none_or(|wanted| is_wanted(heading, wanted)))
-        .collect();
-    let problem = match (&found[..], wanted) {
+    let found = candidates.iter().filter(|it| wanted.is_none_or(|wanted| is_wanted(it.1, wanted)));
+    let problem = match (&found.collect_vec()[..], wanted) {
         ([(column, _)], _) => return Ok(*column),
         ([], Some(wanted)) => format!("there is no grade column `{wanted}`"),
         ([], None) => "there is no grade column".into(),
         _ => "several columns could take the grades".into(),
     };
-    let candidates =
-        candidates.iter().map(|(_, heading)| format!("`{heading}`")).collect::<Vec<_>>().join(", ");
+    let candidates = candidates.iter().map(|(_, heading)| format!("`{heading}`")).join(", ");
     Err(Error::Column { path: sheet.path.clone(), problem, candidates })
 }

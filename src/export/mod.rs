@@ -14,7 +14,7 @@ mod roster;
 pub mod similarity;
 mod teams;
 
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crate::files::FileError;
@@ -67,21 +67,13 @@ pub const PAGE: &str = "feedback.html";
 /// A file in a zip: its name, whether it may be run, and its bytes.
 pub type ZipEntry = (String, bool, Vec<u8>);
 
-pub fn write_zip(
-    out: impl Write + Seek,
-    entries: impl IntoIterator<Item = ZipEntry>,
-) -> io::Result<()> {
-    let mut archive = zip::ZipWriter::new(out);
+pub fn zip(entries: impl IntoIterator<Item = ZipEntry>) -> io::Result<Vec<u8>> {
+    let mut archive = zip::ZipWriter::new(io::Cursor::new(Vec::new()));
     for (name, may_run, bytes) in entries {
-        archive.start_file(
-            name,
-            zip::write::SimpleFileOptions::default().unix_permissions(if may_run {
-                0o755
-            } else {
-                0o644
-            }),
-        )?;
+        let mode = if may_run { 0o755 } else { 0o644 };
+        archive
+            .start_file(name, zip::write::SimpleFileOptions::default().unix_permissions(mode))?;
         archive.write_all(&bytes)?;
     }
-    archive.finish()?.flush()
+    Ok(archive.finish()?.into_inner())
 }

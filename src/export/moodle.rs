@@ -57,8 +57,8 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
     let expected = "a Moodle worksheet, whose rows start like `Participant 12`; use Download \
                     grading worksheet";
     let not_a_sheet = || Error::NotASheet { path: sheet.path.clone(), expected };
-    let is_table_row = |row: &Row| row.texts().filter(|text| !text.is_empty()).count() >= 3;
-    let top = sheet.rows.iter().position(is_table_row).ok_or_else(not_a_sheet)?;
+    let top =
+        sheet.rows.iter().position(|row| row.filled().count() >= 3).ok_or_else(not_a_sheet)?;
     let heading = &sheet.rows[top];
     let margin = heading.texts().take_while(|text| text.is_empty()).count();
     let id = heading.column(&["Identifier"]).unwrap_or(margin);
@@ -86,9 +86,7 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Result<Gradebook, Error> {
     {
         return Err(Error::Scale(sheet.path.clone()));
     }
-    let is_candidate =
-        |&(at, title): &(usize, &str)| at > id && !title.is_empty() && holds_grades(at);
-    let candidates = heading.texts().enumerate().filter(is_candidate).collect_vec();
+    let candidates = heading.filled().filter(|&(at, _)| at > id && holds_grades(at)).collect_vec();
     let column = match known {
         Some(column) => column,
         None => choose_column(sheet, &candidates, wanted.or(Some("Grade")))?,

@@ -1,17 +1,9 @@
 //! When two spellings of an id or a name are the same.
 
-/// Spreadsheets and YAML drop leading zeros, some tools add `.0`, and Brightspace adds `#`.
+use crate::sheet::plain_id;
+
 pub fn same_id(left: &str, right: &str) -> bool {
-    let plain = |id: &str| {
-        let id = id.trim_start_matches(['#', '\'']);
-        match id.strip_suffix(".0").unwrap_or(id) {
-            number if number.bytes().all(|byte| byte.is_ascii_digit()) => {
-                number.trim_start_matches('0').to_owned()
-            }
-            _ => id.to_lowercase(),
-        }
-    };
-    !left.is_empty() && !right.is_empty() && plain(left) == plain(right)
+    !left.is_empty() && !right.is_empty() && plain_id(left) == plain_id(right)
 }
 
 pub fn words(name: &str) -> Vec<String> {

@@ -28,6 +28,12 @@ impl Placement {
         Self { rows: rows.into_iter().collect(), ..Self::default() }
     }
 
+    /// Adds that of one more member.
+    pub(super) fn join(&mut self, other: Self) {
+        self.rows.extend(other.rows);
+        self.remarks.extend(other.remarks);
+    }
+
     fn nowhere(remark: Remark, who: impl Into<String>) -> Self {
         Self { remarks: vec![(remark, who.into())], ..Self::default() }
     }
@@ -100,13 +106,8 @@ impl Gradebook {
         for member in &team.members {
             let by_id = self.only_row(|row| row.is_known_as(&member.id));
             let by_address = self.only_row(|row| row.is_known_as(&member.email));
-            match [by_id, by_address].into_iter().flatten().dedup().at_most_one() {
-                Ok(Some(row)) => placement.rows.push(row),
-                Ok(None) => placement.remarks.push((Remark::NoRow, member.name.clone())),
-                Err(rows) => {
-                    placement.remarks.extend(self.one_of(rows.collect(), &member.name).remarks)
-                }
-            }
+            let rows = by_id.into_iter().chain(by_address).dedup().collect();
+            placement.join(self.one_of(rows, &member.name));
         }
         placement
     }

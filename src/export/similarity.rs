@@ -1,9 +1,8 @@
 //! The students' own sources, laid out for JPlag and Dolos.
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use super::{ZipEntry, write_zip};
+use super::ZipEntry;
 use crate::files::{self, Doing};
 use crate::grade::similar::{Comparison, own_sources};
 use crate::grade::{Error, Plan};
@@ -53,7 +52,5 @@ fn for_dolos(mut entries: Vec<ZipEntry>, names: &[String]) -> std::io::Result<Ve
         info.write_record([file, name])?;
     }
     entries.push(("info.csv".into(), false, info.into_inner().map_err(|it| it.into_error())?));
-    let mut zip = Cursor::new(Vec::new());
-    write_zip(&mut zip, entries)?;
-    Ok(zip.into_inner())
+    super::zip(entries)
 }

@@ -13,8 +13,7 @@ use crate::record::Lms;
 use crate::results::Submission;
 use crate::sheet::{Row, Sheet};
 use crate::submission::class::logins::{self, Owner};
-
-const TEAM_TITLES: [&str; 3] = ["team", "group", "submission"];
+use crate::submission::class::teams::{self, Team};
 
 /// The one submission with this name or, failing that, this LMS id.
 pub(super) fn named(submissions: &[Submission], name: &str) -> Option<usize> {
@@ -40,9 +39,7 @@ fn by_roster<'a>(
     let mut placement = Placement::default();
     for owner in owners {
         let rows = owner.ids.iter().filter_map(|id| book.find(id)).unique().collect();
-        let own = book.one_of(rows, &format!("{name} ({})", owner.ids.join(", ")));
-        placement.rows.extend(own.rows);
-        placement.remarks.extend(own.remarks);
+        placement.join(book.one_of(rows, &format!("{name} ({})", owner.ids.join(", "))));
     }
     if placement.rows.is_empty() && placement.remarks.is_empty() {
         placement.remarks.push((Remark::NotInRoster, name.into()));
@@ -66,20 +63,13 @@ pub(super) fn apply(
         return Ok(Vec::new());
     }
     let (mut idle, mut spellings) = (Vec::new(), HashMap::new());
-    let rows = || table.rows.iter().filter(|row| !row.is_blank());
     let is_heading = |row: &Row| row.texts().all(|cell| book.find(cell).is_none());
-    let titled = rows().take_while(|row| is_heading(row)).find_map(|row| row.column(&TEAM_TITLES));
-    let margin = rows().filter_map(|row| row.texts().position(|cell| !cell.is_empty())).min();
-    let Some(team_column) = titled.or(margin) else {
-        let problem = "the table is empty".into();
-        return Err(Error::Teams { path: table.path.clone(), row: 1, problem });
-    };
-    for row in rows() {
-        let error = |problem| Error::Teams { path: table.path.clone(), row: row.line, problem };
-        let team = row.get(team_column);
-        let others =
-            row.texts().enumerate().filter(|&(at, it)| at != team_column && !it.is_empty());
-        let members = others.map(|(_, member)| member).collect_vec();
+    let error = |row, problem| Error::Teams { path: table.path.clone(), row, problem };
+    let teams = teams::rows(table, is_heading);
+    if teams.is_empty() {
+        return Err(error(1, "the table is empty".into()));
+    }
+    for Team { row, name: team, members } in teams {
         let is_title = |cell: &&str| cell.to_lowercase().starts_with("member") && is_heading(row);
         if members.is_empty() || members.iter().any(is_title) {
             continue;
@@ -98,7 +88,7 @@ pub(super) fn apply(
         {
             let name = &submissions[position].name;
             let problem = format!("`{name}` may be `{other}` or `{team}`; name it by its id");
-            return Err(error(problem));
+            return Err(error(row.line, problem));
         }
         let placement = &mut placements[position];
         for member in members {
@@ -106,7 +96,7 @@ pub(super) fn apply(
                 "`{member}` is not the id, login, address or name of exactly one student in the \
                  sheet"
             );
-            placement.rows.push(book.find(member).ok_or_else(|| error(problem))?);
+            placement.rows.push(book.find(member).ok_or_else(|| error(row.line, problem))?);
         }
         placement.rows.sort();
         placement.rows.dedup();

@@ -242,7 +242,7 @@ impl<'a> Heading<'a> {
         let mut rows = sheet.rows.iter().filter(|row| !row.is_blank());
         let is_heading = |row: &&Row| row.column(&["student"]).is_some();
         // A title above the heading fills one cell.
-        let is_title = |row: &&Row| row.texts().filter(|text| !text.is_empty()).count() == 1;
+        let is_title = |row: &&Row| row.filled().count() == 1;
         let row = rows.find(|row| is_heading(row) || !is_title(row)).filter(is_heading);
         let row = row.ok_or_else(|| at(1, Problem::NoHeading(known.join(","))))?;
         let titles = row.texts().map(sheet::plain_title).collect_vec();
@@ -263,7 +263,7 @@ impl<'a> Heading<'a> {
 
     fn read_row(&self, row: &Row, line: Line) -> Result<Cells<'a>, Problem> {
         let (mut cells, mut texts) = (Cells::default(), Vec::new());
-        for (at, cell) in row.texts().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+        for (at, cell) in row.filled() {
             let Some(title) = self.titles.get(at).filter(|title| !title.is_empty()) else {
                 return Err(Problem::SpareCell(text::brief(cell, 60)));
             };

@@ -34,12 +34,9 @@ pub fn set_aside_old(hand_ins: &mut [HandIn], known: &mut FixedHandIns, asked: &
 
 /// A hash of each file's path and content. One that cannot be read stops the build later.
 fn files_in(folder: &Path) -> Vec<String> {
-    let mut contents = Contents::at(folder, HAND_IN).unwrap_or_default();
-    contents.entries.retain(|path, _| !folder.join(path).is_dir());
-    let hashes = contents
-        .entries
-        .into_iter()
-        .flat_map(|entry| Contents { entries: [entry].into(), ..Contents::default() }.hash());
+    let contents = Contents::at(folder, HAND_IN).unwrap_or_default();
+    let files = contents.entries.iter().filter(|(path, _)| !folder.join(path).is_dir());
+    let hashes = files.flat_map(|(path, entry)| Contents::alone(path, entry).hash());
     hashes.map(|hash| Key::of(hash.as_bytes()).to_string()).collect()
 }
 

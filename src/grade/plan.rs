@@ -149,6 +149,10 @@ impl Plan {
         Ok(adjustments::read(&self.adjust, &Roster::new(students, &teams), rubric)?)
     }
 
+    pub fn require(report: &Path) -> Result<Self, Error> {
+        Self::load(report)?.ok_or_else(|| Error::NoPlan(report.to_owned()))
+    }
+
     /// `None` if the folder has none.
     pub fn load(report: &Path) -> Result<Option<Self>, Error> {
         let path = report.join(PLAN);

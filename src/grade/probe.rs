@@ -3,7 +3,7 @@
 
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::grader::{Grader, GradingState};
 use super::{Error, HandInOptions, queue};
@@ -16,36 +16,58 @@ use crate::record::{Located, Note};
 use crate::report::folder::Folder;
 use crate::report::{self, probe::Findings, probe::Probed};
 use crate::submission::HandIn;
-use crate::suite::Settings;
+use crate::suite::{Overrides, Settings};
 
-pub struct Request<'a> {
-    pub hand_ins: &'a HandInOptions,
-    /// Where the settings are from.
-    pub suite: Option<&'a Path>,
-    pub settings: Settings,
-    pub seed: u64,
-    pub runs: usize,
-    pub budget: Budget,
-    pub out: &'a Path,
+const DEFAULT_RUNS: u32 = 4000;
+
+#[derive(clap::Args)]
+pub struct Request {
+    #[command(flatten)]
+    pub hand_ins: HandInOptions,
+    /// Take this suite's settings: its phase, commands, outputs and reference
+    #[arg(long, value_name = "SUITE")]
+    suite: Option<PathBuf>,
+    /// The same seed gives the same programs [default: random]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Try this many programs; only failures then count against the budget [default: up to 4000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    runs: Option<u32>,
+    /// About how long to spend on each submission
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    budget: u32,
+    /// Point each bug to lines of the student's source
+    #[arg(long)]
+    locate: bool,
+    /// Where the findings go
+    #[arg(long, value_name = "DIR", default_value = "reports")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
 }
 
-pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error> {
-    let Request { hand_ins, settings, seed, .. } = request;
-    let mut folder = Folder::lock(request.out)?;
-    let of_suite = settings.reference.iter().chain(&settings.provide).map(PathBuf::as_path);
-    let own: Vec<&Path> = of_suite.chain(request.suite).chain([request.out]).collect();
+pub fn run(request: &Request, seed: u64, progress: &dyn Progress) -> Result<Findings, Error> {
+    let Request { hand_ins, suite, runs, out, .. } = request;
+    let settings = suite.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
+    let settings = &mut request.overrides.apply(settings)?;
+    settings.locate |= request.locate;
+    let time = Duration::from_secs(request.budget.into());
+    let budget = Budget { time, passes_are_free: runs.is_some() };
+    let mut folder = Folder::lock(out)?;
+    let own = settings.reference.iter().chain(&settings.provide).chain(suite).chain([out]);
+    let own: Vec<&Path> = own.map(PathBuf::as_path).collect();
     let class = hand_ins.open(&own, false)?;
     let confinement = hand_ins.confine(&class, &own)?;
-    let oracle = Oracle::for_suite(request.suite, settings)?;
+    let oracle = Oracle::for_suite(suite.as_deref(), settings)?;
     oracle.require_tools(&confinement)?;
     oracle.check_reference()?;
-    let supply = Supply::new(&oracle, *seed, request.runs);
+    let supply = Supply::new(&oracle, seed, runs.unwrap_or(DEFAULT_RUNS) as usize);
     let first = supply.first()?;
     let grader = Grader::new(&first, &oracle, &confinement, settings);
 
     progress.start(Step::Probing, class.hand_ins.len());
     let Ok::<_, Infallible>(mut all) = queue::in_turn(class.hand_ins.iter().collect(), |hand_in| {
-        let probed = match submission(hand_in, &grader, &supply, request.budget) {
+        let probed = match submission(hand_in, &grader, &supply, budget) {
             Err(exam::Error::Process(process::Error::Interrupted)) => return Ok(None),
             Err(error) => {
                 Probed::stopped(&hand_in.name, &Note::GraderFault { error: error.to_string() })
@@ -58,7 +80,7 @@ pub fn run(request: &Request, progress: &dyn Progress) -> Result<Findings, Error
     all.sort_by_key(|(name, _)| *name);
     let all = all.into_iter().map(|(_, probed)| probed).collect();
     let sandbox = report::describe_sandbox(confinement.tier, &confinement.lacks);
-    let findings = Findings::new(*seed, settings.phase, sandbox, all);
+    let findings = Findings::new(seed, settings.phase, sandbox, all);
     findings.write(&mut folder, settings)?;
     Ok(findings)
 }

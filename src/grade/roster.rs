@@ -7,8 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::record::Student;
 use crate::results::Results;
-use crate::sheet::Sheet;
+use crate::sheet::{self, Sheet};
 use crate::submission::class::logins::{self, Owner};
+use crate::submission::class::teams;
 use crate::text;
 
 #[derive(Debug, thiserror::Error)]
@@ -39,13 +40,8 @@ pub struct Roster<'a> {
     by_other_word: HashMap<String, Vec<&'a str>>,
 }
 
-/// Spreadsheets drop the leading zeros of an id, and some tools add `.0`.
 fn plain(word: &str) -> String {
-    let word = word.trim_start_matches(['#', '\'']);
-    match word.strip_suffix(".0").unwrap_or(word).parse::<u64>() {
-        Ok(number) => number.to_string(),
-        Err(_) => word.nfc().collect::<String>().to_lowercase().split_whitespace().join(" "),
-    }
+    sheet::plain_id(&word.nfc().collect::<String>()).split_whitespace().join(" ")
 }
 
 /// An address and its login, or any other word as it is.
@@ -59,15 +55,8 @@ pub fn teams<'a>(table: &'a Sheet, students: &Students<'a>) -> Vec<Team<'a>> {
         let team = |it: Owner<'a>| (it.submission, [it.ids, vec![it.login]].concat());
         return owners.into_iter().map(team).collect();
     }
-    let titled = table.rows.iter().find_map(|row| row.column(&["team", "group", "submission"]));
-    let margin = table.rows.iter().filter_map(|row| row.texts().position(|it| !it.is_empty()));
-    let column = titled.or(margin.min()).unwrap_or(0);
-    let mut teams = Vec::new();
-    for row in table.rows.iter().filter(|row| !row.get(column).is_empty()) {
-        let others = row.texts().enumerate().filter(|&(at, cell)| at != column && !cell.is_empty());
-        teams.push((row.get(column), others.map(|(_, member)| member).collect()));
-    }
-    teams
+    let named = teams::rows(table, |_| true).into_iter().filter(|team| !team.name.is_empty());
+    named.map(|team| (team.name, team.members)).collect()
 }
 
 impl<'a> Roster<'a> {

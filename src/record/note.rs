@@ -214,6 +214,13 @@ pub struct Unopened {
     pub obstacle: Obstacle,
 }
 
+impl Unopened {
+    /// Whether it could not be opened, as opposed to not being needed.
+    pub fn has_failed(&self) -> bool {
+        !matches!(self.obstacle, Obstacle::Spare { .. })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Obstacle {

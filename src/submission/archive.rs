@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use zip::result::ZipError;
 
 use super::UnpackError;
-use super::contents::{Allowance, Contents, DOWNLOAD, Entry, head};
+use super::contents::{Allowance, Contents, DOWNLOAD, Entry, Stored, head};
 use crate::files::{self, Doing};
 
 /// Those that cannot be unpacked are here too, so that they get a message instead of a zero.
@@ -281,7 +281,7 @@ impl Reading<'_, '_> {
         loop {
             let length = reader.read(&mut buffer).map_err(|error| self.damaged(error))?;
             if length == 0 {
-                return Ok(Entry::File { stored_at, bytes, modified });
+                return Ok(Entry::File(Stored { at: stored_at, bytes, modified }));
             }
             bytes += length as u64;
             self.unpacker.kept.add(length as u64, 0, allowance)?;

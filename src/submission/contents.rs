@@ -42,24 +42,25 @@ impl Allowance {
 #[derive(Clone, Debug)]
 pub enum Entry {
     Folder,
-    /// `modified` counts from any fixed moment: only the order of times matters, to `make`.
-    File {
-        stored_at: PathBuf,
-        bytes: u64,
-        modified: Duration,
-    },
+    File(Stored),
     Link(PathBuf),
+}
+
+/// Where a file's bytes lie.
+#[derive(Clone, Debug)]
+pub struct Stored {
+    pub at: PathBuf,
+    pub bytes: u64,
+    /// It counts from any fixed moment: only the order of times matters, to `make`.
+    pub modified: Duration,
 }
 
 impl Entry {
     fn on_disk(path: &Path) -> Result<Self, FileError> {
         let file = fs::metadata(path).doing("read", path)?;
         let modified = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        Ok(Self::File {
-            stored_at: path.to_owned(),
-            bytes: file.len(),
-            modified: modified.unwrap_or_default(),
-        })
+        let modified = modified.unwrap_or_default();
+        Ok(Self::File(Stored { at: path.to_owned(), bytes: file.len(), modified }))
     }
 }
 
@@ -124,14 +125,14 @@ impl Contents {
         }
         let path: PathBuf = parts.into_iter().collect();
         for folder in path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()) {
-            if let Some(Entry::File { .. } | Entry::Link(_)) =
+            if let Some(Entry::File(_) | Entry::Link(_)) =
                 self.entries.insert(folder.to_owned(), Entry::Folder)
             {
                 self.refused.push(folder.display().to_string());
             }
         }
         match (self.entries.get(&path), &entry) {
-            (Some(Entry::Folder), Entry::File { .. } | Entry::Link(_)) => {
+            (Some(Entry::Folder), Entry::File(_) | Entry::Link(_)) => {
                 self.refused.push(path.display().to_string())
             }
             _ => drop(self.entries.insert(path, entry)),
@@ -155,6 +156,16 @@ impl Contents {
         }
     }
 
+    /// Makes a folder the top, and keeps the list of what was refused.
+    pub fn enter(&mut self, folder: &Path) {
+        self.entries = self.below(folder).entries;
+    }
+
+    /// With just this entry.
+    pub fn alone(path: &Path, entry: &Entry) -> Self {
+        Self { entries: [(path.to_owned(), entry.clone())].into(), ..Self::default() }
+    }
+
     pub fn top(&self) -> impl Iterator<Item = (&PathBuf, &Entry)> {
         self.entries.iter().filter(|(path, _)| path.components().count() == 1)
     }
@@ -167,28 +178,31 @@ impl Contents {
         }
     }
 
-    /// Each file's path, and where its bytes lie.
-    pub fn files(&self) -> impl Iterator<Item = (&PathBuf, &PathBuf)> {
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.entries.iter().filter(|(_, it)| matches!(it, Entry::Folder)).map(|(path, _)| path)
+    }
+
+    pub fn stored(&self) -> impl Iterator<Item = (&PathBuf, &Stored)> {
         self.entries.iter().filter_map(|(path, entry)| match entry {
-            Entry::File { stored_at, .. } => Some((path, stored_at)),
+            Entry::File(file) => Some((path, file)),
             _ => None,
         })
     }
 
+    /// Each file's path, and where its bytes lie.
+    pub fn files(&self) -> impl Iterator<Item = (&PathBuf, &PathBuf)> {
+        self.stored().map(|(path, file)| (path, &file.at))
+    }
+
     pub fn bytes(&self) -> u64 {
-        let size = |entry: &Entry| if let Entry::File { bytes, .. } = entry { *bytes } else { 0 };
-        self.entries.values().map(size).fold(0, u64::saturating_add)
+        self.stored().map(|(_, file)| file.bytes).fold(0, u64::saturating_add)
     }
 
     /// For each file, how many different times are later than its own.
     pub fn ages(&self) -> BTreeMap<&PathBuf, u64> {
-        let files = self.entries.iter().filter_map(|(path, entry)| match entry {
-            Entry::File { modified, .. } => Some((path, *modified)),
-            _ => None,
-        });
-        let times: BTreeSet<Duration> = files.clone().map(|(_, time)| time).collect();
+        let times: BTreeSet<Duration> = self.stored().map(|(_, file)| file.modified).collect();
         let ages: BTreeMap<Duration, u64> = times.into_iter().rev().zip(0..).collect();
-        files.map(|(path, time)| (path, ages[&time])).collect()
+        self.stored().map(|(path, file)| (path, ages[&file.modified])).collect()
     }
 
     pub fn hash(&self) -> Result<blake3::Hash, UnpackError> {
@@ -197,10 +211,10 @@ impl Contents {
         for (path, entry) in &self.entries {
             match entry {
                 // Reading it all could take hours, so sizes and times stand for the content.
-                Entry::File { bytes, modified, .. } if is_huge => {
+                Entry::File(Stored { bytes, modified, .. }) if is_huge => {
                     hasher.update(format!("{path:?} {bytes} {modified:?}").as_bytes());
                 }
-                Entry::File { stored_at, bytes, .. } => {
+                Entry::File(Stored { at: stored_at, bytes, .. }) => {
                     hasher.update(format!("{path:?} {bytes}").as_bytes());
                     File::open(stored_at)
                         .and_then(|file| hasher.update_reader(file).map(drop))

@@ -40,7 +40,6 @@ impl Build {
     }
 }
 
-#[derive(Default)]
 pub struct Layout {
     /// The shallowest run.sh files. More than one is a tie.
     pub runs: Vec<PathBuf>,
@@ -81,16 +80,21 @@ fn shallowest(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths
 }
 
-/// The shallowest folders that have a file, in its own letter case if any has.
-pub fn folders_with(contents: &Contents, file: &str) -> Vec<PathBuf> {
+/// The shallowest of these paths that end in `end`, in its own letter case if any does.
+pub fn ending_in<'a>(paths: impl Iterator<Item = &'a PathBuf>, end: &Path) -> Vec<PathBuf> {
     let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+    let end = end.strip_prefix(".").unwrap_or(end);
+    let fitting = paths.filter(|path| lower(path).ends_with(lower(end))).cloned();
+    fitting.min_set_by_key(|path| (path.components().count(), !path.ends_with(end)))
+}
+
+/// The shallowest folders that have a file.
+pub fn folders_with(contents: &Contents, file: &str) -> Vec<PathBuf> {
     let file = Path::new(file.trim_start_matches("./"));
-    let paths =
-        contents.files().map(|(path, _)| path).filter(|it| lower(it).ends_with(lower(file)));
-    let best = paths.min_set_by_key(|path| (path.components().count(), !path.ends_with(file)));
-    best.iter()
-        .filter_map(|path| path.ancestors().nth(file.iter().count()))
-        .map(Into::into)
+    let found = ending_in(contents.files().map(|(path, _)| path), file);
+    found
+        .iter()
+        .filter_map(|path| Some(path.ancestors().nth(file.iter().count())?.into()))
         .collect()
 }
 
@@ -132,7 +136,7 @@ impl Layout {
             let (foreign, free): (Vec<_>, Vec<_>) = candidates(names).partition(is_foreign);
             shallowest(if free.is_empty() && names == COMPILE { foreign } else { free })
         };
-        let choices = [
+        let choices: [Vec<PathBuf>; _] = [
             near(COMPILE).into_iter().collect(),
             near(MAKEFILE).into_iter().filter(|path| folder_of(path) == home).collect(),
             far(COMPILE),
@@ -141,18 +145,13 @@ impl Layout {
             far(MAKEFILE),
             far(CMAKE),
         ];
-        let mut layout = Self { deeper_runs: all_runs.len() - runs.len(), ..Self::default() };
-        match choices.into_iter().find(|paths: &Vec<_>| !paths.is_empty()).as_deref() {
-            Some([only]) if is_named(only, COMPILE) => {
-                layout.build = Some(Build::Script(only.clone()))
-            }
-            Some([only]) if is_named(only, CMAKE) => {
-                layout.build = Some(Build::Cmake(only.clone()))
-            }
-            Some([only]) => layout.build = Some(Build::Make(only.clone())),
-            Some(tied) => layout.tied_builds = tied.to_vec(),
-            None => {}
-        }
-        Self { runs, ..layout }
+        let found: Vec<PathBuf> = choices.into_iter().find(|it| !it.is_empty()).unwrap_or_default();
+        let (build, tied_builds) = match found.iter().cloned().exactly_one() {
+            Ok(only) if is_named(&only, COMPILE) => (Some(Build::Script(only)), Vec::new()),
+            Ok(only) if is_named(&only, CMAKE) => (Some(Build::Cmake(only)), Vec::new()),
+            Ok(only) => (Some(Build::Make(only)), Vec::new()),
+            Err(_) => (None, found),
+        };
+        Self { deeper_runs: all_runs.len() - runs.len(), runs, build, tied_builds }
     }
 }

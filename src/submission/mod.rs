@@ -43,6 +43,15 @@ enum Source {
     Contents(Contents),
 }
 
+impl Source {
+    fn contents(&self) -> Result<Contents, UnpackError> {
+        match self {
+            Self::Path(path) => Contents::at(path, contents::HAND_IN),
+            Self::Contents(contents) => Ok(contents.clone()),
+        }
+    }
+}
+
 /// Why a hand-in could not be unpacked.
 #[derive(Debug, thiserror::Error)]
 pub enum UnpackError {
@@ -76,16 +85,9 @@ impl HandIn {
     }
 
     fn contents(&self) -> Result<Contents, UnpackError> {
-        match &self.source {
-            Source::Path(path) => {
-                let mut contents = Contents::at(path, contents::HAND_IN)?;
-                contents
-                    .entries
-                    .retain(|path, _| !self.left_out.iter().any(|secret| path.starts_with(secret)));
-                Ok(contents)
-            }
-            Source::Contents(contents) => Ok(contents.clone()),
-        }
+        let mut contents = self.source.contents()?;
+        contents.entries.retain(|path, _| !self.left_out.iter().any(|it| path.starts_with(it)));
+        Ok(contents)
     }
 
     /// Of what the student handed in, without fixes.

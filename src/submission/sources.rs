@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::contents::{Contents, Entry};
+use super::contents::Contents;
 use super::layout::{HEADER_ENDINGS, SOURCE_ENDINGS};
 use super::{HandIn, UnpackError, unpack};
 use crate::files::{self, FileError};
@@ -29,10 +29,8 @@ pub fn is_source(path: &Path) -> bool {
 
 /// The files that are small enough to have been typed: each one's path, and where its bytes lie.
 pub fn small_files(contents: &Contents) -> impl Iterator<Item = (&PathBuf, &PathBuf)> {
-    contents.entries.iter().filter_map(|(path, entry)| match entry {
-        Entry::File { stored_at, bytes: ..=MAX_SOURCE_BYTES, .. } => Some((path, stored_at)),
-        _ => None,
-    })
+    let small = contents.stored().filter(|(_, file)| file.bytes <= MAX_SOURCE_BYTES);
+    small.map(|(path, file)| (path, &file.at))
 }
 
 pub(super) fn own(

@@ -12,7 +12,7 @@ use super::layout::{self, Layout, folder_of};
 use super::unpack::{Unpacked, unpack};
 use super::{HandIn, UnpackError, prebuilt, sources};
 use crate::files::{self, Doing, FileError};
-use crate::record::{Harness, Note, Obstacle, Stop, Unopened};
+use crate::record::{Harness, Note, Stop, Unopened};
 use crate::text;
 
 /// A hand-in with its fixes, ready to be written out.
@@ -48,10 +48,8 @@ pub fn stage(
     harness: &Harness,
     spool: &Path,
 ) -> Result<Result<Staged, Stop>, FileError> {
-    match arrange(hand_in, harness, spool) {
-        Ok(staged) => Ok(staged),
-        Err(error) => Ok(Err(Stop::review(Note::CannotUnpack { archive: error.unopened()? }))),
-    }
+    arrange(hand_in, harness, spool)
+        .or_else(|error| Ok(Err(Stop::review(Note::CannotUnpack { archive: error.unopened()? }))))
 }
 
 fn arrange(
@@ -67,13 +65,12 @@ fn arrange(
         harness.main_file.as_ref().map(|file| layout::folders_with(contents, file))
     };
     if let Some([top]) = tops(&contents).as_deref() {
-        contents = Contents { refused: contents.refused.clone(), ..contents.below(top) };
+        contents.enter(top);
         wrappers.extend(top);
     }
     let top = wrappers.strip_prefix(&outermost).unwrap_or(&wrappers);
     let fixes = read_fixes(hand_in, [&wrappers, top], has_files)?;
-    let failed =
-        || unopened.iter().filter(|archive| !matches!(archive.obstacle, Obstacle::Spare { .. }));
+    let failed = || unopened.iter().filter(|archive| archive.has_failed());
     // Fixes with source in them may be the whole project, which the instructor has dug out.
     if let (Some(subdir), Some(ties)) = (&hand_in.subdir, subdir_ties)
         && !layout::has_source(&fixes)
@@ -114,9 +111,7 @@ fn arrange(
     let provided = folder.map(|it| Contents::at(it, HAND_IN)).transpose()?.unwrap_or_default();
     let is_replaced = |path: &Path| {
         harness.stale_files().any(|file| path.starts_with(file))
-            || path
-                .ancestors()
-                .any(|own| matches!(provided.entries.get(own), Some(Entry::File { .. })))
+            || path.ancestors().any(|own| matches!(provided.entries.get(own), Some(Entry::File(_))))
     };
     contents.entries.retain(|path, _| !is_replaced(path));
     contents.graft(Path::new(""), provided.clone());
@@ -173,7 +168,7 @@ fn read_fixes(
         for (path, mut entry) in Contents::at(folder, HAND_IN)?.entries {
             match &mut entry {
                 Entry::Folder => continue,
-                Entry::File { modified, .. } => *modified = Duration::MAX,
+                Entry::File(file) => file.modified = Duration::MAX,
                 Entry::Link(_) => {}
             }
             let mut prefixes =
@@ -252,11 +247,10 @@ pub fn write<'c>(
         match entry {
             Entry::Folder => fs::create_dir(&copy).doing("create", &copy)?,
             Entry::Link(destination) => symlink(destination, &copy).doing("create", &copy)?,
-            Entry::File { stored_at, .. } => {
+            Entry::File(file) => {
                 let time = now - Duration::from_secs(60 + 2 * ages[path]);
-                decoded.extend(
-                    write_file(path, stored_at, &copy, time)?.map(|saved| (&**path, saved)),
-                );
+                let saved = write_file(path, &file.at, &copy, time)?;
+                decoded.extend(saved.map(|saved| (&**path, saved)));
             }
         }
     }

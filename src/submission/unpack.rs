@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::archive::{self, Unpacker};
-use super::contents::{Contents, Entry, HAND_IN};
+use super::contents::{Contents, HAND_IN};
 use super::layout::{self, folder_of};
 use super::{HandIn, UnpackError, sources};
 use crate::files::{self, FileError};
@@ -27,59 +27,47 @@ struct Opener<'a> {
     unpacker: Unpacker<'a>,
     /// Where the archives lie that were tried.
     tried: Vec<PathBuf>,
-    opened: Vec<(PathBuf, PathBuf)>,
-    unopened: Vec<Unopened>,
     nesting: usize,
+    so_far: Unpacked,
 }
 
 pub fn unpack(hand_in: &HandIn, spool: &Path) -> Result<Unpacked, FileError> {
-    let mut contents = match hand_in.contents() {
-        Ok(contents) => contents,
+    let so_far = match hand_in.contents() {
+        Ok(contents) => Unpacked { contents, ..Unpacked::default() },
         Err(error) => {
             return Ok(Unpacked { unopened: vec![error.unopened()?], ..Unpacked::default() });
         }
     };
     let unpacker = Unpacker::new(spool, HAND_IN);
-    let mut opener = Opener {
-        unpacker,
-        tried: Vec::new(),
-        opened: Vec::new(),
-        unopened: Vec::new(),
-        nesting: 0,
-    };
-    let mut wrappers = PathBuf::new();
+    let mut opener = Opener { unpacker, tried: Vec::new(), nesting: 0, so_far };
     if let Some(subdir) = &hand_in.subdir {
-        while folders_named(&contents, subdir).is_empty() && opener.open(&mut contents, true)? {}
-        let found = folders_named(&contents, subdir);
+        let candidates = |so_far: &Unpacked| layout::ending_in(so_far.contents.folders(), subdir);
+        while candidates(&opener.so_far).is_empty() && opener.open(true)? {}
+        let found = candidates(&opener.so_far);
         let [folder] = &found[..] else {
-            let unopened = opener.unopened;
+            let unopened = opener.so_far.unopened;
             return Ok(Unpacked { unopened, subdir_ties: Some(found), ..Unpacked::default() });
         };
-        contents = contents.below(folder);
-        wrappers.push(folder);
+        opener.so_far.contents = opener.so_far.contents.below(folder);
+        opener.so_far.wrappers.push(folder);
     }
-    while !is_project(&contents)? && opener.open(&mut contents, false)? {}
-    for (path, stored_at) in opener.untried(&contents) {
+    while !is_project(&opener.so_far.contents)? && opener.open(false)? {}
+    let (spare, Opener { mut unpacker, mut so_far, .. }) = (opener.untried(), opener);
+    for (path, stored_at) in spare {
         let name = files::name_of(&path);
-        let obstacle = match opener.unpacker.unpack(&stored_at, &name) {
+        let obstacle = match unpacker.unpack(&stored_at, &name) {
             Ok(inside) => Obstacle::Spare {
                 holds: inside.files().map(|(path, _)| path.display().to_string()).collect(),
             },
             Err(error) => error.unopened()?.obstacle,
         };
-        opener.unopened.push(Unopened { name: Some(name), obstacle });
+        so_far.unopened.push(Unopened { name: Some(name), obstacle });
     }
-    while let Some(wrapper) = contents.wrapper() {
-        contents = Contents { refused: contents.refused.clone(), ..contents.below(&wrapper) };
-        wrappers.push(wrapper);
+    while let Some(wrapper) = so_far.contents.wrapper() {
+        so_far.contents.enter(&wrapper);
+        so_far.wrappers.push(wrapper);
     }
-    Ok(Unpacked {
-        contents,
-        wrappers,
-        opened: opener.opened,
-        unopened: opener.unopened,
-        subdir_ties: None,
-    })
+    Ok(so_far)
 }
 
 /// With its scripts and its source, a hand-in keeps its archives shut.
@@ -96,29 +84,17 @@ fn is_archive(path: &Path) -> bool {
     archive::stem(&files::name_of(path)).is_some()
 }
 
-/// The shallowest folders whose paths end in `subdir`, in its own letter case if there are any.
-fn folders_named(contents: &Contents, subdir: &Path) -> Vec<PathBuf> {
-    let subdir = subdir.strip_prefix(".").unwrap_or(subdir);
-    let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-    let folders = contents.entries.iter().filter(|(path, entry)| {
-        matches!(entry, Entry::Folder) && lower(path).ends_with(lower(subdir))
-    });
-    let rank = |path: &&PathBuf| (path.components().count(), !path.ends_with(subdir));
-    let best = itertools::Itertools::min_set_by_key(folders.map(|(path, _)| path), rank);
-    best.into_iter().cloned().collect()
-}
-
 impl Opener<'_> {
-    fn untried(&self, contents: &Contents) -> Vec<(PathBuf, PathBuf)> {
-        let archives = contents
-            .files()
-            .filter(|(path, stored_at)| is_archive(path) && !self.tried.contains(stored_at));
+    fn untried(&self) -> Vec<(PathBuf, PathBuf)> {
+        let files = self.so_far.contents.files();
+        let archives = files.filter(|(path, at)| is_archive(path) && !self.tried.contains(at));
         archives.map(|(path, stored_at)| (path.clone(), stored_at.clone())).collect()
     }
 
     /// Opens one more layer of archives; `false` if there is none.
-    fn open(&mut self, contents: &mut Contents, needs_names: bool) -> Result<bool, FileError> {
-        let archives = self.untried(contents);
+    fn open(&mut self, needs_names: bool) -> Result<bool, FileError> {
+        let archives = self.untried();
+        let Unpacked { contents, opened, unopened, .. } = &mut self.so_far;
         let has_scripts = has_scripts(contents);
         let mut inner = Contents::default();
         for (path, stored_at) in &archives {
@@ -137,12 +113,10 @@ impl Opener<'_> {
                     // `parser.zip` often holds one folder, `parser`.
                     let has_folder = unpacked.wrapper().is_some_and(|top| top == *own_folder);
                     let own_folder = if has_folder { "" } else { own_folder };
-                    self.opened.push((path.clone(), folder_of(path).join(own_folder)));
+                    opened.push((path.clone(), folder_of(path).join(own_folder)));
                     inner.graft(&folder_of(path).join(own_folder), unpacked);
                 }
-                Err(error) => {
-                    self.unopened.push(Unopened { name: Some(name), ..error.unopened()? })
-                }
+                Err(error) => unopened.push(Unopened { name: Some(name), ..error.unopened()? }),
             }
             // Beside loose scripts an archive stays too, as they may unpack it themselves.
             if !has_scripts {

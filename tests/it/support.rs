@@ -1,5 +1,5 @@
 use std::fs;
-use std::io::{Cursor, Write};
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -192,12 +192,10 @@ impl Results {
 }
 
 pub fn zip<N: AsRef<str>, B: AsRef<[u8]>>(entries: &[(N, B)]) -> Vec<u8> {
-    let mut bytes = Cursor::new(Vec::new());
     let entries = entries
         .iter()
         .map(|(name, content)| (name.as_ref().to_owned(), false, content.as_ref().to_vec()));
-    cminus_grade::export::write_zip(&mut bytes, entries).unwrap();
-    bytes.into_inner()
+    cminus_grade::export::zip(entries).unwrap()
 }
 
 pub fn tar_gz(entries: &[(&str, &str)]) -> Vec<u8> {

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::teams;
 use crate::sheet::{Row, Sheet};
 
 /// A title with one of these is for a login at that host, unless it ends in `id`.
@@ -44,8 +45,7 @@ fn columns(titles: &[String], wanted: &[&str]) -> Vec<usize> {
 /// `None` unless the table's headings are a roster's. `names` are those of the submissions.
 pub fn owners<'a>(table: &'a Sheet, names: &[&'a str]) -> Option<Vec<Owner<'a>>> {
     // A title above the heading fills one cell.
-    let is_wide = |row: &Row| row.texts().filter(|cell| !cell.is_empty()).count() > 1;
-    let top = table.rows.iter().position(is_wide)?;
+    let top = table.rows.iter().position(|row| row.filled().count() > 1)?;
     let (titles, rows) = (titles(&table.rows[top]), &table.rows[top + 1..]);
     let is_at_host = |title: &String| {
         HOSTS.iter().any(|host| title.starts_with(host))
@@ -54,7 +54,7 @@ pub fn owners<'a>(table: &'a Sheet, names: &[&'a str]) -> Option<Vec<Owner<'a>>>
     let at_host = titles.iter().position(is_at_host);
     let login = at_host.or(columns(&titles, &LOGINS).first().copied())?;
     // A table of teams may list its members by login too. It starts with a submission's name.
-    let is_of_teams = !columns(&titles, &["team", "group", "submission"]).is_empty()
+    let is_of_teams = !columns(&titles, &teams::TITLES).is_empty()
         || (at_host.is_none() && rows.iter().any(|row| names.contains(&row.get(0))));
     // Beside a host's login, a plain one is the school's.
     let mut ids = [columns(&titles, &IDS), columns(&titles, &LOGINS)].concat();

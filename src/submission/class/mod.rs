@@ -10,17 +10,19 @@ mod gradescope;
 pub mod logins;
 mod moodle;
 mod project;
+pub mod teams;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
 use super::archive::{self, Unpacker};
-use super::contents::{self, Contents, DOWNLOAD, Entry, SHARED_FOLDER};
+use super::contents::{self, Contents, DOWNLOAD, Entry, SHARED_FOLDER, Stored};
 use super::{HandIn, Source, UnpackError, layout};
 use crate::files::{self, Doing, FileError};
 use crate::process::folders::Scratch;
@@ -115,18 +117,17 @@ impl Class {
             Some(Lms::Brightspace) => brightspace::claim(&mut items, spool, &mut class.notes)?,
             Some(Lms::Gradescope) => gradescope::claim(&mut items)?,
             Some(Lms::Git) | None => {
-                class.hand_ins.extend(
-                    items
-                        .extract_if(.., |item| item.is_hand_in())
-                        .map(|item| HandIn::new(&item.name, item.source, true)),
-                );
+                let own = items.extract_if(.., |item| item.is_hand_in());
+                class
+                    .hand_ins
+                    .extend(own.map(|it| HandIn::new(&plain_name(&it.name), it.source, true)));
                 class.hand_ins.par_iter_mut().for_each(git::date);
                 Vec::new()
             }
         };
         for Claim { student, source } in claims {
-            let (name, hand_in) = (student.name.clone(), HandIn::new("", source, true));
-            class.hand_ins.push(HandIn { name, student: Some(student), ..hand_in });
+            let hand_in = HandIn::new(&student.name, source, true);
+            class.hand_ins.push(HandIn { student: Some(student), ..hand_in });
         }
         if class.hand_ins.is_empty() {
             return Err(Error::Empty(path.to_owned()));
@@ -147,11 +148,8 @@ impl Class {
             .flat_map(fs::canonicalize)
             .filter_map(|part| Some(part.strip_prefix(&real).ok()?.to_owned()));
         let left_out = inside.filter(|part| !part.as_os_str().is_empty()).collect();
-        let hand_in = HandIn {
-            name: name_of(path),
-            left_out,
-            ..HandIn::new("", Source::Path(real), in_class)
-        };
+        let hand_in =
+            HandIn { left_out, ..HandIn::new(&name_of(path), Source::Path(real), in_class) };
         match self.hand_ins.iter_mut().find(|member| member.in_class && member.name == hand_in.name)
         {
             Some(member) => {
@@ -165,10 +163,7 @@ impl Class {
 
     /// Makes the names unique, and sorts by them.
     pub fn settle_names(&mut self) {
-        let mut counts: HashMap<String, usize> = HashMap::new();
-        self.hand_ins
-            .iter()
-            .for_each(|hand_in| *counts.entry(hand_in.name.clone()).or_default() += 1);
+        let counts = self.hand_ins.iter().map(|hand_in| hand_in.name.clone()).counts();
         let mut taken: HashSet<String> =
             counts.iter().filter(|(_, count)| **count == 1).map(|(name, _)| name.clone()).collect();
         for hand_in in self.hand_ins.iter_mut().filter(|hand_in| counts[&hand_in.name] > 1) {
@@ -184,19 +179,12 @@ impl Class {
     /// The position of the submission with this name or, failing that, this LMS id.
     fn find(&self, name: &str, what: String) -> Result<usize, Error> {
         let name: String = name.nfc().collect();
-        let has_id = |hand_in: &HandIn| hand_in.id() == Some(&name);
-        let found = self
-            .hand_ins
-            .iter()
-            .position(|hand_in| hand_in.name == name)
-            .or_else(|| self.hand_ins.iter().position(has_id));
-        found.ok_or_else(|| Error::NoSuchName {
-            what,
-            known: text::list(
-                self.hand_ins.iter().map(|hand_in| format!("`{}`", hand_in.name)),
-                12,
-            ),
-        })
+        let by_name = self.hand_ins.iter().position(|hand_in| hand_in.name == name);
+        let by_id = || self.hand_ins.iter().position(|hand_in| hand_in.id() == Some(&name));
+        let names = self.hand_ins.iter().map(|hand_in| format!("`{}`", hand_in.name));
+        by_name
+            .or_else(by_id)
+            .ok_or_else(|| Error::NoSuchName { what, known: text::list(names, 12) })
     }
 
     /// The names of the submissions that the values of a flag mean.
@@ -279,13 +267,12 @@ impl HandIn {
 
     /// One that is no student's.
     pub fn at(path: &Path) -> Self {
-        Self::new(&files::name_of(path), Source::Path(path.to_owned()), false)
+        Self::new(&plain_name(&files::name_of(path)), Source::Path(path.to_owned()), false)
     }
 
-    fn new(file_name: &str, source: Source, in_class: bool) -> Self {
-        let name = plain_name(file_name);
+    fn new(name: &str, source: Source, in_class: bool) -> Self {
         Self {
-            name,
+            name: name.into(),
             student: None,
             source,
             in_class,
@@ -361,13 +348,7 @@ fn list(source: &Source, not_members: &[&Path]) -> Result<Vec<Item>, FileError> 
             for (path, entry) in contents.top() {
                 let (stored_at, inside) = match entry {
                     Entry::Folder => (None, contents.below(path)),
-                    Entry::File { stored_at, .. } => (
-                        Some(stored_at.clone()),
-                        Contents {
-                            entries: [(path.clone(), entry.clone())].into(),
-                            ..Contents::default()
-                        },
-                    ),
+                    Entry::File(file) => (Some(file.at.clone()), Contents::alone(path, entry)),
                     Entry::Link(_) => (Some(PathBuf::new()), Contents::default()),
                 };
                 items.push(Item {
@@ -407,11 +388,7 @@ impl Item {
             layout::is_named(path, layout::SCRIPTS)
                 || archive::stem(&files::name_of(path)).is_some()
         };
-        match &self.source {
-            Source::Contents(contents) => contents.entries.keys().any(is_sign),
-            Source::Path(path) => Contents::at(path, contents::HAND_IN)
-                .is_ok_and(|contents| contents.entries.keys().any(is_sign)),
-        }
+        self.source.contents().is_ok_and(|contents| contents.entries.keys().any(is_sign))
     }
 }
 
@@ -421,8 +398,8 @@ fn gather(files: BTreeMap<String, PathBuf>) -> Source {
     let mut contents = Contents::default();
     for (name, stored_at) in files {
         let bytes = stored_at.metadata().map_or(0, |file| file.len());
-        contents
-            .insert(name.as_ref(), Entry::File { stored_at, bytes, modified: Default::default() });
+        let file = Stored { at: stored_at, bytes, modified: Default::default() };
+        contents.insert(name.as_ref(), Entry::File(file));
     }
     Source::Contents(contents)
 }

@@ -11,8 +11,8 @@ use tempfile::TempDir;
 use super::mentions;
 use crate::files::{self, Doing, FileError};
 use crate::process::folders::Scratch;
-use crate::record::{Lms, Obstacle};
-use crate::submission::contents::{Contents, Entry};
+use crate::record::{Lms, Unopened};
+use crate::submission::contents::{Contents, Entry, Stored};
 use crate::submission::layout::{self, Layout, SCRIPTS, folder_of};
 use crate::submission::{HandIn, Source, sources, unpack};
 use crate::text;
@@ -61,8 +61,7 @@ impl Project {
         let spool = tempfile::tempdir_in(spool).doing("write in", spool)?;
         let hand_in = HandIn::new("", source.clone(), true);
         let unpacked = unpack::unpack(&hand_in, spool.path())?;
-        let has_failed =
-            unpacked.unopened.iter().any(|it| !matches!(it.obstacle, Obstacle::Spare { .. }));
+        let has_failed = unpacked.unopened.iter().any(Unopened::has_failed);
         let is_shut = has_failed && Layout::of(&unpacked.contents).runs.is_empty();
         let (mut contents, mut wrappers) = (Contents::default(), PathBuf::new());
         if is_shut {
@@ -139,19 +138,15 @@ impl Project {
 
     pub fn lay_over(&mut self, later: Self) {
         // So that `make` builds again whatever was made from the old files.
-        let newest = self.contents.entries.values().filter_map(|entry| match entry {
-            Entry::File { modified, .. } => Some(*modified),
-            _ => None,
-        });
-        let now = newest.max().unwrap_or_default().saturating_add(Duration::from_secs(1));
+        let newest = self.contents.stored().map(|(_, file)| file.modified).max();
+        let now = newest.unwrap_or_default().saturating_add(Duration::from_secs(1));
         let (home, later_home) = (self.home(), later.home());
         // With all of its own scripts, it expects its files where it has put them.
         let has_own_layout = later.has_each_piece_of(self);
         let mut laid = Vec::new();
-        for (path, entry) in &later.contents.entries {
-            let Entry::File { stored_at, bytes, modified } = entry else { continue };
-            let (stored_at, modified) = (stored_at.clone(), now.saturating_add(*modified));
-            let entry = Entry::File { stored_at, bytes: *bytes, modified };
+        for (path, file) in later.contents.stored() {
+            let modified = now.saturating_add(file.modified);
+            let entry = Entry::File(Stored { modified, ..file.clone() });
             let inner = path.strip_prefix(&later_home).ok();
             let mut places = match inner.filter(|_| has_own_layout) {
                 Some(inner) => vec![home.join(inner)],
@@ -189,9 +184,7 @@ impl Project {
     /// Below a folder of the same name, or beside the source that includes it, or else at `inner`.
     fn place_for_new(&self, path: &Path, inner: &Path, home: &Path) -> PathBuf {
         let below_namesake = |folder: &Path| {
-            let folders =
-                self.contents.entries.iter().filter(|(_, it)| matches!(it, Entry::Folder));
-            let fits = folders.map(|(own, _)| (shared_end(own, folder), Reverse(own)));
+            let fits = self.contents.folders().map(|own| (shared_end(own, folder), Reverse(own)));
             let (_, Reverse(own)) = fits.max().filter(|(shared, _)| *shared > 0)?;
             Some(own.join(path.strip_prefix(folder).ok()?))
         };
