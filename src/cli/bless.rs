@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Error, Status, progress};
 use crate::exam::Exam;
 use crate::record::Test;
-use crate::suite::{Overrides, Settings, Suite};
+use crate::suite::{Input, Overrides, Settings, Suite};
 use crate::{files, text};
 
 #[derive(clap::Args)]
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
 
     let (mut written, mut replaced, mut report) = (0, 0, String::new());
     for (input, old) in suite.inputs.iter().zip(stored) {
-        let Some(&position) = positions.get(input.name.as_str()).filter(|_| input.stored.is_none())
+        let Some(&position) = positions.get(&*input.case.name).filter(|_| input.stored.is_none())
         else {
             continue;
         };
@@ -89,11 +89,8 @@ pub fn run(args: &Args) -> Result<Status, Error> {
             text::brief(&dispute.reason, 300)
         );
     }
-    if suite
-        .inputs
-        .iter()
-        .any(|input| input.stored.is_some() && !positions.contains_key(input.name.as_str()))
-    {
+    let is_left_out = |input: &Input| !positions.contains_key(&*input.case.name);
+    if suite.inputs.iter().any(|input| input.stored.is_some() && is_left_out(input)) {
         report += "To take the reference's answer to a disputed case, delete the stored one and bless again.\n";
     }
     for note in &blank.notes {

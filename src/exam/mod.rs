@@ -6,7 +6,7 @@ mod parts;
 mod stock;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -196,7 +196,8 @@ pub struct Exam {
 impl Exam {
     pub fn set(suite: &Suite, progress: &dyn Progress) -> Result<Self, Error> {
         let mut oracle = Oracle::of(&suite.settings)?;
-        let own_answer = |input: &Input| oracle.contract.test(&input.source, &input.stdin);
+        let own_answer =
+            |input: &Input| oracle.contract.test(&input.case.source, &input.case.stdin);
         let bundled: Vec<_> = suite.inputs.par_iter().map(own_answer).collect();
         let replies = ask_reference(&oracle, suite, &bundled, progress)?;
         let theirs =
@@ -229,7 +230,7 @@ impl Exam {
         }
         let mut tests = Vec::new();
         for ((input, own), reply) in suite.inputs.iter().zip(bundled).zip(replies) {
-            tests.extend(exam.add(input, &suite.folder, own, reply)?);
+            tests.extend(exam.add(input, own, reply)?);
         }
         let contract = &exam.oracle.contract;
         check_grammar(contract, &exam.cases)?;
@@ -252,24 +253,17 @@ impl Exam {
     fn add(
         &mut self,
         input: &Input,
-        folder: &Path,
         own: Result<Test, PastLimit>,
         reply: Option<Result<Test, Death>>,
     ) -> Result<Option<Test>, Error> {
         let contract = &self.oracle.contract;
         let with_answer =
-            |answer: &str| contract.with_answer(own.as_ref(), &input.question(), answer);
+            |answer: &str| contract.with_answer(own.as_ref(), &input.case.test(), answer);
         let stored = input.stored.as_deref().map(with_answer);
         let serves = self.bundled_serves;
         let is_settled =
             |own: &&Test| serves && contract.phase.runs_programs() && !own.demand.is_open;
-        let case = |test| Case {
-            file: input.path.strip_prefix(folder).unwrap_or(&input.path).display().to_string(),
-            hidden: input.hidden,
-            weight: input.weight,
-            withdrawn: input.withdrawn,
-            ..Case::new(&input.name, test)
-        };
+        let case = |test| input.case.clone().with(test);
         let objection = match (&stored, &reply) {
             (_, Some(Err(death))) => Some(Objection::ReferenceFailed(death.clone())),
             (Some(stored), Some(Ok(theirs))) if !contract.same_answer(stored, theirs) => {
@@ -283,7 +277,8 @@ impl Exam {
             (None, Some(Ok(theirs)))
                 if serves && !theirs.valid && own.as_ref().is_ok_and(|own| own.valid) =>
             {
-                let fault = cminus::analyse(&contract.respell(&input.source), Stage::Check).err();
+                let fault =
+                    cminus::analyse(&contract.respell(&input.case.source), Stage::Check).err();
                 fault
                     .filter(|_| contract.phase.stage() == Stage::Parse)
                     .map(Objection::OnlySemantic)
@@ -292,7 +287,7 @@ impl Exam {
         };
         let theirs = reply.and_then(Result::ok);
         // Everyone is given a withdrawn case, whatever its answer should be.
-        if let Some(objection) = objection.filter(|_| !input.withdrawn) {
+        if let Some(objection) = objection.filter(|_| !input.case.withdrawn) {
             let test =
                 stored.or(own.clone().ok().filter(|_| serves)).unwrap_or_else(|| with_answer(""));
             let reference = theirs.unwrap_or_default().answer;
@@ -304,11 +299,11 @@ impl Exam {
             (Some(stored), ..) => (stored, &mut counts.stored),
             (_, Some(theirs), _) => (theirs, &mut counts.reference),
             _ if !serves => {
-                self.unanswered.push(input.name.as_str().into());
+                self.unanswered.push(input.case.name.clone());
                 return Ok(None);
             }
             (_, _, Ok(own)) => {
-                self.open.extend(own.demand.is_open.then(|| input.name.as_str().into()));
+                self.open.extend(own.demand.is_open.then(|| input.case.name.clone()));
                 (own.clone(), &mut counts.bundled)
             }
             (_, _, Err(fault)) => {
@@ -322,17 +317,19 @@ impl Exam {
         Ok(Some(test))
     }
 
+    /// The cases whose answer is not the bundled one, each with that.
+    fn differing(&self) -> impl Iterator<Item = (&Case, &Test)> {
+        let cases = self.cases.iter().zip(&self.bundled).filter(|(case, _)| !case.withdrawn);
+        let answered = cases.filter_map(|(case, own)| Some((case, own.as_ref().ok()?)));
+        answered.filter(|(case, own)| !self.oracle.contract.same_answer(own, &case.test()))
+    }
+
     pub fn disagreement(&self) -> Option<Disagreement> {
         let contract = &self.oracle.contract;
         if !self.bundled_serves && !contract.is_plain() {
             return None;
         }
-        let differs = |(case, own): &(&Case, &Result<Test, PastLimit>)| {
-            !case.withdrawn
-                && own.as_ref().is_ok_and(|own| !contract.same_answer(own, &case.test()))
-        };
-        let cases: Vec<&Case> =
-            self.cases.iter().zip(&self.bundled).filter(differs).map(|(case, _)| case).collect();
+        let cases: Vec<&Case> = self.differing().map(|(case, _)| case).collect();
         let fitting = |&phase: &Phase| {
             let other = Contract { phase, is_bundled: true, ..contract.clone() };
             (phase, cases.iter().filter(|case| other.is_standard(&case.test())).count())
@@ -351,33 +348,26 @@ impl Exam {
     }
 
     fn find_doubts(&self) -> Vec<Dispute> {
-        let differing = self.disagreement().map(|found| found.cases).unwrap_or_default();
         let is_unconfirmed = self.oracle.reference().is_none() && self.bundled_serves;
-        let is_few = differing.len() <= (self.cases.len() / 20).max(1);
-        let doubt = |(case, own): (&Case, &Result<Test, PastLimit>)| {
-            let reference =
-                own.as_ref().ok().filter(|_| differing.contains(&case.name))?.answer.clone();
-            Some(Dispute { case: case.clone(), objection: Objection::NotBundled, reference })
-        };
-        let cases = self.cases.iter().zip(&self.bundled);
-        cases.filter(|_| is_unconfirmed && is_few).filter_map(doubt).collect()
+        let doubts = self.differing().take_while(|_| is_unconfirmed).map(|(case, own)| Dispute {
+            case: case.clone(),
+            objection: Objection::NotBundled,
+            reference: own.answer.clone(),
+        });
+        let doubts: Vec<Dispute> = doubts.collect();
+        if doubts.len() <= (self.cases.len() / 20).max(1) { doubts } else { Vec::new() }
     }
 
     /// How the bundled front end does on the cases.
     pub fn bundled_outcomes(&self) -> Result<Outcomes, Error> {
-        let outcome = |((case, specimen), own): (
-            (&Case, &Arc<Specimen>),
-            &Result<Test, PastLimit>,
-        )| match own {
-            Ok(own) => {
-                Ok((specimen.key, self.oracle.contract.judge_own(&specimen.test, own).into()))
-            }
-            Err(fault) => Err(Error::BeyondLimit {
-                path: case.name.to_string().into(),
-                reason: fault.clone(),
-            }),
-        };
-        self.cases.iter().zip(&self.specimens).zip(&self.bundled).map(outcome).collect()
+        let mut outcomes = Outcomes::new();
+        for (case, specimen, own) in itertools::izip!(&self.cases, &self.specimens, &self.bundled) {
+            let path = (*case.name).into();
+            let own = own.clone().map_err(|reason| Error::BeyondLimit { path, reason })?;
+            outcomes
+                .insert(specimen.key, self.oracle.contract.judge_own(&specimen.test, &own).into());
+        }
+        Ok(outcomes)
     }
 
     pub fn require_scorable(&self) -> Result<(), Error> {
@@ -416,7 +406,7 @@ fn agreement(
     let (mut compared, mut differing, mut knows_language) = (0, 0, true);
     for (input, own, answer) in itertools::izip!(&suite.inputs, bundled, given) {
         let (Ok(own), Some(answer)) = (own, answer) else { continue };
-        let theirs = contract.with_answer(Ok(own), &input.question(), answer);
+        let theirs = contract.with_answer(Ok(own), &input.case.test(), answer);
         if own.valid && theirs.valid {
             compared += 1;
             differing += usize::from(!contract.same_answer(&theirs, own));
@@ -443,7 +433,7 @@ fn ask_reference(
     if let Some(bench) = oracle.reference() {
         let question = |(input, own): (&Input, &Result<Test, PastLimit>)| Test {
             valid: true,
-            ..oracle.contract.with_answer(own.as_ref(), &input.question(), "")
+            ..oracle.contract.with_answer(own.as_ref(), &input.case.test(), "")
         };
         let tests: Vec<Test> = suite.inputs.iter().zip(bundled).map(question).collect();
         progress.start(Step::AskingReference, tests.len());
@@ -452,5 +442,5 @@ fn ask_reference(
             replies[position].get_or_init(|| oracle.read(&tests[position], reply));
         })?;
     }
-    replies.into_iter().map(|reply| reply.into_inner().transpose()).collect()
+    Ok(replies.into_iter().map(OnceLock::into_inner).collect())
 }

@@ -37,30 +37,20 @@ impl Oracle {
     /// Builds the reference, if the settings name one.
     pub fn of(settings: &Settings) -> Result<Self, Error> {
         let (contract, limits) = (settings.contract(), settings.limits());
-        let mut oracle = Self {
-            contract,
-            limits,
-            reference: None,
-            said: Mutex::default(),
-            replies: Mutex::default(),
+        let (said, replies) = Default::default();
+        let oracle = Self { contract, limits, reference: None, said, replies };
+        let Some(path) = settings.reference.clone() else { return Ok(oracle) };
+        oracle.require_tools(&Confinement::none()?)?;
+        let defect = match Trusted::build(&path, &oracle.contract.harness)? {
+            Ok(program) => return Ok(Self { reference: Some((path, program)), ..oracle }),
+            Err(Unusable::NoRunScript) => Defect::NoRunScript,
+            Err(Unusable::NoMainFile) => Defect::NoMainFile,
+            Err(Unusable::NotBuilt(log)) => {
+                let lines: Vec<&str> = log.lines().collect();
+                Defect::NotBuilt(lines[lines.len().saturating_sub(12)..].join("\n"))
+            }
         };
-        if let Some(path) = settings.reference.clone() {
-            oracle.require_tools(&Confinement::none()?)?;
-            let defect = match Trusted::build(&path, &oracle.contract.harness)? {
-                Ok(program) => {
-                    oracle.reference = Some((path, program));
-                    return Ok(oracle);
-                }
-                Err(Unusable::NoRunScript) => Defect::NoRunScript,
-                Err(Unusable::NoMainFile) => Defect::NoMainFile,
-                Err(Unusable::NotBuilt(log)) => {
-                    let lines: Vec<&str> = log.lines().collect();
-                    Defect::NotBuilt(lines[lines.len().saturating_sub(12)..].join("\n"))
-                }
-            };
-            return Err(Error::Reference { path, defect });
-        }
-        Ok(oracle)
+        Err(Error::Reference { path, defect })
     }
 
     /// One that reads outputs as the suite's answers have them, if a suite is given.
@@ -110,11 +100,11 @@ impl Oracle {
     }
 
     /// The program with the reference's answer, or how the reference failed to give one.
-    pub(super) fn read(&self, asked: &Test, reply: Reply) -> Result<Result<Test, Death>, Error> {
+    pub(super) fn read(&self, asked: &Test, reply: Reply) -> Result<Test, Death> {
         let exceeded = reply.simulation.as_ref().and_then(|run| run.exceeded).map(Death::Exceeded);
         match reply.death.clone().or(exceeded) {
-            Some(death) => Ok(Err(death)),
-            None => Ok(Ok(self.contract.answered_by(asked, &reply))),
+            Some(death) => Err(death),
+            None => Ok(self.contract.answered_by(asked, &reply)),
         }
     }
 
@@ -123,7 +113,7 @@ impl Oracle {
         let slot = self.replies.lock().entry(Key::of(asked)).or_default().clone();
         let mut known = slot.lock();
         if known.is_none() {
-            *known = Some(self.read(asked, reference.ask(asked, Pace::Full)?)?.ok());
+            *known = Some(self.read(asked, reference.ask(asked, Pace::Full)?).ok());
         }
         Ok(known.clone().flatten())
     }
@@ -138,7 +128,7 @@ impl Oracle {
         let mut lines = reply.run.stderr.trim().lines();
         let said =
             text::brief(lines.rfind(|line| !line.starts_with([' ', '\t'])).unwrap_or(""), 200);
-        match self.read(&smallest, reply)? {
+        match self.read(&smallest, reply) {
             Ok(answered) if answered.valid => Ok(()),
             _ => Err(self.broken(Defect::AcceptsNothing(said))),
         }

@@ -40,7 +40,7 @@ pub fn assign(cases: &mut [Case], suite: &Suite) -> Option<Misfit> {
     let mut inputs = suite.inputs.iter();
     for case in cases.iter_mut().filter(|_| !rules.is_empty()) {
         // Both lists have one order, but not every input has become a case.
-        let named = &inputs.find(|input| *input.name == *case.name)?.named_by;
+        let named = &inputs.find(|input| input.case.name == case.name)?.named_by;
         let fitting = named.iter().map(|&at| &rules[at]).filter(|it| it.1.takes_kind(case.valid));
         let parts = fitting.map(|(name, _)| name.clone()).collect_vec();
         match &parts[..] {

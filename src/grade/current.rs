@@ -12,7 +12,7 @@ use crate::record::Key;
 use crate::report::folder::{self, PLAN};
 use crate::results::{BUNDLED, Inputs, Results};
 use crate::submission::HandIn;
-use crate::suite::Suite;
+use crate::suite::{Input, Suite};
 
 /// An input that differs from the one that was graded.
 #[derive(Debug, thiserror::Error)]
@@ -39,9 +39,9 @@ pub enum Change {
 
 /// The fingerprint of all that the grades have in common. `exam` is that of `suite`.
 pub fn inputs(plan: &Plan, suite: &Suite, exam: &Exam) -> Result<Inputs, Error> {
-    let cases = suite.inputs.iter().map(|input| {
-        let policy = (input.hidden, input.weight, input.withdrawn, &input.named_by);
-        (&input.name, &input.source, &input.stdin, &input.stored, policy)
+    let cases = suite.inputs.iter().map(|Input { case, stored, named_by, .. }| {
+        let policy = (case.hidden, case.weight, case.withdrawn, named_by);
+        (&case.name, &case.source, &case.stdin, stored, policy)
     });
     let (settings, hand_ins, flags) = (&suite.settings, &plan.hand_ins, &plan.overrides);
     let kinds: Vec<_> = settings.rubric.0.iter().map(|(_, rule)| rule.kind).collect();

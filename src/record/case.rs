@@ -48,7 +48,7 @@ impl std::fmt::Display for Key {
 }
 
 /// A test as a suite has it. This is also its form in results.json.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Case {
     pub name: Arc<str>,
     /// Its path below the suite.
@@ -77,20 +77,12 @@ impl Case {
     pub const SILENCE: usize = 0;
 
     pub fn new(name: &str, test: Test) -> Self {
+        Self { name: name.into(), weight: 1.0, ..Self::default() }.with(test)
+    }
+
+    pub fn with(self, test: Test) -> Self {
         let Test { source, stdin, answer, valid, .. } = test;
-        Self {
-            name: name.into(),
-            file: String::new(),
-            valid,
-            hidden: false,
-            weight: 1.0,
-            stock: None,
-            part: None,
-            withdrawn: false,
-            source,
-            stdin,
-            answer,
-        }
+        Self { source, stdin, answer, valid, ..self }
     }
 
     pub fn test(&self) -> Test {

@@ -1,7 +1,6 @@
 //! Files that were meant for the suite, but that their name or place would leave out of it.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::settings::FILE_NAME;
@@ -24,35 +23,27 @@ const LIKE_ANSWER: [&str; 11] = [
 const LIKE_OUTPUT: [&str; 7] = ["output", "result", "res", "tree", "tokens", "tok", "ok"];
 const STREAMS: [&str; 2] = ["stdin", "stdout"];
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{} {meant}", path.display())]
 pub struct Misnamed {
     path: PathBuf,
     meant: Meant,
 }
 
-#[derive(Debug)]
+/// A case or an answer comes with the file name that would work.
+#[derive(Debug, thiserror::Error)]
 enum Meant {
+    #[error("looks like the settings; name it {FILE_NAME}")]
     Settings,
+    #[error(
+        "hides or weighs cases, but only the {FILE_NAME} at the top of the suite is read; move \
+         those lines there"
+    )]
     SettingsInSubfolder,
-    /// With the file name that would work.
+    #[error("looks like a case; name it {0}")]
     Case(String),
+    #[error("looks like an answer; name it {0}")]
     Answer(String),
-}
-
-impl fmt::Display for Misnamed {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} ", self.path.display())?;
-        match &self.meant {
-            Meant::Settings => write!(out, "looks like the settings; name it {FILE_NAME}"),
-            Meant::SettingsInSubfolder => write!(
-                out,
-                "hides or weighs cases, but only the {FILE_NAME} at the top of the suite is read; \
-                 move those lines there"
-            ),
-            Meant::Case(name) => write!(out, "looks like a case; name it {name}"),
-            Meant::Answer(name) => write!(out, "looks like an answer; name it {name}"),
-        }
-    }
 }
 
 /// A path below the suite in lower case, without the endings that say what kind of file it is.

@@ -19,9 +19,10 @@ pub use settings::{Overrides, Settings};
 use crate::cminus::SOURCE_ENDINGS;
 use crate::files::{self, Doing, FileError};
 use crate::marks::Basis;
-use crate::phase::Phase;
-use crate::record::Test;
+use crate::phase::{Contract, Phase};
+use crate::record::{Case, Test};
 use crate::text;
+use patterns::Places;
 
 const INIT: &str = "To use the files as they lie, run `cminus-grade init SUITE --reference PATH`.";
 const ANSWER_ENDINGS: [&str; 3] = ["out", "ast", "lex"];
@@ -41,57 +42,29 @@ pub struct Suite {
 }
 
 pub struct Input {
-    pub name: String,
+    /// It has no answer yet.
+    pub case: Case,
     pub path: PathBuf,
-    pub source: String,
-    pub stdin: String,
     /// With several outputs, their answers are joined.
     pub stored: Option<String>,
     /// One for each output: where its answer is, or would be written.
     pub answer_paths: Vec<PathBuf>,
-    pub hidden: bool,
-    pub weight: f64,
-    pub withdrawn: bool,
     /// The positions of the rubric's parts that take it if it is of their kind.
     pub named_by: Vec<usize>,
 }
 
 impl Input {
-    /// `stdin` need not exist.
-    fn read(
-        name: String,
-        path: PathBuf,
-        stdin: Option<&Path>,
-        phase: Phase,
-    ) -> Result<Self, Error> {
-        let stdin = stdin.filter(|path| phase.runs_programs() && path.is_file());
-        Ok(Self {
-            source: text::read(&path)?,
-            stdin: stdin.map(text::read).transpose()?.unwrap_or_default(),
-            answer_paths: vec![path.with_extension(phase.answer_endings()[0])],
-            name,
-            path,
-            stored: None,
-            hidden: false,
-            weight: 1.0,
-            withdrawn: false,
-            named_by: Vec::new(),
-        })
+    fn read(folder: &Path, name: &str, places: Places, contract: &Contract) -> Result<Self, Error> {
+        let Places { source: path, answers: answer_paths, stdin } = places;
+        let if_there = |path: &PathBuf| path.is_file().then(|| text::read(path)).transpose();
+        let answers: Vec<Option<String>> = answer_paths.iter().map(if_there).try_collect()?;
+        let stored = answers.iter().any(Option::is_some).then(|| contract.join(&answers).into());
+        let stdin = if contract.phase.runs_programs() { if_there(&stdin)? } else { None };
+        let (source, stdin) = (text::read(&path)?.into(), stdin.unwrap_or_default().into());
+        let test = Test { source, stdin, ..Test::default() };
+        let case = Case { file: below(folder, &path), ..Case::new(name, test) };
+        Ok(Self { case, path, stored, answer_paths, named_by: Vec::new() })
     }
-
-    /// Without an answer.
-    pub fn question(&self) -> Test {
-        Test {
-            source: self.source.as_str().into(),
-            stdin: self.stdin.as_str().into(),
-            ..Test::default()
-        }
-    }
-}
-
-struct Stored {
-    path: PathBuf,
-    answer: String,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -158,10 +131,13 @@ impl Suite {
         let not_cases: Vec<_> =
             not_cases.iter().copied().chain(own).flat_map(fs::canonicalize).collect();
         let (paths, links) = list(folder, &not_cases)?;
-        let (mut inputs, orphans) = match settings.has_patterns() {
-            true => by_patterns(folder, &settings, &paths, needs_answers)?,
+        let (cases, orphans) = match settings.has_patterns() {
+            true => patterns::find(folder, &settings, paths, needs_answers)?,
             false => by_endings(folder, &settings, paths)?,
         };
+        let contract = settings.contract();
+        let read = |(name, places): (String, _)| Input::read(folder, &name, places, &contract);
+        let mut inputs: Vec<Input> = cases.into_iter().map(read).try_collect()?;
         if inputs.is_empty() {
             return Err(Error::Empty(folder.to_owned()));
         }
@@ -176,7 +152,7 @@ impl Suite {
             let target = fs::canonicalize(&input.path).doing("read", &input.path)?;
             let beyond_suite = real.ancestors().find_map(|shared| target.strip_prefix(shared).ok());
             let ways = [input.path.strip_prefix(folder).ok(), beyond_suite].into_iter().flatten();
-            input.hidden = all_hidden || ways.filter_map(Path::parent).any(has_hidden);
+            input.case.hidden = all_hidden || ways.filter_map(Path::parent).any(has_hidden);
         }
         let mut suite = Self {
             folder: folder.to_owned(),
@@ -194,11 +170,13 @@ impl Suite {
 
     fn apply_globs(&mut self) -> Result<(), String> {
         let Self { settings, inputs, .. } = self;
-        change_matching(inputs, &settings.hidden, |input| input.hidden = true)?;
-        change_matching(inputs, &settings.withdrawn, |input| input.withdrawn = true)?;
+        change_matching(inputs, &settings.hidden, |input| input.case.hidden = true)?;
+        change_matching(inputs, &settings.withdrawn, |input| input.case.withdrawn = true)?;
         // Where globs overlap the longest wins, as it is the most particular.
         for (glob, &weight) in settings.weights.iter().sorted_by_key(|(glob, _)| glob.len()) {
-            change_matching(inputs, std::slice::from_ref(glob), |input| input.weight = weight)?;
+            change_matching(inputs, std::slice::from_ref(glob), |input| {
+                input.case.weight = weight
+            })?;
         }
         for (position, (_, rule)) in settings.rubric.0.iter().enumerate() {
             let take = |input: &mut Input| input.named_by.push(position);
@@ -257,26 +235,15 @@ pub fn list(folder: &Path, not_cases: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<P
         entry.depth() == 0 || !(files::is_litter(&name) || entry.file_type().is_dir() && is_other())
     };
     let (mut paths, mut links) = (Vec::new(), Vec::new());
-    for entry in WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_wanted)
-    {
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(is_wanted) {
+        let failed_at = entry.as_ref().err().and_then(|error| error.path()).map(Path::to_owned);
         let entry = match entry {
-            Ok(entry) => entry,
             // Emacs locks a file with a link to nowhere.
             Err(error) if error.depth() > 0 && error.path().is_some_and(has_leading_dot) => {
                 continue;
             }
-            Err(error) => {
-                return Err(FileError {
-                    action: "read",
-                    path: error.path().unwrap_or(folder).to_owned(),
-                    source: error.into(),
-                }
-                .into());
-            }
+            entry => entry.doing("read", failed_at.as_deref().unwrap_or(folder))?,
         };
         let path = entry.path().to_owned();
         if entry.path_is_symlink() && (entry.depth() == 0 || !has_leading_dot(&path)) {
@@ -291,42 +258,8 @@ fn below(folder: &Path, path: &Path) -> String {
     path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned()
 }
 
-/// The cases, and the answer files that have no case.
-type Cases = (Vec<Input>, Vec<String>);
-
-fn by_patterns(
-    folder: &Path,
-    settings: &Settings,
-    paths: &[PathBuf],
-    needs_answers: bool,
-) -> Result<Cases, Error> {
-    let visible = paths.iter().filter(|path| !has_leading_dot(path));
-    let relative = visible.map(|path| below(folder, path)).collect_vec();
-    let sources = match &settings.case {
-        Some(pattern) => patterns::cases(folder, settings, pattern, &relative)?,
-        None => sort_out(folder, paths.to_vec())?.sources,
-    };
-    let orphans = patterns::orphans(
-        folder,
-        settings,
-        &sources.keys().collect_vec(),
-        &relative,
-        needs_answers,
-    )?;
-    let (contract, mut inputs) = (settings.contract(), Vec::new());
-    for (name, path) in sources {
-        let places = settings.places(&name);
-        let answer_paths = places.answers.iter().map(|path| folder.join(path)).collect_vec();
-        let answers =
-            answer_paths.iter().map(|path| path.is_file().then(|| text::read(path)).transpose());
-        let answers: Vec<Option<String>> = answers.try_collect()?;
-        let stored =
-            answers.iter().any(Option::is_some).then(|| contract.join(&answers).into_owned());
-        let input = Input::read(name, path, Some(&folder.join(places.stdin)), settings.phase)?;
-        inputs.push(Input { stored, answer_paths, ..input });
-    }
-    Ok((inputs, orphans))
-}
+/// Each case's name and files, and the answer files that have no case.
+type Cases = (Vec<(String, Places)>, Vec<String>);
 
 fn by_endings(folder: &Path, settings: &Settings, paths: Vec<PathBuf>) -> Result<Cases, Error> {
     let found = sort_out(folder, paths)?;
@@ -347,17 +280,14 @@ fn by_endings(folder: &Path, settings: &Settings, paths: Vec<PathBuf>) -> Result
     {
         return Err(Error::ForCodegen(path));
     }
-    let mut inputs = Vec::new();
-    for (name, path) in sources {
+    let mut cases = Vec::new();
+    for (name, source) in sources {
         let stored = choose_answer(answers.remove(&name).unwrap_or_default(), settings.phase)?;
-        let stdin = stdins.get(&name).map(|path| &**path);
-        let mut input = Input::read(name, path, stdin, settings.phase)?;
-        if let Some(Stored { path, answer }) = stored {
-            (input.stored, input.answer_paths) = (Some(answer), vec![path]);
-        }
-        inputs.push(input);
+        let answer = stored.unwrap_or(source.with_extension(settings.phase.answer_endings()[0]));
+        let stdin = stdins.get(&name).cloned().unwrap_or_default();
+        cases.push((name, Places { source, answers: vec![answer], stdin }));
     }
-    Ok((inputs, answers.into_values().flatten().map(|path| below(folder, &path)).collect()))
+    Ok((cases, answers.into_values().flatten().map(|path| below(folder, &path)).collect()))
 }
 
 fn sort_out(folder: &Path, paths: Vec<PathBuf>) -> Result<Found, Error> {
@@ -381,16 +311,10 @@ fn printed_answers(
     others: BTreeMap<String, Vec<PathBuf>>,
     stdouts: BTreeMap<String, PathBuf>,
 ) -> Result<BTreeMap<String, Vec<PathBuf>>, Error> {
-    for path in others
-        .into_iter()
-        .filter(|(name, _)| !stdouts.contains_key(name))
-        .flat_map(|(_, paths)| paths)
-    {
-        if text::read(&path)?
-            .split_whitespace()
-            .next()
-            .is_some_and(|word| word.parse::<i64>().is_ok())
-        {
+    let unprinted = others.into_iter().filter(|(name, _)| !stdouts.contains_key(name));
+    for path in unprinted.flat_map(|(_, paths)| paths) {
+        let answer = text::read(&path)?;
+        if answer.split_whitespace().next().is_some_and(|word| word.parse::<i64>().is_ok()) {
             return Err(Error::NotStdout(path));
         }
     }
@@ -398,22 +322,17 @@ fn printed_answers(
 }
 
 /// A case may have a `.lex` answer beside its tree; the phase picks between them.
-fn choose_answer(mut paths: Vec<PathBuf>, phase: Phase) -> Result<Option<Stored>, Error> {
+fn choose_answer(mut paths: Vec<PathBuf>, phase: Phase) -> Result<Option<PathBuf>, Error> {
     let suits_phase = |path: &PathBuf| files::has_ending(path, &["lex"]) == (phase == Phase::Lex);
     if paths.iter().any(suits_phase) {
         paths.retain(suits_phase);
     }
-    let mut chosen: Option<Stored> = None;
-    for path in paths {
-        let answer = text::read(&path)?;
-        if let Some(other) =
-            chosen.filter(|other| !text::matches(other.answer.as_bytes(), answer.as_bytes()))
-        {
-            return Err(Error::TwoAnswers(other.path, path));
+    for (one, other) in paths.iter().tuple_windows() {
+        if !text::matches(text::read(one)?.as_bytes(), text::read(other)?.as_bytes()) {
+            return Err(Error::TwoAnswers(one.clone(), other.clone()));
         }
-        chosen = Some(Stored { path, answer });
     }
-    Ok(chosen)
+    Ok(paths.pop())
 }
 
 /// A glob that matches at least one case, by its name, its file or one of its folders.
@@ -438,15 +357,16 @@ impl Pattern {
         }
         Err(format!(
             "`{glob}` matches no case; names look like `{}`",
-            inputs.first().map_or("", |input| &input.name)
+            inputs.first().map_or("", |input| &input.case.name)
         ))
     }
 
     fn matches(&self, input: &Input) -> bool {
+        let name = Path::new(&*input.case.name);
         let file =
-            format!("{}.{}", input.name, input.path.extension().unwrap_or_default().display());
-        let names = Path::new(&input.name).ancestors().filter(|name| !name.as_os_str().is_empty());
-        let stem = Path::new(&input.name).file_name().filter(|_| self.without_ending);
+            format!("{}.{}", name.display(), input.path.extension().unwrap_or_default().display());
+        let names = name.ancestors().filter(|name| !name.as_os_str().is_empty());
+        let stem = name.file_name().filter(|_| self.without_ending);
         let mut parts = Path::new(&file).iter().chain(stem);
         names.chain([file.as_ref()]).any(|name| self.glob.is_match(name))
             || (self.at_any_depth && parts.any(|part| self.glob.is_match(part)))
@@ -466,17 +386,12 @@ pub fn add_case(
 
 /// The first of `name`, `name-2`, … that no input or answer in the folder has.
 pub fn free_name(folder: &Path, name: &str, settings: &Settings) -> String {
-    let is_free =
-        |name: &String| {
-            let places = settings.places(name);
-            places.answers.iter().chain([&places.source]).all(|path| !folder.join(path).exists())
-                && SOURCE_ENDINGS.iter().chain(&ANSWER_ENDINGS).chain(&["stdin", "stdout"]).all(
-                    |ending| folder.join(format!("{name}.{ending}")).symlink_metadata().is_err(),
-                )
-        };
-    [name.to_owned()]
-        .into_iter()
-        .chain((2..).map(|number| format!("{name}-{number}")))
-        .find(is_free)
-        .unwrap_or_default()
+    let is_free = |name: &String| {
+        let Places { source, answers, .. } = settings.places(name);
+        let endings = SOURCE_ENDINGS.iter().chain(&ANSWER_ENDINGS).chain(&["stdin", "stdout"]);
+        let usual = endings.map(|ending| format!("{name}.{ending}").into());
+        usual.chain(answers).chain([source]).all(|it| folder.join(it).symlink_metadata().is_err())
+    };
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    [name.to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default()
 }

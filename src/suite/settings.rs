@@ -21,6 +21,20 @@ use crate::submission::contents::{Contents, HAND_IN};
 use crate::text;
 
 pub const FILE_NAME: &str = "cminus-grade.toml";
+/// The settings that say what is asked of a submission, and not how it is scored.
+const CONTRACT_KEYS: [&str; 11] = [
+    "phase",
+    "output-function",
+    "case",
+    "stdin",
+    "main-file",
+    "provide",
+    "build",
+    "run",
+    "simulate",
+    "output",
+    "grammar",
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -95,20 +109,6 @@ impl Default for Settings {
     }
 }
 
-fn check_time_limit(seconds: f64) -> Result<f64, String> {
-    (0.01..=3600.0)
-        .contains(&seconds)
-        .then_some(seconds)
-        .ok_or_else(|| "give a number of seconds from 0.01 to 3600".into())
-}
-
-fn check_memory_limit(mib: u64) -> Result<u64, String> {
-    (16..=1 << 20)
-        .contains(&mib)
-        .then_some(mib)
-        .ok_or_else(|| "give a number of MiB from 16 to 1048576".into())
-}
-
 fn read_grammar(path: &Path) -> Result<GrammarFile, Error> {
     let (text, path) = (text::read(path)?, path.to_owned());
     match Grammar::read(&text) {
@@ -126,20 +126,7 @@ impl Settings {
         let bad = |reason: String| Error::Setting { path: path.clone(), reason };
         let mut settings: Self = toml::from_str(&text::read(&path)?)
             .map_err(|error| bad(error.to_string().trim_end().into()))?;
-        check_time_limit(settings.time_limit).map_err(|cure| bad(format!("time-limit: {cure}")))?;
-        check_memory_limit(settings.memory_limit)
-            .map_err(|cure| bad(format!("memory-limit: {cure}")))?;
-        if !(1..=1024).contains(&settings.output_limit) {
-            return Err(bad("output-limit: give a number of MiB from 1 to 1024".into()));
-        }
-        if let Some((glob, _)) =
-            settings.weights.iter().find(|(_, weight)| !(0.0..=1e6).contains(*weight))
-        {
-            return Err(bad(format!("the weight of `{glob}` must be from 0 to 1000000")));
-        }
-        if settings.late.as_ref().is_some_and(|late| !(0.0..=100.0).contains(&late.per_day)) {
-            return Err(bad("per-day: give a number of points from 0 to 100".into()));
-        }
+        settings.check_numbers().map_err(bad)?;
         settings.rubric.check().map_err(bad)?;
         let name = &settings.output_function;
         let is_name = Lexer::new(name)
@@ -162,6 +149,24 @@ impl Settings {
         Ok(settings)
     }
 
+    fn check_numbers(&self) -> Result<(), String> {
+        let per_day = self.late.as_ref().map_or(0.0, |late| late.per_day);
+        for (key, value, unit, least, most) in [
+            ("time-limit", self.time_limit, "seconds", 0.01, 3600.0),
+            ("memory-limit", self.memory_limit as f64, "MiB", 16.0, 1048576.0),
+            ("output-limit", self.output_limit as f64, "MiB", 1.0, 1024.0),
+            ("per-day", per_day, "points", 0.0, 100.0),
+        ] {
+            if !(least..=most).contains(&value) {
+                return Err(format!("{key}: give a number of {unit} from {least} to {most}"));
+            }
+        }
+        match self.weights.iter().find(|(_, weight)| !(0.0..=1e6).contains(*weight)) {
+            Some((glob, _)) => Err(format!("the weight of `{glob}` must be from 0 to 1000000")),
+            None => Ok(()),
+        }
+    }
+
     fn check_course(&self) -> Result<(), String> {
         let commands = [("build", &self.build), ("run", &self.run), ("simulate", &self.simulate)];
         let commands = commands.into_iter().filter_map(|(key, it)| Some((key, it.as_deref()?)));
@@ -175,7 +180,7 @@ impl Settings {
                 return Err(format!("{key}: it is empty; fill it in, or remove it"));
             }
         }
-        let case = self.case_template()?;
+        let case = Template::new(self.case.as_deref().unwrap_or("{name}.in"))?;
         if case.words().next().is_none() {
             return Err(
                 "case: put a word in braces where the cases differ, as in `{name}.cm`".into()
@@ -209,10 +214,6 @@ impl Settings {
         }
     }
 
-    pub(super) fn case_template(&self) -> Result<Template, String> {
-        Template::new(self.case.as_deref().unwrap_or("{name}.in"))
-    }
-
     pub fn contract(&self) -> Contract {
         let plain = Contract::of(self.phase);
         let outputs = if self.outputs.is_empty() { plain.outputs } else { self.outputs.clone() };
@@ -241,36 +242,11 @@ impl Settings {
     /// The settings file that a new suite needs, if any, to ask the same of a submission.
     pub fn contract_file(&self) -> Option<String> {
         let whole = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
-        let Self {
-            phase,
-            output_function,
-            case,
-            stdin,
-            main_file,
-            build,
-            run,
-            simulate,
-            outputs,
-            ..
-        } = self.clone();
-        let provide = whole(&self.provide);
-        let asked = Self {
-            phase,
-            output_function,
-            case,
-            stdin,
-            main_file,
-            provide,
-            build,
-            run,
-            simulate,
-            outputs,
-            grammar: whole(&self.grammar),
-            ..Self::default()
-        };
+        let (provide, grammar) = (whole(&self.provide), whole(&self.grammar));
+        let own = Self { provide, grammar, reference: None, ..self.clone() };
         let [mut asked, usual] =
-            [asked, Self::default()].map(|it| toml::Table::try_from(it).unwrap_or_default());
-        asked.retain(|key, value| usual.get(key) != Some(value));
+            [own, Self::default()].map(|it| toml::Table::try_from(it).unwrap_or_default());
+        asked.retain(|key, value| CONTRACT_KEYS.contains(&key) && usual.get(key) != Some(value));
         (!asked.is_empty()).then(|| asked.to_string())
     }
 
@@ -281,10 +257,6 @@ impl Settings {
             output_mib: self.output_limit,
         }
     }
-}
-
-fn number<T: std::str::FromStr>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|_| "give a number".into())
 }
 
 /// Flags that win over cminus-grade.toml.
@@ -298,10 +270,10 @@ pub struct Overrides {
     #[arg(long)]
     pub phase: Option<Phase>,
     /// CPU time for each case [default: 2]
-    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| number(text).and_then(check_time_limit))]
+    #[arg(long, value_name = "SECONDS")]
     pub time_limit: Option<f64>,
     /// Memory for each case [default: 1024]
-    #[arg(long, value_name = "MIB", value_parser = |text: &str| number(text).and_then(check_memory_limit))]
+    #[arg(long, value_name = "MIB")]
     pub memory_limit: Option<u64>,
     /// How many runs at once [default: one for each core]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -313,19 +285,17 @@ impl Overrides {
     pub fn apply(&self, settings: Settings) -> Result<Settings, Error> {
         let workers = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0).into());
         workers.build_global().map_err(Error::Workers)?;
-        // They may come from a file that was edited.
-        let time_limit = self.time_limit.map(check_time_limit).transpose().map_err(Error::Flag)?;
-        let memory_limit =
-            self.memory_limit.map(check_memory_limit).transpose().map_err(Error::Flag)?;
-        if settings.simulate.is_some() && !self.phase.unwrap_or(settings.phase).runs_programs() {
-            return Err(Error::NothingToSimulate);
-        }
-        Ok(Settings {
+        let settings = Settings {
             reference: self.reference.clone().or(settings.reference),
             phase: self.phase.unwrap_or(settings.phase),
-            time_limit: time_limit.unwrap_or(settings.time_limit),
-            memory_limit: memory_limit.unwrap_or(settings.memory_limit),
+            time_limit: self.time_limit.unwrap_or(settings.time_limit),
+            memory_limit: self.memory_limit.unwrap_or(settings.memory_limit),
             ..settings
-        })
+        };
+        settings.check_numbers().map_err(Error::Flag)?;
+        if settings.simulate.is_some() && !settings.phase.runs_programs() {
+            return Err(Error::NothingToSimulate);
+        }
+        Ok(settings)
     }
 }
