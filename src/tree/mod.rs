@@ -74,6 +74,13 @@ impl Tree {
         }
     }
 
+    /// The tree in which the children of each such node have taken its place.
+    pub fn without(&self, is_dropped: impl Fn(Node) -> bool) -> Tree {
+        let mut builder = Builder::default();
+        self.emit(&mut builder, |node| !is_dropped(node));
+        builder.finish()
+    }
+
     /// Each node's distance from the root.
     pub fn depths(&self) -> Vec<usize> {
         let mut depths = vec![0; self.entries.len()];

@@ -88,6 +88,8 @@ fn an_edited_tree_has_exactly_its_one_cause() {
         ("a + 2;", "[2]", " 2", "wrong-leaf"),
         ("input();", "[args]", "", "missing-node"),
         ("f(1, b);", "[args[1][var[b]]]", "[1][var[b]]", "missing-node"),
+        ("a = 2;", "[=[var[a]][2]]", "[var[a]][2]", "missing-node"),
+        ("a = 2;", "[var[a]][2]", "[compound-stmt[var[a]][2]]", "extra-node"),
         ("return;", "[return-stmt]", "[return-stmt[;]]", "extra-node"),
         (
             "1; 2;",

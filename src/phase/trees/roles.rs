@@ -3,9 +3,20 @@
 use crate::cminus::ast::Shape;
 use crate::cminus::token::Kind;
 use crate::record::Role;
-use crate::tree::Node;
+use crate::tree::{Node, Tree};
 
-pub fn of(parent: Node, position: usize, child: Node) -> Role {
+/// The role of each node, by its index.
+pub fn all(tree: &Tree) -> Vec<Role> {
+    let mut roles = vec![Role::Other; tree.root().size()];
+    for parent in tree.nodes() {
+        for (position, child) in parent.children().enumerate() {
+            roles[child.index] = of(parent, position, child);
+        }
+    }
+    roles
+}
+
+fn of(parent: Node, position: usize, child: Node) -> Role {
     match (parent.label(), position) {
         ("program", _) => Role::Declaration,
         ("var-declaration" | "fun-declaration" | "param", 0) => Role::Type,

@@ -1,12 +1,14 @@
 //! Finding grammar symbols that were left in a tree, and taking them out.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
 
 use super::roles::is_known;
 use super::word;
 use crate::cminus::GRAMMAR;
 use crate::record::{Finding, Flaw, Item, Place};
-use crate::tree::{Builder, Node, Tree};
+use crate::tree::{Node, Tree};
 
 fn is_grammar_symbol(label: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(['-', '_'], "");
@@ -16,52 +18,36 @@ fn is_grammar_symbol(label: &str) -> bool {
         || GRAMMAR.nonterminals.iter().any(|symbol| letters(&symbol.name) == label)
 }
 
-fn counts(tree: &Tree) -> BTreeMap<&str, usize> {
-    let mut counts = BTreeMap::new();
-    tree.nodes().for_each(|node| *counts.entry(node.label()).or_default() += 1);
-    counts
-}
-
-/// The actual tree without its wrappers, if it has any.
-///
 /// A foreign label is either a wrapper or a wrong name for a real node. It is a wrong name when
 /// the tree is short of exactly as many nodes with a label of the notation.
-pub fn unwrap(expected: &Tree, actual: &Tree, findings: &mut Vec<Finding>) -> Option<Tree> {
-    let (wanted, present) = (counts(expected), counts(actual));
-    let shortfall = |(label, count): (&&str, &usize)| {
-        count.checked_sub(*present.get(label).unwrap_or(&0)).filter(|&short| {
-            short > 0 && is_known(label) && !matches!(*label, "int" | "void" | "[]")
-        })
+fn wrapper_labels<'t>(expected: &Tree, actual: &'t Tree) -> BTreeSet<&'t str> {
+    let wanted = expected.nodes().counts_by(Node::label);
+    let present = actual.nodes().counts_by(Node::label);
+    let shortfall = |(&label, count): (&&str, &usize)| {
+        let short = count.saturating_sub(*present.get(label).unwrap_or(&0));
+        (short > 0 && is_known(label) && !matches!(label, "int" | "void" | "[]")).then_some(short)
     };
-    let mut shortfalls: Vec<usize> = wanted.iter().filter_map(shortfall).collect();
+    let mut shortfalls = wanted.iter().filter_map(shortfall).collect_vec();
     let could_wrap = |node: &Node| {
         !node.is_leaf() || (node.label().contains(['-', '_']) && is_grammar_symbol(node.label()))
     };
-    let foreign: BTreeSet<&str> = actual
-        .nodes()
-        .filter(could_wrap)
-        .map(Node::label)
-        .filter(|label| !label.is_empty() && !is_known(label) && !wanted.contains_key(label))
-        .collect();
-    let mut foreign: Vec<&str> = foreign.into_iter().collect();
-    foreign.sort_by_cached_key(|label| is_grammar_symbol(label));
+    let is_foreign =
+        |label: &&str| !label.is_empty() && !is_known(label) && !wanted.contains_key(label);
+    let foreign = actual.nodes().filter(could_wrap).map(Node::label).filter(is_foreign).unique();
+    let mut foreign = foreign.sorted_by_cached_key(|&it| (is_grammar_symbol(it), it)).collect_vec();
     foreign.retain(|label| {
-        shortfalls
-            .iter()
-            .position(|&short| short == present[label])
-            .map(|at| shortfalls.swap_remove(at))
-            .is_none()
+        let renamed = shortfalls.iter().position(|&short| short == present[label]);
+        renamed.map(|at| shortfalls.swap_remove(at)).is_none()
     });
-    let wrappers: BTreeSet<&str> = foreign
-        .into_iter()
-        .filter(|label| {
-            shortfalls.is_empty()
-                || (is_grammar_symbol(label)
-                    && !shortfalls.contains(&present[label])
-                    && shortfalls.iter().all(|&short| short < present[label]))
-        })
-        .collect();
+    let explains_no_shortfall = |label: &&str| {
+        shortfalls.iter().all(|&short| is_grammar_symbol(label) && short < present[label])
+    };
+    foreign.into_iter().filter(explains_no_shortfall).collect()
+}
 
+/// The actual tree without its wrappers, if it has any.
+pub fn unwrap(expected: &Tree, actual: &Tree, findings: &mut Vec<Finding>) -> Option<Tree> {
+    let wrappers = wrapper_labels(expected, actual);
     // A left-recursive list printed as it was parsed holds itself.
     let is_list =
         |node: &Node| !node.is_leaf() && matches!(node.label(), "program" | "params" | "args");
@@ -82,12 +68,7 @@ pub fn unwrap(expected: &Tree, actual: &Tree, findings: &mut Vec<Finding>) -> Op
     }
     let finding = |label| Flaw::Wrappers.found().item(Item::Place(Place::Node(word(label))));
     findings.extend(found.into_iter().take(12).map(finding));
-    let mut builder = Builder::default();
     // The root is kept if taking it out would leave no single root.
-    let first_kept = actual
-        .nodes()
-        .find(|&node| !is_wrapper(node) || node.children().count() != 1)
-        .map(|node| node.index);
-    actual.emit(&mut builder, |node| !is_wrapper(node) || Some(node.index) == first_kept);
-    Some(builder.finish())
+    let root = actual.nodes().position(|node| !is_wrapper(node) || node.children().count() != 1);
+    Some(actual.without(|node| is_wrapper(node) && Some(node.index) != root))
 }

@@ -2,6 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use itertools::EitherOrBoth::{self, Both, Left, Right};
+use itertools::Itertools;
+
 use crate::phase::trees::roles::{is_known, is_number};
 use crate::tree::{Node, Tree, diff};
 
@@ -40,110 +43,90 @@ impl Prints {
     }
 }
 
-/// Positions among the expected and the actual children.
-pub enum Pairing {
-    Both(usize, usize),
-    Missing(usize),
-    Extra(usize),
-}
+/// An expected child and the actual one that stands for it, or either of them alone.
+pub type Pairing<'t> = EitherOrBoth<Node<'t>>;
 
-/// As [`children`], between the children that are equal.
-pub fn around_equals(
-    wanted: &[Node],
-    got: &[Node],
+/// Pairs the children that are not equal. `work` counts the steps.
+pub fn children<'t>(
+    wanted: &[Node<'t>],
+    got: &[Node<'t>],
     prints: &[Prints; 2],
     work: &mut usize,
-) -> Vec<Pairing> {
-    let [left, right] = [(wanted, &prints[0]), (got, &prints[1])].map(|(nodes, prints)| {
-        nodes.iter().map(|node| prints.exact[node.index]).collect::<Vec<_>>()
-    });
+) -> Vec<Pairing<'t>> {
+    let [left, right] = [(wanted, &prints[0]), (got, &prints[1])]
+        .map(|(nodes, prints)| nodes.iter().map(|node| prints.exact[node.index]).collect_vec());
     // One wrong label among equal siblings also reads as a lost one and an extra one.
-    if left.len() == right.len() && left.iter().zip(&right).filter(|(a, b)| a != b).count() < 2 {
-        return children(wanted, got, prints, work);
+    let is_one_change =
+        left.len() == right.len() && left.iter().zip(&right).filter(|(a, b)| a != b).count() < 2;
+    if is_one_change || prints[0].is_standard {
+        return by_resemblance(wanted, got, prints, work);
     }
-    let mut pairings = Vec::new();
-    for run in diff::align(&left, &right).into_iter().filter(|run| !run.equal) {
-        let (left, right) = (run.expected.start, run.actual.start);
-        let found = children(&wanted[run.expected], &got[run.actual], prints, work);
-        pairings.extend(found.into_iter().map(|pairing| match pairing {
-            Pairing::Both(at, other) => Pairing::Both(left + at, right + other),
-            Pairing::Missing(at) => Pairing::Missing(left + at),
-            Pairing::Extra(at) => Pairing::Extra(right + at),
-        }));
-    }
-    pairings
+    let changes = diff::align(&left, &right).into_iter().filter(|run| !run.equal);
+    changes
+        .flat_map(|run| by_resemblance(&wanted[run.expected], &got[run.actual], prints, work))
+        .collect()
 }
 
 /// Lists of equal length are paired in order. Otherwise the shorter list's nodes get the
 /// partners that resemble them most, keeping the order.
-pub fn children(
-    wanted: &[Node],
-    got: &[Node],
+fn by_resemblance<'t>(
+    wanted: &[Node<'t>],
+    got: &[Node<'t>],
     prints: &[Prints; 2],
     work: &mut usize,
-) -> Vec<Pairing> {
+) -> Vec<Pairing<'t>> {
+    if wanted.len() > got.len() {
+        let partners = partners(wanted, got, |long, short| resemblance(long, short, prints), work);
+        partners.map(|(node, partner)| partner.map_or(Left(node), |it| Both(node, it))).collect()
+    } else {
+        let partners = partners(got, wanted, |long, short| resemblance(short, long, prints), work);
+        partners.map(|(node, partner)| partner.map_or(Right(node), |it| Both(it, node))).collect()
+    }
+}
+
+const EQUAL: u32 = 8;
+
+fn resemblance(expected: Node, actual: Node, [wanted, got]: &[Prints; 2]) -> u32 {
+    let (left, right) = (expected.index, actual.index);
+    let both_numbers = is_number(expected.label()) && is_number(actual.label());
+    // A course's label may hold the node's position, which a lost sibling changes.
+    let starts_alike =
+        !expected.is_leaf() && got.exact.get(right + 1) == wanted.exact.get(left + 1);
+    EQUAL * u32::from(wanted.exact[left] == got.exact[right])
+        + 4 * u32::from(wanted.leaves[left] != 0 && wanted.leaves[left] == got.leaves[right])
+        + 2 * u32::from(expected.label() == actual.label() || both_numbers)
+        + 3 * u32::from(!wanted.is_standard && starts_alike)
+        + u32::from(expected.is_leaf() == actual.is_leaf())
+}
+
+/// Each node of the longer list, with its partner in the shorter if it has one.
+fn partners<'t>(
+    long: &[Node<'t>],
+    short: &[Node<'t>],
+    score: impl Fn(Node, Node) -> u32,
+    work: &mut usize,
+) -> impl Iterator<Item = (Node<'t>, Option<Node<'t>>)> {
     const MAX_CELLS: usize = 1 << 16;
-    let resemblance = |left: usize, right: usize| -> u32 {
-        let (expected, actual) = (wanted[left], got[right]);
-        let equal = |print: fn(&Prints) -> &Vec<u64>| {
-            print(&prints[0])[expected.index] == print(&prints[1])[actual.index]
+    let spare = long.len() - short.len();
+    // The best sum from each node of the shorter list on, with so many of the longer skipped.
+    let mut best = Vec::new();
+    if spare > 0 && (short.len() + 1) * (spare + 1) <= MAX_CELLS {
+        *work += short.len() * spare;
+        best = vec![vec![0; spare + 2]; short.len() + 1];
+        for (at, skipped) in (0..short.len()).rev().cartesian_product((0..=spare).rev()) {
+            let paired = score(long[at + skipped], short[at]) + best[at + 1][skipped];
+            best[at][skipped] = paired.max(best[at][skipped + 1]);
+        }
+    }
+    let (mut at, mut skipped) = (0, 0);
+    long.iter().map(move |&node| {
+        let is_best = |other: &Node| match best.is_empty() {
+            false => score(node, *other) + best[at + 1][skipped] == best[at][skipped],
+            // Too long to weigh up: one gap, after the part that matches.
+            true => skipped == spare || (skipped == 0 && score(node, *other) >= EQUAL),
         };
-        let has_leaves = prints[0].leaves[expected.index] != 0;
-        let both_numbers = is_number(expected.label()) && is_number(actual.label());
-        // A course's label may hold the node's position, which a lost sibling changes.
-        let starts_alike = !expected.is_leaf()
-            && prints[1].exact.get(actual.index + 1) == Some(&prints[0].exact[expected.index + 1]);
-        8 * u32::from(equal(|prints| &prints.exact))
-            + 4 * u32::from(has_leaves && equal(|prints| &prints.leaves))
-            + 2 * u32::from(expected.label() == actual.label() || both_numbers)
-            + 3 * u32::from(!prints[0].is_standard && starts_alike)
-            + u32::from(expected.is_leaf() == actual.is_leaf())
-    };
-    let lost = wanted.len() > got.len();
-    let (short, spare) = (wanted.len().min(got.len()), wanted.len().abs_diff(got.len()));
-    // `skipped` nodes of the longer list come before the partner of the shorter list's `index`.
-    let pair = |index: usize, skipped: usize| {
-        if lost { (index + skipped, index) } else { (index, index + skipped) }
-    };
-    let score = |index, skipped| {
-        let (left, right) = pair(index, skipped);
-        resemblance(left, right)
-    };
-    let mut skips = vec![0; short];
-    if (short + 1) * (spare + 1) > MAX_CELLS {
-        // Too long to weigh up: one gap, after the part that matches.
-        let matching = (0..short).take_while(|&index| score(index, 0) >= 8).count();
-        skips[matching..].fill(spare);
-    } else if spare > 0 {
-        *work += short * spare;
-        let mut best = vec![vec![0; spare + 2]; short + 1];
-        for index in (0..short).rev() {
-            for skipped in (0..=spare).rev() {
-                best[index][skipped] = (score(index, skipped) + best[index + 1][skipped])
-                    .max(best[index][skipped + 1]);
-            }
-        }
-        let mut skipped = 0;
-        for (index, skip) in skips.iter_mut().enumerate() {
-            while score(index, skipped) + best[index + 1][skipped] < best[index][skipped] {
-                skipped += 1;
-            }
-            *skip = skipped;
-        }
-    }
-    let mut pairings = Vec::new();
-    let mut next = 0;
-    for (index, skipped) in skips.into_iter().chain([spare]).enumerate() {
-        pairings.extend((next..index + skipped).map(if lost {
-            Pairing::Missing
-        } else {
-            Pairing::Extra
-        }));
-        next = index + skipped + 1;
-        if index < short {
-            let (left, right) = pair(index, skipped);
-            pairings.push(Pairing::Both(left, right));
-        }
-    }
-    pairings
+        let partner = short.get(at).copied().filter(is_best);
+        *(if partner.is_some() { &mut at } else { &mut skipped }) += 1;
+        (node, partner)
+    })
 }

@@ -7,19 +7,19 @@ use crate::record::{Detail, Finding, Flaw, Item, Leaf, Place, Role};
 use crate::tree::{Node, brackets};
 
 pub enum Notation<'s> {
-    /// That of the bundled parser, in which each node's role is known.
-    Standard,
+    /// That of the bundled parser, with the role of each expected node.
+    Standard(Vec<Role>),
     /// A course's own, whose labels may hold the program's names.
     Own(Names<'s>),
 }
 
 impl Notation<'_> {
     pub fn is_standard(&self) -> bool {
-        matches!(self, Self::Standard)
+        matches!(self, Self::Standard(_))
     }
 
-    pub fn role(&self, parent: Node, position: usize, child: Node) -> Role {
-        if self.is_standard() { roles::of(parent, position, child) } else { Role::Other }
+    pub fn role(&self, expected: Node) -> Role {
+        if let Self::Standard(roles) = self { roles[expected.index] } else { Role::Other }
     }
 
     fn shown(&self, node: Node) -> String {
@@ -28,7 +28,7 @@ impl Notation<'_> {
 
     fn kind(&self, node: Node) -> String {
         match self {
-            Self::Standard => word(node.label()),
+            Self::Standard(_) => word(node.label()),
             Self::Own(names) => names.kind(node.label()),
         }
     }
@@ -58,16 +58,19 @@ impl Notation<'_> {
         finding.detail(Detail::Instead { expected, actual })
     }
 
-    pub fn missing(&self, role: Role, parent: Node, lost: Node) -> Finding {
-        let flaw =
-            if self.is_standard() { Flaw::Missing(role) } else { Flaw::Lacks(self.kind(lost)) };
+    pub fn missing(&self, parent: Node, lost: Node) -> Finding {
+        let flaw = if self.is_standard() {
+            Flaw::Missing(self.role(lost))
+        } else {
+            Flaw::Lacks(self.kind(lost))
+        };
         flaw.found().item(Item::Place(self.place(parent))).detail(Detail::Lost(self.shown(lost)))
     }
 
     /// `receiver` has the node that `parent` should have.
-    pub fn moved(&self, role: Role, node: Node, parent: Node, receiver: Node) -> Finding {
+    pub fn moved(&self, node: Node, parent: Node, receiver: Node) -> Finding {
         if self.is_standard() {
-            return Flaw::Moved(role, self.place(parent))
+            return Flaw::Moved(self.role(node), self.place(parent))
                 .found()
                 .item(Item::Place(self.place(receiver)));
         }

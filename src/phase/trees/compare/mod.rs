@@ -5,8 +5,9 @@ mod flaws;
 
 use std::collections::{HashMap, HashSet};
 
-use align::{Pairing, Prints};
+use align::Prints;
 use flaws::Notation;
+use itertools::EitherOrBoth::{Both, Left, Right};
 use itertools::Itertools;
 
 use super::grouping::Chain;
@@ -15,11 +16,13 @@ use crate::cminus::parser;
 use crate::phase::form::wording::Names;
 use crate::record::{Detail, Finding, Flaw, Role};
 use crate::text::Span;
-use crate::tree::{self, Builder, Node, Tree, outline};
+use crate::tree::{self, Node, Tree, outline};
 
 /// Nodes looked at for one case. What is found by then is reported.
 const WORK_BUDGET: usize = 400_000;
 const MAX_FINDINGS: usize = 24;
+/// What a parser prints for a node that it does not have.
+const PLACEHOLDERS: [&str; 7] = [";", "", "(null)", "null", "NULL", "nil", "None"];
 
 pub fn in_brackets(source: &str, answer: &str, output: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -39,7 +42,7 @@ pub fn in_brackets(source: &str, answer: &str, output: &str) -> Vec<Finding> {
     // Spans are known only where the answer is the tree that the bundled parser gives.
     let ast = parser::parse(source).ok().filter(|ast| ast.to_tree() == expected);
     let spans = ast.iter().flat_map(|ast| ast.pre_order()).map(|node| node.span()).collect();
-    walk([&expected, &actual], Notation::Standard, spans, findings)
+    walk([&expected, &actual], Notation::Standard(roles::all(&expected)), spans, findings)
 }
 
 pub fn in_outlines(source: &str, answer: &str, output: &str) -> Vec<Finding> {
@@ -51,9 +54,7 @@ pub fn in_outlines(source: &str, answer: &str, output: &str) -> Vec<Finding> {
     let ragged = gap(&got).filter(|_| gap(&wanted).is_none());
     let [mut expected, mut actual] = [&wanted, &got].map(|lines| outline::tree(lines));
     if ragged.is_some() {
-        let mut builder = Builder::default();
-        actual.emit(&mut builder, |node| node.index == 0 || !node.label().is_empty());
-        actual = builder.finish();
+        actual = actual.without(|node| node.index > 0 && node.label().is_empty());
         got.retain(|line| !line.label.is_empty());
     }
     tree::respell([&mut expected, &mut actual], wanted.iter().chain(&got).map(|line| line.label));
@@ -71,29 +72,21 @@ fn walk(
     spans: Vec<Span>,
     findings: Vec<Finding>,
 ) -> Vec<Finding> {
-    let [expected, actual] = trees.map(Tree::root);
     let mut walk = Walk {
         prints: trees.map(|tree| Prints::of(tree, notation.is_standard())),
         notation,
         spans,
         findings,
-        pending: vec![Pair { expected, actual, role: Role::Other }],
+        pending: vec![trees.map(Tree::root)],
         lost: Vec::new(),
         extra: Vec::new(),
         work: 0,
     };
-    while let Some(pair) = walk.pending.pop().filter(|_| walk.goes_on()) {
-        walk.compare(pair);
+    while let Some([expected, actual]) = walk.pending.pop().filter(|_| walk.goes_on()) {
+        walk.compare(expected, actual);
     }
     walk.report_unpaired();
     walk.findings
-}
-
-#[derive(Clone, Copy)]
-struct Pair<'t> {
-    expected: Node<'t>,
-    actual: Node<'t>,
-    role: Role,
 }
 
 struct Walk<'t> {
@@ -102,9 +95,9 @@ struct Walk<'t> {
     /// For each node of the expected tree; none if that is in another dialect.
     spans: Vec<Span>,
     findings: Vec<Finding>,
-    pending: Vec<Pair<'t>>,
-    /// Nodes without a partner, each after the expected parent and its place there.
-    lost: Vec<(Node<'t>, Role, Node<'t>)>,
+    pending: Vec<[Node<'t>; 2]>,
+    /// Nodes without a partner, each after the expected parent. An extra one has its position.
+    lost: Vec<(Node<'t>, Node<'t>)>,
     extra: Vec<(Node<'t>, usize, Node<'t>)>,
     work: usize,
 }
@@ -120,11 +113,9 @@ impl<'t> Walk<'t> {
         let has_value =
             |found: &Finding| matches!(found.detail, Some(Detail::Grouping { value: Some(_), .. }));
         let finding = finding.at(self.spans.get(node.index).copied());
-        match self
-            .findings
-            .iter()
-            .position(|known| (&known.flaw, &known.item) == (&finding.flaw, &finding.item))
-        {
+        let is_same =
+            |known: &Finding| (&known.flaw, &known.item) == (&finding.flaw, &finding.item);
+        match self.findings.iter().position(is_same) {
             Some(at) if !has_value(&self.findings[at]) && has_value(&finding) => {
                 self.findings[at] = finding
             }
@@ -147,13 +138,13 @@ impl<'t> Walk<'t> {
         let arrivals: HashMap<u64, Node> =
             inner.map(|&(parent, _, node)| (self.prints[1].exact[node.index], parent)).collect();
         let mut receivers = HashSet::new();
-        for (parent, role, node) in lost {
+        for (parent, node) in lost {
             let arrival = |part: Node| arrivals.get(&self.prints[0].exact[part.index]);
             let is_above = |receiver: &&Node| {
                 receiver.index < parent.index && parent.index < receiver.index + receiver.size()
             };
             let receiver = match self.notation {
-                Notation::Standard => node.subtree().find_map(arrival).filter(is_above),
+                Notation::Standard(_) => node.subtree().find_map(arrival).filter(is_above),
                 Notation::Own(_) => {
                     arrival(node).filter(|it| !node.is_leaf() || it.index == parent.index)
                 }
@@ -163,20 +154,18 @@ impl<'t> Walk<'t> {
                     receivers.insert(receiver.index);
                     let finding = match receiver.index == parent.index {
                         true => self.notation.order(parent),
-                        false => self.notation.moved(role, node, parent, *receiver),
+                        false => self.notation.moved(node, parent, *receiver),
                     };
                     self.report(node, finding);
                 }
                 None if starts_stretch(0, parent, node) => {
-                    self.report(node, self.notation.missing(role, parent, node))
+                    self.report(node, self.notation.missing(parent, node))
                 }
                 None => {}
             }
         }
-        for (parent, position, node) in
-            extra.into_iter().filter(|(parent, ..)| !receivers.contains(&parent.index))
-        {
-            if starts_stretch(1, parent, node) {
+        for (parent, position, node) in extra {
+            if !receivers.contains(&parent.index) && starts_stretch(1, parent, node) {
                 self.report(parent, self.notation.extra(parent, position, node));
             }
         }
@@ -195,45 +184,42 @@ impl<'t> Walk<'t> {
         self.prints[0].labels[expected.index] == self.prints[1].labels[actual.index]
     }
 
-    fn compare(&mut self, pair: Pair<'t>) {
-        let Pair { expected, actual, role } = pair;
+    fn compare(&mut self, expected: Node<'t>, actual: Node<'t>) {
         self.work += 1;
         let is_standard = self.notation.is_standard();
         if self.same(expected, actual)
-            || (is_standard && (self.regrouped(pair) || self.else_misplaced(pair)))
-            || self.level_differs(pair)
+            || (is_standard && self.regrouped(expected, actual))
+            || (is_standard && self.else_misplaced(expected, actual))
+            || self.level_differs(expected, actual)
         {
             return;
         }
-        if !is_standard {
-            return self.compare_labels(expected, actual);
+        match is_standard {
+            true => self.compare_in_role(expected, actual),
+            false => self.compare_labels(expected, actual),
         }
-        if roles::is_datum(role, expected)
-            && (actual.is_leaf() || role == Role::Marker)
-            && actual.label() != ";"
-        {
+    }
+
+    fn compare_in_role(&mut self, expected: Node<'t>, actual: Node<'t>) {
+        let role = self.notation.role(expected);
+        let (is_datum, label) = (roles::is_datum(role, expected), actual.label());
+        if is_datum && (actual.is_leaf() || role == Role::Marker) && label != ";" {
             return self.report(expected, flaws::wrong_leaf(role, expected, actual));
         }
-        if expected.label() != actual.label() {
-            let are_alike =
-                expected.is_leaf() == actual.is_leaf() && self.same_leaves(expected, actual);
-            let is_new_word = !roles::is_known(actual.label())
-                && !roles::is_number(actual.label())
-                && !roles::is_datum(role, expected);
-            if (actual.is_leaf()
-                && matches!(actual.label(), ";" | "" | "(null)" | "null" | "NULL" | "nil" | "None")
-                && expected.label() != ";")
-                || roles::is_datum(role, expected) && actual.label() == ";"
-            {
+        if expected.label() != label {
+            let is_placeholder = actual.is_leaf() && PLACEHOLDERS.contains(&label);
+            if (is_placeholder && expected.label() != ";") || (is_datum && label == ";") {
                 return self.report(expected, flaws::replaced(role, actual));
-            } else if (are_alike && !expected.is_leaf())
-                || (is_new_word && (expected.is_leaf() || !actual.is_leaf()))
-                || (expected.is_leaf() && actual.is_leaf() && !roles::is_datum(role, expected))
-            {
-                self.report(expected, self.notation.wrong_label(expected, actual));
-            } else {
+            }
+            let is_new_word = !roles::is_known(label) && !roles::is_number(label);
+            let is_renamed = match (expected.is_leaf(), actual.is_leaf()) {
+                (true, is_leaf) => !is_datum && (is_leaf || is_new_word),
+                (false, is_leaf) => !is_leaf && (is_new_word || self.same_leaves(expected, actual)),
+            };
+            if !is_renamed {
                 return self.report(expected, Flaw::Unknown.found());
             }
+            self.report(expected, self.notation.wrong_label(expected, actual));
         }
         self.compare_children(expected, actual);
     }
@@ -272,24 +258,24 @@ impl<'t> Walk<'t> {
             spare.map(|(parent, child)| (child.label(), parent)).collect();
         let mut lost = edges(expected).filter(|&edge| exceeds(edge, &wanted, &got));
         let finding = lost.find_map(|(parent, child)| {
-            Some(self.notation.moved(Role::Other, child, parent, *receivers.get(child.label())?))
+            Some(self.notation.moved(child, parent, *receivers.get(child.label())?))
         });
         self.report(expected, finding.unwrap_or_else(|| self.notation.misnested(expected)));
     }
 
     /// Handles two expressions with the same operators in the same order.
-    fn regrouped(&mut self, Pair { expected, actual, .. }: Pair<'t>) -> bool {
+    fn regrouped(&mut self, expected: Node<'t>, actual: Node<'t>) -> bool {
         let [wanted, got] = [expected, actual].map(Chain::of);
         self.work += wanted.operands.len();
         if wanted.operands.len() < 3 || !wanted.has_same_operators(&got) {
             return false;
         }
-        let operands: Vec<_> =
-            wanted.operands.iter().copied().zip(got.operands.iter().copied()).collect();
+        let operands =
+            wanted.operands.iter().zip(&got.operands).map(|(&left, &right)| [left, right]);
         // Mirrored operands also read as another grouping, but with the operands out of order.
         let is_mirrored =
             self.prints[0].unordered[expected.index] == self.prints[1].unordered[actual.index];
-        if is_mirrored && !operands.iter().all(|&(left, right)| self.same_leaves(left, right)) {
+        if is_mirrored && !operands.clone().all(|[left, right]| self.same_leaves(left, right)) {
             return false;
         }
         for (node, mut finding) in wanted.regroupings(&got, [expected, actual]) {
@@ -298,15 +284,11 @@ impl<'t> Walk<'t> {
             }
             self.report(node, finding);
         }
-        self.pending.extend(operands.into_iter().rev().map(|(operand, actual)| Pair {
-            expected: operand,
-            actual,
-            role: Role::Operand,
-        }));
+        self.pending.extend(operands.rev());
         true
     }
 
-    fn else_misplaced(&mut self, Pair { expected, actual, .. }: Pair) -> bool {
+    fn else_misplaced(&mut self, expected: Node, actual: Node) -> bool {
         let moved = expected.label() == "selection-stmt"
             && expected.children().count() + actual.children().count() == 5
             && expected
@@ -322,123 +304,95 @@ impl<'t> Walk<'t> {
     }
 
     /// Handles a node that only one of the trees has around the other's node.
-    fn level_differs(&mut self, pair: Pair<'t>) -> bool {
-        let Pair { expected, actual, .. } = pair;
+    fn level_differs(&mut self, expected: Node<'t>, actual: Node<'t>) -> bool {
         let only_child =
             |node: Node<'t>| node.child(0).filter(|child| child.size() + 1 == node.size());
-        let stands_for = |walk: &Self, expected: Node, actual: Node| {
-            walk.same(expected, actual)
-                || (expected.label() == actual.label() && !expected.is_leaf())
-        };
         let differ = expected.label() != actual.label();
-        if let Some(inner) = only_child(actual).filter(|&inner| {
-            self.same(expected, inner) || (differ && stands_for(self, expected, inner))
-        }) {
-            self.report(expected, self.notation.invented_level(actual));
-            self.pending.push(Pair { actual: inner, ..pair });
-            return true;
-        }
-        if let Some(inner) = only_child(expected).filter(|&inner| {
-            self.same(inner, actual) || (differ && stands_for(self, inner, actual))
-        }) {
-            self.report(expected, self.notation.lost_level(expected));
-            self.pending.push(Pair {
-                expected: inner,
-                actual,
-                role: self.notation.role(expected, 0, inner),
-            });
-            return true;
-        }
-        false
+        let stands_for = |left: Node, right: Node| {
+            self.same(left, right) || (differ && left.label() == right.label() && !left.is_leaf())
+        };
+        let invented = only_child(actual).filter(|&inner| stands_for(expected, inner));
+        let lost = only_child(expected).filter(|&inner| stands_for(inner, actual));
+        let (finding, pair) = match (invented, lost) {
+            (Some(inner), _) => (self.notation.invented_level(actual), [expected, inner]),
+            (_, Some(inner)) => (self.notation.lost_level(expected), [inner, actual]),
+            _ => return false,
+        };
+        self.report(expected, finding);
+        self.pending.push(pair);
+        true
     }
 
     fn compare_children(&mut self, expected: Node<'t>, actual: Node<'t>) {
-        let [mut wanted, mut got] =
-            [expected, actual].map(|node| node.children().collect::<Vec<_>>());
+        let [mut wanted, mut got] = [expected, actual].map(|node| node.children().collect_vec());
         self.work += wanted.len() + got.len();
-        let is_standard = self.notation.is_standard();
-        if is_standard && let Some(inner) = self.dissolved_block(&wanted, &got) {
-            return self.report(inner, self.notation.lost_level(inner));
+        if let Some(order) = self.permutation(&wanted, &got) {
+            let is_reversed = Detail::Reversed(order.iter().rev().is_sorted());
+            self.report(expected, self.notation.order(expected).detail(is_reversed));
+            let pairs = wanted.into_iter().zip(order).map(|(node, at)| [node, got[at]]);
+            return self.pending.extend(pairs.rev());
         }
-        let pairings = if let Some(order) = self.permutation(&wanted, &got) {
-            let is_reversed = order.iter().rev().is_sorted();
-            self.report(
-                expected,
-                self.notation.order(expected).detail(Detail::Reversed(is_reversed)),
-            );
-            order.into_iter().enumerate().map(|(left, right)| Pairing::Both(left, right)).collect()
-        } else if is_standard {
-            // `[call [f] [1] [2]]`: a list's items are there, but not the list.
-            let is_flattened = |&at: &usize| {
-                let items = wanted[at].children();
-                matches!(wanted[at].label(), "args" | "params" | "compound-stmt")
-                    && got.len() + 1 == wanted.len() + wanted[at].children().count()
-                    && items
-                        .map(Node::label)
-                        .zip(&got[at..])
-                        .all(|(label, item)| label == item.label())
-            };
-            if let Some(at) =
-                (0..wanted.len()).filter(|_| got.len() > wanted.len()).find(is_flattened)
-            {
-                self.report(wanted[at], self.notation.lost_level(wanted[at]));
-                got.drain(at..at + wanted[at].children().count());
-                let rest = (0..wanted.len()).filter(|&position| position != at);
-                rest.zip(0..).map(|(left, right)| Pairing::Both(left, right)).collect()
-            } else {
-                align::children(&wanted, &got, &self.prints, &mut self.work)
-            }
-        } else {
-            let sizes = |nodes: &[Node]| nodes.iter().map(|node| node.size()).collect_vec();
-            if self.same_labels(expected, actual) && sizes(&wanted) != sizes(&got) {
-                return self.report_nesting(expected, actual);
-            } else if let Some(lost) = open_up(&mut wanted, &got) {
-                self.report(lost, self.notation.lost_level(lost));
-            } else if let Some(invented) = open_up(&mut got, &wanted) {
-                self.report(expected, self.notation.invented_level(invented));
-            }
-            // A word for an empty list stands for all of its items.
-            let replaces = |one: &[Node], many: &[Node]| {
-                matches!((one, many), ([one], [_, _, ..]) if one.is_leaf()
-                    && many.iter().all(|item| !item.is_leaf() && item.label() != one.label()))
-            };
-            if replaces(&got, &wanted) || replaces(&wanted, &got) {
-                return self.report(expected, self.notation.other_node([wanted[0], got[0]]));
-            }
-            align::around_equals(&wanted, &got, &self.prints, &mut self.work)
+        let is_own = !self.notation.is_standard();
+        let sizes = |nodes: &[Node]| nodes.iter().map(|node| node.size()).collect_vec();
+        if is_own && self.same_labels(expected, actual) && sizes(&wanted) != sizes(&got) {
+            return self.report_nesting(expected, actual);
+        } else if let Some(lost) = self.open_up(expected, &mut wanted, &got) {
+            self.report(lost, self.notation.lost_level(lost));
+        } else if let Some(invented) = self.open_up(actual, &mut got, &wanted) {
+            self.report(expected, self.notation.invented_level(invented));
+        }
+        // A word for an empty list stands for all of its items.
+        let replaces = |one: &[Node], many: &[Node]| {
+            matches!((one, many), ([one], [_, _, ..]) if one.is_leaf()
+                && many.iter().all(|item| !item.is_leaf() && item.label() != one.label()))
         };
+        if is_own && (replaces(&got, &wanted) || replaces(&wanted, &got)) {
+            return self.report(expected, self.notation.other_node([wanted[0], got[0]]));
+        }
         let mut below = Vec::new();
-        for pairing in pairings {
-            let role = |position: usize| self.notation.role(expected, position, wanted[position]);
+        for pairing in align::children(&wanted, &got, &self.prints, &mut self.work) {
             match pairing {
-                Pairing::Both(left, right) => below.push(Pair {
-                    expected: wanted[left],
-                    actual: got[right],
-                    role: role(left),
-                }),
-                Pairing::Missing(left) => self.lost.push((expected, role(left), wanted[left])),
-                Pairing::Extra(right) => self.extra.push((expected, right, got[right])),
+                Both(left, right) => below.push([left, right]),
+                Left(lost) => self.lost.push((expected, lost)),
+                Right(extra) => {
+                    let position = got.partition_point(|node| node.index < extra.index);
+                    self.extra.push((expected, position, extra));
+                }
             }
         }
         self.pending.extend(below.into_iter().rev());
     }
 
-    /// The first inner block, if the actual children are the expected ones with all such opened up.
-    fn dissolved_block(&mut self, wanted: &[Node<'t>], got: &[Node]) -> Option<Node<'t>> {
-        let is_block = |node: &Node| node.label() == "compound-stmt";
-        let first = wanted.iter().copied().find(is_block).filter(|_| !got.iter().any(is_block))?;
-        let (mut pending, mut got): (Vec<_>, _) = (wanted.to_vec(), got.iter().rev());
-        while let Some(node) = pending.pop() {
-            self.work += 1;
-            if is_block(&node) {
-                pending.extend(node.children());
-            } else if !got.next().is_some_and(|&other| {
-                node.label() == other.label() && self.same_leaves(node, other)
-            }) {
-                return None;
+    /// Puts the children of one kind of node in its place, if that gives the labels of `others`.
+    /// Returns the first such node.
+    fn open_up(
+        &mut self,
+        parent: Node,
+        nodes: &mut Vec<Node<'t>>,
+        others: &[Node],
+    ) -> Option<Node<'t>> {
+        if nodes.len() == others.len() {
+            return None;
+        }
+        let same = nodes.iter().zip(others).take_while(|(a, b)| a.label() == b.label()).count();
+        // A list that holds a list differs only after its first item.
+        let candidates = nodes[same.saturating_sub(1)..].iter().take(2).copied();
+        // An empty one leaves no trace, so it is told from a lost node only in its own kind.
+        let can_open = |node: &Node| !node.is_leaf() || node.label() == parent.label();
+        for level in candidates.filter(can_open) {
+            let is_level = |node: &Node| node.label() == level.label() && can_open(node);
+            let parts = |node| if is_level(&node) { node.children().collect() } else { vec![node] };
+            let mut opened = nodes.clone();
+            while opened.iter().any(is_level) && self.work < WORK_BUDGET {
+                opened = opened.into_iter().flat_map(parts).collect();
+                self.work += opened.len();
+                if opened.iter().map(|it| it.label()).eq(others.iter().map(|it| it.label())) {
+                    *nodes = opened;
+                    return Some(level);
+                }
             }
         }
-        got.next().is_none().then_some(first)
+        None
     }
 
     /// For each expected child, its place among the actual ones, if they differ only in order.
@@ -457,24 +411,4 @@ impl<'t> Walk<'t> {
             .then(|| by(|prints| &prints.unordered).or_else(|| by(|prints| &prints.leaves)))??;
         (!order.is_sorted()).then_some(order)
     }
-}
-
-/// Puts the children of one kind of node in its place, if that gives the labels of `others`.
-fn open_up<'t>(nodes: &mut Vec<Node<'t>>, others: &[Node]) -> Option<Node<'t>> {
-    let pairs = nodes.iter().zip(others).take_while(|(node, other)| node.label() == other.label());
-    let same = pairs.count();
-    // A list that holds a list differs only after its first item.
-    let candidates = nodes[same.saturating_sub(1)..].iter().take(2).filter(|node| !node.is_leaf());
-    let open = |&level: &Node<'t>| {
-        let parts = |&node: &Node<'t>| {
-            let is_opened = node.label() == level.label() && !node.is_leaf();
-            if is_opened { node.children().collect() } else { vec![node] }
-        };
-        (level, nodes.iter().flat_map(parts).collect_vec())
-    };
-    let fits =
-        |nodes: &[Node]| nodes.iter().map(|it| it.label()).eq(others.iter().map(|it| it.label()));
-    let (level, opened) = candidates.map(open).find(|(_, opened)| !fits(nodes) && fits(opened))?;
-    *nodes = opened;
-    Some(level)
 }
