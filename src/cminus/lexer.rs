@@ -87,16 +87,6 @@ impl Iterator for Lexer<'_> {
     }
 }
 
-/// The closed comments in `span`, which must start outside any comment.
-pub fn comments(source: &str, span: Span) -> impl Iterator<Item = Span> {
-    let mut position = span.start as usize;
-    std::iter::from_fn(move || {
-        let start = position + source[position..span.end as usize].find("/*")?;
-        position = start + 4 + source[start + 2..span.end as usize].find("*/")?;
-        Some(Span::new(start, position))
-    })
-}
-
 fn word_kind(word: &[u8]) -> Kind {
     match word {
         b"else" => Kind::Else,

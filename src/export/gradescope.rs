@@ -91,7 +91,7 @@ pub fn render(results: &Results, submission: &Submission, points: f64) -> Value 
         tests.push(test("Build", false, &submission.build_log));
     }
     for cause in submission.causes_for_student().iter().take(MAX_FAILURES) {
-        tests.push(test(&cause.message, false, &terminal::cause(cause, results.phase, true)));
+        tests.push(test(&cause.message, false, &terminal::cause(cause, true)));
     }
     let failed = cases().filter(|(case, result)| {
         !case.hidden && result.verdict != Verdict::Pass && submission.status == Status::Graded

@@ -83,6 +83,11 @@ impl Phase {
         self == Self::Codegen
     }
 
+    /// Whether hand-ins are graded on how they read the grammar's rules.
+    pub fn follows_grammar(self) -> bool {
+        matches!(self, Self::Parse | Self::Check)
+    }
+
     /// How far the front end goes.
     pub fn stage(self) -> Stage {
         match self {

@@ -48,6 +48,10 @@ impl From<Expression> for String {
 }
 
 impl Expression {
+    pub fn text(&self) -> &str {
+        self.0.as_str()
+    }
+
     /// How many of its matches in `start` are there too, whatever text follows.
     fn lasting_matches(&self, start: &str) -> Option<usize> {
         let syntax = syntax::Config::new().multi_line(true).crlf(true);
@@ -83,7 +87,7 @@ impl Output {
     /// Each with its key in the settings.
     pub fn expressions(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let all = [("ignore", &self.ignore), ("keep", &self.keep), ("error", &self.error)];
-        all.into_iter().filter_map(|(key, it)| Some((key, it.as_ref()?.0.as_str())))
+        all.into_iter().filter_map(|(key, it)| Some((key, it.as_ref()?.text())))
     }
 
     /// Whether all of its text counts.

@@ -2,82 +2,65 @@
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
+
 use crate::marks::Adjustment;
-use crate::results::Results;
+use crate::results::{Results, Submission};
 use crate::text;
 
-const COLUMNS: [&str; 18] = [
-    "name",
-    "score",
-    "status",
-    "valid_passed",
-    "valid_total",
-    "invalid_passed",
-    "invalid_total",
-    "trust",
-    "id",
-    "late",
-    "top_cause",
-    "notes",
-    "complete",
-    "answers",
-    "sandbox",
-    "measured",
-    "late_days",
-    "comment",
+type Cell = fn(&Results, &Submission) -> String;
+
+/// The rubric's parts follow these.
+const COLUMNS: [(&str, Cell); 18] = [
+    ("name", |_, done| done.name.clone()),
+    ("score", |_, done| points(done.score)),
+    ("status", |_, done| done.status.id().into()),
+    ("valid_passed", |_, done| or_blank(done.measured.and(Some(done.totals.valid.passed)))),
+    ("valid_total", |_, done| or_blank(done.measured.and(Some(done.totals.valid.total)))),
+    ("invalid_passed", |_, done| or_blank(done.measured.and(Some(done.totals.invalid.passed)))),
+    ("invalid_total", |_, done| or_blank(done.measured.and(Some(done.totals.invalid.total)))),
+    ("trust", |_, done| points(done.measured.and(Some(done.totals.trust)))),
+    ("id", |_, done| or_blank(done.student.as_ref().map(|student| &student.id))),
+    ("late", |_, done| or_blank(done.student.as_ref().map(|student| student.late))),
+    ("top_cause", |_, done| or_blank(done.causes.first().map(|cause| &cause.message))),
+    ("notes", |_, done| done.notes.iter().map(|note| &note.message).join(" ")),
+    ("complete", |results, _| results.complete.to_string()),
+    ("answers", |results, _| super::answers_line(results)),
+    ("sandbox", |results, _| super::sandbox_line(results)),
+    ("measured", |_, done| points(done.measured)),
+    ("late_days", |_, done| or_blank(done.steps.late_days)),
+    ("comment", |_, done| or_blank(done.comment.as_ref())),
 ];
+
+fn or_blank(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn points(points: Option<f64>) -> String {
+    or_blank(points.map(|points| format!("{points:.2}")))
+}
 
 /// An apostrophe keeps a spreadsheet from taking text for a formula. Some split cells at `;`.
 fn inert(cell: &str) -> String {
     let guard = |part: &str| {
-        format!(
-            "{}{part}",
-            if part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) {
-                "'"
-            } else {
-                ""
-            }
-        )
+        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+        if is_formula { format!("'{part}") } else { part.to_owned() }
     };
-    text::brief(cell, 1000).split(';').map(guard).collect::<Vec<_>>().join(";")
-}
-
-fn points(points: Option<f64>) -> String {
-    points.map(|points| format!("{points:.2}")).unwrap_or_default()
+    text::brief(cell, 1000).split(';').map(guard).join(";")
 }
 
 pub fn write(results: &Results, out: impl Write) -> io::Result<()> {
     let mut sheet = csv::Writer::from_writer(out);
-    let parts = results.rubric.parts.iter().map(|part| match COLUMNS.contains(&&*part.name) {
-        true => format!("{} (part)", part.name),
-        false => inert(&part.name),
-    });
-    sheet.write_record(COLUMNS.map(String::from).into_iter().chain(parts))?;
-    let about_run =
-        [results.complete.to_string(), super::answers_line(results), super::sandbox_line(results)];
+    let titles = COLUMNS.map(|(title, _)| title.to_owned());
+    let parts =
+        results.rubric.parts.iter().map(|part| match titles.contains(&part.name.to_string()) {
+            true => format!("{} (part)", part.name),
+            false => inert(&part.name),
+        });
+    sheet.write_record(titles.iter().cloned().chain(parts))?;
     for submission in &results.submissions {
-        let (totals, student) = (submission.totals, submission.student.as_ref());
-        let if_scored = |cell: String| submission.measured.and(Some(cell)).unwrap_or_default();
-        let counts =
-            [totals.valid.passed, totals.valid.total, totals.invalid.passed, totals.invalid.total]
-                .map(|count| if_scored(count.to_string()));
-        let start =
-            [submission.name.clone(), points(submission.score), submission.status.id().into()];
-        let rest = [
-            if_scored(format!("{:.2}", totals.trust)),
-            student.map(|student| student.id.clone()).unwrap_or_default(),
-            student.map(|student| student.late.to_string()).unwrap_or_default(),
-            submission.causes.first().map(|cause| cause.message.clone()).unwrap_or_default(),
-            submission.notes.iter().map(|note| note.message.as_str()).collect::<Vec<_>>().join(" "),
-        ];
-        let steps = [
-            points(submission.measured),
-            submission.steps.late_days.map(|days| days.to_string()).unwrap_or_default(),
-            submission.comment.clone().unwrap_or_default(),
-        ];
-        let cells = start.iter().chain(&counts).chain(&rest).chain(&about_run).chain(&steps);
-        let parts = submission.parts.iter().map(|part| points(part.earned));
-        sheet.write_record(cells.map(|cell| inert(cell)).chain(parts))?;
+        let cells = COLUMNS.iter().map(|(_, cell)| inert(&cell(results, submission)));
+        sheet.write_record(cells.chain(submission.parts.iter().map(|part| points(part.earned))))?;
     }
     sheet.flush()
 }

@@ -61,7 +61,6 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
             );
             let located = if settings.locate { &record.located } else { &Located::default() };
             notes.extend(located.hindrance.map(|hindrance| Note::NotLocated { hindrance }));
-            let is_doubted = |name: &Arc<str>| exam.doubts.iter().any(|it| it.case.name == *name);
             let worded = |facts: &[Fact]| {
                 let causes = facts.iter().map(|fact| Cause {
                     suspects: suspects(fact, located),
@@ -69,8 +68,7 @@ pub fn submission(name: &str, record: &Record, exam: &Exam, settings: &Settings)
                     rules: rule_map::blamed(fact, &exam.oracle.contract),
                     ..cause(fact, &|at| exam.cases[at].name.clone(), &exam.oracle)
                 });
-                // What may be the answer file's fault is no student's first concern.
-                causes.sorted_by_key(|it| it.cases.iter().all(is_doubted)).collect()
+                causes.collect()
             };
             let explained = || {
                 let all = causes::of(&record.diagnosis, &cases, true);
@@ -155,6 +153,9 @@ fn evidence(
             finding.and_then(|found| found.detail.as_ref()).map(flaws::detail).unwrap_or_default()
         }
     };
+    let left_out = oracle.contract.outputs.iter().filter(|_| failure.death.is_none());
+    let left_out = left_out.flat_map(|output| words::pages::left_out(output, &oracle.contract));
+    let detail = [detail].into_iter().chain(left_out).filter(|it| !it.is_empty()).join(" ");
     let [output, stderr] = [&failure.output, &failure.stderr]
         .map(|start| text::cut_start(&start.bytes, start.length, limit));
     let span = finding.and_then(|found| found.span);

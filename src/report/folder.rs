@@ -1,10 +1,11 @@
 //! The `--out` folder: one writer at a time, backups, and no file of anyone else's touched.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{csv, html, junit, page_paths};
@@ -83,20 +84,14 @@ impl Folder {
     }
 
     fn check_ours(&self, names: &[String]) -> Result<(), Error> {
-        let foreign = names
-            .iter()
-            .filter(|name| !self.ours.contains(*name))
-            .map(|name| self.path.join(name))
-            .find(|path| path.symlink_metadata().is_ok());
+        let others = names.iter().filter(|name| !self.ours.contains(*name));
+        let foreign =
+            others.map(|name| self.path.join(name)).find(|it| it.symlink_metadata().is_ok());
         foreign.map_or(Ok(()), |path| Err(Error::NotOurs(path)))
     }
 
     /// Records `names` as ours, and deletes our other files that `is_replaced` picks.
-    pub fn claim(
-        &mut self,
-        names: &[String],
-        is_replaced: impl Fn(&str) -> bool,
-    ) -> Result<(), Error> {
+    fn claim(&mut self, names: &[String], is_replaced: impl Fn(&str) -> bool) -> Result<(), Error> {
         self.check_ours(names)?;
         let wanted: BTreeSet<&String> = names.iter().collect();
         for stale in self.ours.extract_if(.., |name| is_replaced(name) && !wanted.contains(name)) {
@@ -107,6 +102,19 @@ impl Folder {
         Ok(files::replace(&self.path.join(MANIFEST), |out| {
             self.ours.iter().try_for_each(|name| writeln!(out, "{name}"))
         })?)
+    }
+
+    /// Writes these files, and deletes our other files that `is_replaced` picks.
+    pub fn replace_all(
+        &mut self,
+        contents: Vec<(String, String)>,
+        is_replaced: impl Fn(&str) -> bool,
+    ) -> Result<(), Error> {
+        self.claim(&contents.iter().map(|(name, _)| name.clone()).collect_vec(), is_replaced)?;
+        for (name, text) in contents {
+            files::replace(&self.path.join(name), |out| out.write_all(text.as_bytes()))?;
+        }
+        Ok(())
     }
 
     pub fn cache(&self) -> PathBuf {
@@ -175,19 +183,14 @@ impl Folder {
 
     /// Writes the files that would cure hand-ins, laid out for `--fixes`.
     fn offer_cures(&mut self, results: &Results) -> Result<(), Error> {
-        let mut cures = BTreeMap::new();
+        let mut cures = Vec::new();
         for submission in &results.submissions {
             let folder = format!("{CURES}{}/", submission.name);
             let fixes = submission.notes.iter().flat_map(|note| &note.fix);
-            cures.extend(fixes.map(|fix| (format!("{folder}{}", fix.path), &fix.text)));
+            cures.extend(fixes.map(|fix| (format!("{folder}{}", fix.path), fix.text.clone())));
         }
-        cures.retain(|name, _| is_inside(name));
-        let names: Vec<String> = cures.keys().cloned().collect();
-        self.claim(&names, |name| name.starts_with(CURES))?;
-        for (name, text) in cures {
-            files::replace(&self.path.join(name), |out| out.write_all(text.as_bytes()))?;
-        }
-        Ok(())
+        cures.retain(|(name, _)| is_inside(name));
+        self.replace_all(cures, |name| name.starts_with(CURES))
     }
 
     /// The copy gets the highest number. It replaces an equal one, and the oldest make room.

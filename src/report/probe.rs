@@ -1,22 +1,19 @@
 //! What probe found: probe.json, the findings as suites, and the terminal's text.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::time::Duration;
 
 use serde::Serialize;
 
 use super::folder::{self, Folder};
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, WARN, say};
-
 use crate::diagnose::causes;
 use crate::diagnose::probe::Hunt;
 use crate::exam::Oracle;
-use crate::files;
 use crate::phase::Phase;
 use crate::record::{self, Test, Verdict};
 use crate::results::{Cause, FORMAT, Note};
-use crate::suite::{Settings, settings};
+use crate::suite::{Settings, settings::FILE_NAME};
 use crate::text::{self, brief};
 
 #[derive(Serialize)]
@@ -85,13 +82,8 @@ impl Probed {
                     (witness.evidence.span, witness.evidence.detail.clone());
             }
             let (test, verdict) = (fact.witness.test.clone(), fact.witness.outcome.verdict);
-            Bug {
-                verdict,
-                cause,
-                tokens: oracle.contract.language().tokens(&test.source).len(),
-                source: test.source.to_string(),
-                test,
-            }
+            let tokens = oracle.contract.language().tokens(&test.source).len();
+            Bug { verdict, cause, tokens, source: test.source.to_string(), test }
         };
         let (programs, dropped, seconds) = (hunt.programs, hunt.dropped, time.as_secs_f64());
         Self {
@@ -116,28 +108,16 @@ impl Findings {
         let mut contents = vec![("probe.json".to_owned(), summary + "\n")];
         let stems = super::file_stems(self.submissions.iter().map(|probed| probed.name.as_str()));
         let homes: Vec<_> = stems.into_iter().map(|stem| format!("findings/{stem}/")).collect();
-        for (probed, home) in
-            self.submissions.iter().zip(&homes).filter(|(probed, _)| !probed.bugs.is_empty())
-        {
-            contents.extend(
-                settings
-                    .contract_file()
-                    .map(|text| (format!("{home}{}", settings::FILE_NAME), text)),
-            );
+        for (probed, home) in self.submissions.iter().zip(&homes) {
+            let own_settings = settings.contract_file().filter(|_| !probed.bugs.is_empty());
+            contents.extend(own_settings.map(|text| (format!("{home}{FILE_NAME}"), text)));
             for bug in &probed.bugs {
-                let files = settings.case_files(&bug.cause.example.case, &bug.test).into_iter();
-                contents
-                    .extend(files.map(|(path, text)| {
-                        (format!("{home}{}", path.display()), text.to_owned())
-                    }));
+                for (path, text) in settings.case_files(&bug.cause.example.case, &bug.test) {
+                    contents.push((format!("{home}{}", path.display()), text.to_owned()));
+                }
             }
         }
-        let names: Vec<String> = contents.iter().map(|(name, _)| name.clone()).collect();
-        folder.claim(&names, |name| homes.iter().any(|home| name.starts_with(home)))?;
-        for (name, text) in &contents {
-            files::replace(&folder.path().join(name), |out| out.write_all(text.as_bytes()))?;
-        }
-        Ok(())
+        folder.replace_all(contents, |name| homes.iter().any(|home| name.starts_with(home)))
     }
 
     pub fn for_terminal(&self) -> String {
@@ -167,7 +147,7 @@ impl Findings {
             }
             for Bug { cause, source, .. } in &probed.bugs {
                 if self.submissions.len() == 1 {
-                    out += &format!("\n{}", terminal::cause(cause, self.phase, false));
+                    out += &format!("\n{}", terminal::cause(cause, false));
                 } else {
                     say!(out, "  {}: {}", cause.id.id(), brief(&cause.message, 200));
                     say!(out, "    {DIM}{}{DIM:#}", terminal::on_one_line(source));

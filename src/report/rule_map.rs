@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::cminus::Stage;
 use crate::diagnose::Tried;
 use crate::diagnose::causes::Cause;
 use crate::grammar::{Grammar, RuleId, START, Symbol};
@@ -20,8 +19,7 @@ const MAX_CASE_BYTES: usize = 20_000;
 /// `None` unless the course's grammar is known, and is what the hand-ins implement.
 fn grammar(contract: &Contract) -> Option<Arc<Grammar>> {
     let language = contract.language();
-    let is_parser = language.stage != Stage::Lex && !contract.phase.runs_programs();
-    (language.is_exact && is_parser).then_some(language.grammar)
+    (language.is_exact && contract.phase.follows_grammar()).then_some(language.grammar)
 }
 
 /// What a program has if it uses the rule. `None` for one that only leads to other rules.

@@ -1,6 +1,6 @@
 //! What the results say of a run as a whole.
 
-use super::words;
+use super::words::{self, quotes};
 use crate::exam::{self, Exam, Objection};
 use crate::record::{Key, NoteId};
 use crate::results::{Dispute, FORMAT, Note, Results};
@@ -10,53 +10,6 @@ use crate::text;
 /// Results with no submissions yet.
 pub fn blank(suite: &Suite, exam: &Exam) -> Results {
     let settings = &suite.settings;
-    let mut notes = Vec::new();
-    if !suite.orphans.is_empty() {
-        let orphans = text::list(suite.orphans.iter().map(|path| format!("`{path}`")), 20);
-        notes.push(Note::new(
-            NoteId::OrphanAnswer,
-            format!("Answer files with no input: {orphans}."),
-        ));
-    }
-    notes.extend(exam.disagreement().map(|found| {
-        let advice = match found.fits {
-            Some((phase, count)) if count == found.cases.len() => format!("With --phase {phase} it agrees."),
-            Some((phase, count)) => format!("With --phase {phase} it agrees on {count} of them."),
-            None => "If your course has another dialect of C-, that is as it should be. If not, check them.".into(),
-        };
-        let message = format!(
-            "The bundled parser disagrees with the answer to {}: {}. {advice}",
-            text::count(found.cases.len(), "case"),
-            text::list(found.cases.iter().map(|name| format!("`{name}`")), 5)
-        );
-        Note::new(NoteId::BundledDisagrees, message)
-    }));
-    if !exam.unanswered.is_empty() {
-        let message = format!(
-            "Not scored, as there is no answer: {}. Store one, or name a reference.",
-            text::list(exam.unanswered.iter().map(|name| format!("`{name}`")), 20)
-        );
-        notes.push(Note::new(NoteId::Unanswered, message));
-    }
-    let contract = &exam.oracle.contract;
-    for at in 0..contract.outputs.len() {
-        // An invalid program is not run, so it prints nothing.
-        let cases = exam.cases.iter().filter(|case| case.valid || !contract.is_printed(at));
-        let lacking = cases.filter(|case| contract.split(&case.answer)[at].is_none());
-        let names = text::list(lacking.map(|case| format!("`{}`", case.name)), 8);
-        if !names.is_empty() {
-            let source = contract.source(at);
-            let message = format!("`{source}` is not compared on {names}, for lack of an answer.");
-            notes.push(Note::new(NoteId::Unanswered, message));
-        }
-    }
-    if !exam.open.is_empty() {
-        let cases = text::list(exam.open.iter().map(|name| format!("`{name}`")), 5);
-        let message = format!(
-            "Correct compilers may differ on {cases}. `cminus-grade run` shows where; see `audit`."
-        );
-        notes.push(Note::new(NoteId::Unspecified, message));
-    }
     let cases = exam.cases.iter().zip(&exam.specimens);
     let cases: Vec<_> = cases
         .map(|(it, test)| (&it.name, it.hidden, it.weight, &it.part, it.withdrawn, test.key))
@@ -82,7 +35,7 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         provides: settings.provide.is_some(),
         sandbox: None,
         answers: exam.answers,
-        notes,
+        notes: notes(suite, exam),
         disputed: exam.disputes.iter().map(|dispute| dispute.case.name.clone()).collect(),
         disputes: exam.disputes.iter().map(|found| dispute(found, exam)).collect(),
         doubts: exam.doubts.iter().map(|found| dispute(found, exam)).collect(),
@@ -91,6 +44,54 @@ pub fn blank(suite: &Suite, exam: &Exam) -> Results {
         cases: exam.cases.clone(),
         submissions: Vec::new(),
     }
+}
+
+fn notes(suite: &Suite, exam: &Exam) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if !suite.orphans.is_empty() {
+        let message = format!("Answer files with no input: {}.", quotes(&suite.orphans, 20));
+        notes.push(Note::new(NoteId::OrphanAnswer, message));
+    }
+    if let Some(found) = exam.disagreement() {
+        let advice = match found.fits {
+            Some((phase, count)) if count == found.cases.len() => {
+                format!("With --phase {phase} it agrees.")
+            }
+            Some((phase, count)) => format!("With --phase {phase} it agrees on {count} of them."),
+            None => "If your course has another dialect of C-, that is as it should be. If not, \
+                     check them."
+                .into(),
+        };
+        let (count, names) = (text::count(found.cases.len(), "case"), quotes(&found.cases, 5));
+        let message =
+            format!("The bundled parser disagrees with the answer to {count}: {names}. {advice}");
+        notes.push(Note::new(NoteId::BundledDisagrees, message));
+    }
+    if !exam.unanswered.is_empty() {
+        let names = quotes(&exam.unanswered, 20);
+        let message =
+            format!("Not scored, as there is no answer: {names}. Store one, or name a reference.");
+        notes.push(Note::new(NoteId::Unanswered, message));
+    }
+    let contract = &exam.oracle.contract;
+    for at in 0..contract.outputs.len() {
+        // An invalid program is not run, so it prints nothing.
+        let cases = exam.cases.iter().filter(|case| case.valid || !contract.is_printed(at));
+        let lacking = cases.filter(|case| contract.split(&case.answer)[at].is_none());
+        let (source, names) = (contract.source(at), quotes(lacking.map(|case| &case.name), 8));
+        if !names.is_empty() {
+            let message = format!("`{source}` is not compared on {names}, for lack of an answer.");
+            notes.push(Note::new(NoteId::Unanswered, message));
+        }
+    }
+    if !exam.open.is_empty() {
+        let names = quotes(&exam.open, 5);
+        let message = format!(
+            "Correct compilers may differ on {names}. `cminus-grade run` shows where; see `audit`."
+        );
+        notes.push(Note::new(NoteId::Unspecified, message));
+    }
+    notes
 }
 
 fn dispute(exam::Dispute { case, objection, reference }: &exam::Dispute, exam: &Exam) -> Dispute {
@@ -107,14 +108,14 @@ fn dispute(exam::Dispute { case, objection, reference }: &exam::Dispute, exam: &
             format!("The reference rejects it, but its only fault is semantic ({fault}).")
         }
     };
-    let are_both_given = case.valid
-        && exam.oracle.contract.outputs.len() == 1
-        && !exam.oracle.contract.phase.runs_programs()
-        && !text::is_blank(reference.as_bytes());
-    let difference = exam.oracle.contract.outputs[0]
-        .form
-        .difference(&case.answer, reference)
-        .filter(|_| are_both_given);
+    let contract = &exam.oracle.contract;
+    let are_both_given = case.valid && !text::is_blank(reference.as_bytes());
+    let difference = match &contract.outputs[..] {
+        [only] if are_both_given && !contract.is_printed(0) => {
+            only.form.difference(&case.answer, reference)
+        }
+        _ => None,
+    };
     let [source, answer, reference] =
         [&case.source, &case.answer, reference].map(|text| text::cut(text.as_bytes(), 1 << 16));
     Dispute { case: case.name.clone(), reason, source, answer, reference, difference }

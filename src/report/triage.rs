@@ -12,8 +12,7 @@ const FOR_ANY_ZERO: &str = "If a small change would let it run, put the changed 
 pub struct Group<'a> {
     pub needs_review: bool,
     pub reason: &'static str,
-    /// Positions among the submissions.
-    pub members: Vec<usize>,
+    pub students: Vec<&'a Submission>,
     pub cures: Vec<&'a str>,
 }
 
@@ -40,19 +39,18 @@ fn reason(submission: &Submission, cases: &[Case]) -> Option<(bool, &'static str
 }
 
 /// Reviews come first, since they have no score yet, and then the larger groups.
-pub fn groups(results: &Results) -> Vec<Group<'_>> {
-    let reasons = results.submissions.iter().enumerate();
-    let by_reason = reasons
-        .filter_map(|(position, submission)| Some((reason(submission, &results.cases)?, position)))
-        .into_group_map();
-    let group = |((needs_review, reason), members): (_, Vec<usize>)| {
-        let notes = members.iter().flat_map(|&position| &results.submissions[position].notes);
+pub fn groups<'a>(results: &'a Results) -> Vec<Group<'a>> {
+    let with_reason = |student| Some((reason(student, &results.cases)?, student));
+    let by_reason = results.submissions.iter().filter_map(with_reason).into_group_map();
+    let group = |((needs_review, reason), students): (_, Vec<&'a Submission>)| {
+        let notes = students.iter().flat_map(|student| &student.notes);
         let mut cures = notes.filter_map(|note| note.cure.as_deref()).unique().collect_vec();
-        let is_empty = members.iter().all(|&position| results.submissions[position].is_empty());
+        let is_empty = students.iter().all(|student| student.is_empty());
         cures.extend((cures.is_empty() && !is_empty).then_some(FOR_ANY_ZERO));
-        Group { needs_review, reason, members, cures }
+        Group { needs_review, reason, students, cures }
     };
-    let rank =
-        |group: &Group| (!group.needs_review, std::cmp::Reverse(group.members.len()), group.reason);
+    let rank = |group: &Group| {
+        (!group.needs_review, std::cmp::Reverse(group.students.len()), group.reason)
+    };
     by_reason.into_iter().map(group).sorted_by_key(rank).collect()
 }

@@ -378,7 +378,15 @@ impl Results {
 
     /// Sorts the submissions and works out `complete`, after any change.
     pub fn settle(&mut self) {
-        self.submissions.sort_by(|left, right| left.name.cmp(&right.name));
+        let mut submissions = std::mem::take(&mut self.submissions);
+        submissions.sort_by(|left, right| left.name.cmp(&right.name));
+        for Submission { causes, visible_causes, .. } in &mut submissions {
+            // What may be the answer file's fault is no student's first concern.
+            for causes in visible_causes.iter_mut().chain([causes]) {
+                causes.sort_by_key(|cause| self.rests_on_doubts(cause));
+            }
+        }
+        self.submissions = submissions;
         self.untimed.sort();
         self.pending.sort();
         self.pending.dedup();
@@ -410,6 +418,11 @@ impl Results {
     /// Whether all its cases are doubted, so that it may be the answer files' fault.
     pub fn rests_on_doubts(&self, cause: &Cause) -> bool {
         cause.cases.iter().all(|case| self.is_doubted(case))
+    }
+
+    /// The smallest case that shows a cause.
+    pub fn example_of(&self, cause: &Cause) -> Option<&Case> {
+        self.cases.iter().find(|case| case.name == cause.example.case)
     }
 
     /// Each part that is graded by hand, with those who have no score for lack of it.

@@ -61,15 +61,10 @@ impl<'a> Feedback<'a> {
     }
 
     fn link(&self, case: &str) -> String {
+        let (student, case) = (markup::key(&self.submission.name), markup::key(case));
         match self.reader {
-            Reader::Student => format!("#case={}", markup::key(case)),
-            Reader::Instructor => {
-                format!(
-                    "#student={}&case={}",
-                    markup::key(&self.submission.name),
-                    markup::key(case)
-                )
-            }
+            Reader::Student => format!("#case={case}"),
+            Reader::Instructor => format!("#student={student}&case={case}"),
         }
     }
 
@@ -86,14 +81,9 @@ impl<'a> Feedback<'a> {
         note.cure.as_deref().filter(|_| self.reader == Reader::Instructor)
     }
 
-    fn witness(&self, cause: &'a Cause) -> Option<Trial<'a>> {
-        let (witness, twin) = (cause.witness.as_ref()?, cause.twin.as_ref());
-        Some(Trial::of_witness(Role::Witness, self.results.phase, witness, twin))
-    }
-
     fn example(&self, cause: &Cause) -> Option<&'a Case> {
         let may_see = |case: &&Case| !case.hidden || self.reader == Reader::Instructor;
-        self.results.cases.iter().find(|case| case.name == cause.example.case).filter(may_see)
+        self.results.example_of(cause).filter(may_see)
     }
 }
 

@@ -125,7 +125,7 @@ fn identity(submission: &Submission) -> Vec<&str> {
 }
 
 fn phrases(submission: &Submission) -> Vec<String> {
-    let mut phrases = vec![marks::tags(submission), submission.status.id().into()];
+    let mut phrases = vec![marks::tagged(submission, ""), submission.status.id().into()];
     phrases.extend(submission.comment.clone());
     for note in &submission.notes {
         phrases.push(format!("{} {} {}", note.id, notes::title(note.id), note.message));
@@ -195,7 +195,7 @@ fn student_texts(results: &Results, submission: &Submission) -> StudentTexts {
         .filter(|(_, result)| result.verdict != Verdict::Pass)
         .filter(|_| submission.status == Status::Graded)
         .map(|(case, result)| {
-            let trial = Trial::of_case(Role::SharedFailure, results.phase, case, result);
+            let trial = Trial::of_case(Role::SharedFailure, case, result);
             draft.clear();
             // Writing to a string cannot fail.
             let _ = trial.render_into(&mut draft);

@@ -3,25 +3,15 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use askama::filters::HtmlSafe;
+use askama::filters::{HtmlSafe, HtmlSafeOutput};
 
 use crate::text::{self, Span};
 use crate::tree::diff::{Difference, Level};
 use crate::tree::excerpt::{Excerpt, Mark};
 
 /// What a template may print as it is.
-pub struct Markup<F>(F);
-
-impl<F: Fn(&mut Formatter) -> fmt::Result> Display for Markup<F> {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        self.0(out)
-    }
-}
-
-impl<F: Fn(&mut Formatter) -> fmt::Result> HtmlSafe for Markup<F> {}
-
 fn markup(write: impl Fn(&mut Formatter) -> fmt::Result) -> impl HtmlSafe {
-    Markup(write)
+    HtmlSafeOutput(fmt::from_fn(write))
 }
 
 /// For each byte, whether it goes into a page as it is.
@@ -37,15 +27,10 @@ static IS_ORDINARY: [bool; 256] = {
 
 fn escape(out: &mut Formatter, mut text: &str) -> fmt::Result {
     loop {
-        let (bytes, mut end) = (text.as_bytes(), 0);
-        while end < bytes.len() && IS_ORDINARY[bytes[end] as usize] {
-            end += 1;
-        }
-        if end == bytes.len() {
-            return out.write_str(text);
-        }
-        out.write_str(&text[..end])?;
-        let mut rest = text[end..].chars();
+        let end = text.bytes().position(|byte| !IS_ORDINARY[usize::from(byte)]);
+        let (ordinary, rest) = text.split_at(end.unwrap_or(text.len()));
+        out.write_str(ordinary)?;
+        let mut rest = rest.chars();
         match rest.next() {
             None => return Ok(()),
             Some('<') => out.write_str("&lt;")?,

@@ -6,9 +6,9 @@ use itertools::Itertools;
 use super::class::{self, Lesson, Scores, Topics};
 use super::trial::{EXCERPT_BYTES, Role, Trial};
 use super::{markup, pair};
-use crate::record::{Case, NoteId, Status};
+use crate::record::{NoteId, Status};
 use crate::report::words::{marks, notes};
-use crate::report::{self, triage};
+use crate::report::{self, triage, triage::Group};
 use crate::results::{Note, Results, Submission};
 use crate::text;
 
@@ -36,11 +36,9 @@ struct Row<'a> {
 
 impl<'a> Decision<'a> {
     fn new(
-        reason: &'static str,
+        Group { reason, students, mut cures, .. }: Group<'a>,
         standing: &'static str,
-        students: Vec<&'a Submission>,
         why: impl Fn(&'a Submission) -> &'a str,
-        mut cures: Vec<&'a str>,
     ) -> Self {
         let mut rows: Vec<Row> = Vec::new();
         for student in class::by_name(students) {
@@ -66,26 +64,27 @@ fn note(submission: &Submission, id: NoteId) -> Option<&Note> {
 
 /// The reviews and the zeros, and then the scores that the instructor could raise.
 fn decisions(results: &Results) -> Vec<Decision<'_>> {
-    let mut others = results.submissions.iter().map(Some).collect_vec();
+    let mut others = results.submissions.iter().collect_vec();
     let mut decisions = Vec::new();
     for group in triage::groups(results) {
-        let students = group.members.iter().filter_map(|&at| others[at].take()).collect_vec();
-        let standing = match students.iter().filter_map(|it| it.score).reduce(f64::max) {
+        others.retain(|it| group.students.iter().all(|member| member.name != it.name));
+        let standing = match group.students.iter().filter_map(|it| it.score).reduce(f64::max) {
             None => "no score yet",
             Some(0.0) => "scored 0",
             Some(_) => "0 for the cases",
         };
         let why = |student| Submission::headline(student, &results.cases);
-        decisions.push(Decision::new(group.reason, standing, students, why, group.cures));
+        decisions.push(Decision::new(group, standing, why));
     }
     for id in [NoteId::WouldScore, NoteId::OutOfTime] {
         let is_open = |it: &mut &Submission| it.has_note(id) && it.steps.overridden.is_none();
-        let students = others.iter_mut().filter_map(|it| it.take_if(is_open)).collect_vec();
+        let students = others.extract_if(.., is_open).collect_vec();
         let cures = students.iter().filter_map(|it| note(it, id)?.cure.as_deref());
         let cures = cures.unique().collect();
         let why = |student| note(student, id).map_or("", |note| &note.message);
         if !students.is_empty() {
-            decisions.push(Decision::new(notes::title(id), "scored", students, why, cures));
+            let group = Group { needs_review: false, reason: notes::title(id), students, cures };
+            decisions.push(Decision::new(group, "scored", why));
         }
     }
     decisions
@@ -127,15 +126,9 @@ impl<'a> Overview<'a> {
     }
 
     fn has_business(&self) -> bool {
-        let counts = [
-            self.decisions.len(),
-            self.results.awaited_parts().len(),
-            self.late_notices.len(),
-            self.run_notes.len(),
-            self.results.disputes.len(),
-            self.results.doubts.len(),
-        ];
-        counts.iter().any(|&count| count > 0)
+        let Results { disputes, doubts, .. } = self.results;
+        self.decisions.len() + self.late_notices.len() + self.run_notes.len() > 0
+            || disputes.len() + doubts.len() + self.results.awaited_parts().len() > 0
     }
 
     /// The state of the class, in a sentence.
@@ -159,20 +152,6 @@ impl<'a> Overview<'a> {
             }
         }
     }
-
-    fn specimen(&self, lesson: &Lesson<'a>) -> Option<Trial<'a>> {
-        let (witness, twin) = (lesson.cause.witness.as_ref()?, lesson.cause.twin.as_ref());
-        Some(Trial::of_witness(Role::Specimen, self.results.phase, witness, twin))
-    }
-
-    fn example(&self, lesson: &Lesson) -> Option<&'a Case> {
-        self.results.cases.iter().find(|case| case.name == lesson.cause.example.case)
-    }
-}
-
-/// Such as `late` and `adjusted`.
-fn flags(submission: &Submission) -> Vec<String> {
-    marks::tags(submission).split_whitespace().map(|tag| tag.replace(['(', ')'], "")).collect()
 }
 
 /// With the wrong reference every case is disputed, and a few whole ones show that.

@@ -4,10 +4,9 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::markup;
-use crate::phase::Phase;
 use crate::record::{Case, Start, Verdict};
 use crate::report::words::pages;
-use crate::results::{Assembly, CaseResult, Evidence, Twin, Witness};
+use crate::results::{Assembly, CaseResult, Cause, Evidence, Twin, Witness};
 
 pub const SOURCE_BYTES: usize = 30_000;
 pub const ANSWER_BYTES: usize = Start::KEPT_BYTES;
@@ -32,9 +31,9 @@ pub enum Role {
 #[template(path = "trial.html")]
 pub struct Trial<'a> {
     role: Role,
-    phase: Phase,
     source: &'a str,
-    stdin: &'a str,
+    /// `None` for a witness that is only read, and not run.
+    stdin: Option<&'a str>,
     answer: &'a str,
     verdict: Verdict,
     evidence: &'a Evidence,
@@ -44,21 +43,18 @@ pub struct Trial<'a> {
 impl HtmlSafe for Trial<'_> {}
 
 impl<'a> Trial<'a> {
-    pub fn of_case(role: Role, phase: Phase, case: &'a Case, result: &'a CaseResult) -> Self {
+    pub fn of_case(role: Role, case: &'a Case, result: &'a CaseResult) -> Self {
         let Case { source, stdin, answer, .. } = case;
         let evidence = result.evidence.as_deref().unwrap_or(&NO_EVIDENCE);
-        Self { role, phase, source, stdin, answer, verdict: result.verdict, evidence, twin: None }
+        let stdin = Some(&**stdin);
+        Self { role, source, stdin, answer, verdict: result.verdict, evidence, twin: None }
     }
 
-    pub fn of_witness(
-        role: Role,
-        phase: Phase,
-        witness: &'a Witness,
-        twin: Option<&'a Twin>,
-    ) -> Self {
-        let Witness { source, stdin, answer, verdict, evidence } = witness;
-        let stdin = stdin.as_deref().unwrap_or_default();
-        Self { role, phase, source, stdin, answer, verdict: *verdict, evidence, twin }
+    /// Older results have causes without a witness.
+    pub fn of_cause(role: Role, cause: &'a Cause) -> Option<Self> {
+        let Witness { source, stdin, answer, verdict, evidence } = cause.witness.as_ref()?;
+        let (stdin, twin) = (stdin.as_deref(), cause.twin.as_ref());
+        Some(Self { role, source, stdin, answer, verdict: *verdict, evidence, twin })
     }
 
     fn is_witness(&self) -> bool {
@@ -76,14 +72,13 @@ impl<'a> Trial<'a> {
         let Evidence { difference, output, .. } = self.evidence;
         let is_accepted = self.verdict == Verdict::AcceptedInvalid && output.lines().count() > 3;
         let says_little = difference.is_some() || output.is_empty() || is_accepted;
-        self.role == Role::Witness && says_little && !self.phase.runs_programs()
+        self.role == Role::Witness && says_little && self.stdin.is_none()
     }
 
     /// Older results kept only the difference for most wrong trees.
     fn lacks_output(&self) -> bool {
-        self.evidence.output.is_empty()
-            && self.evidence.difference.is_some()
-            && !self.phase.runs_programs()
+        let Evidence { difference, output, .. } = self.evidence;
+        output.is_empty() && difference.as_ref().is_some_and(|it| !it.actual.items().is_empty())
     }
 }
 

@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use super::{BAD, BOLD, DIM, GOOD, WIDTH, say};
-use crate::cminus::lexer::{Lexer, comments};
-use crate::phase::Phase;
+use crate::cminus::lexer::Lexer;
+use crate::phase::is_token_list;
 use crate::record::{Case, Verdict};
-use crate::results::{CaseResult, Cause, Evidence};
+use crate::results::{CaseResult, Cause, Evidence, Witness};
 use crate::text::{self, Span, brief};
 use crate::tree::diff::{Difference, Level};
 use crate::tree::excerpt::{Excerpt, Mark};
@@ -62,30 +64,27 @@ fn program(
     if let Some(span) = span.filter(|_| !is_short) {
         out += &format!("  {DIM}at:{DIM:#}\n{}", indented(&marked_line(source, span), 4));
     }
-    out + &stdin
-        .filter(|text| !text.is_empty())
-        .map(|text| block("stdin", &one_line(text), 1))
-        .unwrap_or_default()
+    if let Some(stdin) = stdin.filter(|text| !text.is_empty()) {
+        out += &block("stdin", &one_line(stdin), 1);
+    }
+    out
 }
 
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().join(" ")
 }
 
 fn outputs(answer: &str, evidence: &Evidence) -> String {
     let [expected, actual] = [answer, &evidence.output]
         .map(|text| one_line(text).replace("] ]", "]]").replace("] ]", "]]"));
+    let is_long = expected.len().max(actual.len()) > 2 * WIDTH;
+    // Only brackets can be read on one line.
+    let has_brackets = |text: &str| text.is_empty() || text.starts_with(['[', '(']);
     let mut out = match &evidence.difference {
-        Some(found)
-            if found.level == Level::Lines || expected.len().max(actual.len()) > 2 * WIDTH =>
-        {
+        Some(found) if found.level == Level::Lines || is_long => {
             indented(&difference(found, ["expected", "actual"]), 2)
         }
-        // Only brackets can be read on one line.
-        None if [&expected, &actual]
-            .iter()
-            .any(|it| !it.is_empty() && !it.starts_with(['[', '('])) =>
-        {
+        None if !has_brackets(&expected) || !has_brackets(&actual) => {
             block("expected", answer, 12) + &block("actual", &evidence.output, 12)
         }
         _ => block("expected", &expected, 1) + &block("actual", &actual, 1),
@@ -97,20 +96,19 @@ fn outputs(answer: &str, evidence: &Evidence) -> String {
 }
 
 /// `has_cases` is false for a bug that no case of a suite shows.
-pub fn cause(cause: &Cause, phase: Phase, has_cases: bool) -> String {
+pub fn cause(cause: &Cause, has_cases: bool) -> String {
     let mut out = String::new();
-    let count = if has_cases {
-        format!(", {}", text::count(cause.cases.len(), "case"))
-    } else {
-        String::new()
-    };
+    let count = format!(", {}", text::count(cause.cases.len(), "case"));
+    let count = if has_cases { &count } else { "" };
     say!(out, "{BAD}{}{BAD:#}{count}: {BOLD}{}{BOLD:#}", cause.id.id(), brief(&cause.message, 400));
     // The note on an accepted error gives its line, as a token or a course's message may.
-    let keeps_lines = cause.witness.as_ref().is_some_and(|witness| {
-        let is_own_form =
-            witness.evidence.difference.as_ref().is_some_and(|it| it.level == Level::Lines);
-        witness.verdict == Verdict::AcceptedInvalid || phase == Phase::Lex || is_own_form
-    });
+    let keeps_lines =
+        cause.witness.as_ref().is_some_and(|Witness { verdict, answer, evidence, .. }| {
+            let is_own_form =
+                evidence.difference.as_ref().is_some_and(|it| it.level == Level::Lines);
+            let has_tokens = is_token_list(answer) || is_token_list(&evidence.output);
+            *verdict == Verdict::AcceptedInvalid || has_tokens || is_own_form
+        });
     if let Some(witness) = &cause.witness {
         let stdin = witness.stdin.as_deref();
         out += &program("witness", &witness.source, stdin, witness.evidence.span, keeps_lines);
@@ -150,12 +148,8 @@ pub fn marked_line(source: &str, span: Span) -> String {
     let show =
         |text: &str| brief(&text.split('\n').next().unwrap_or_default().replace('\t', " "), 60);
     let (before, marked) = (show(before), show(span.of(source)));
-    format!(
-        "{before}{}\n{}{BAD}{}{BAD:#}\n",
-        show(rest),
-        " ".repeat(before.chars().count()),
-        "^".repeat(marked.chars().count().max(1))
-    )
+    let (gap, carets) = (before.chars().count(), "^".repeat(marked.chars().count().max(1)));
+    format!("{before}{}\n{:gap$}{BAD}{carets}{BAD:#}\n", show(rest), "")
 }
 
 pub fn indented(text: &str, spaces: usize) -> String {
@@ -168,63 +162,39 @@ pub fn difference(difference: &Difference, titles: [&str; 2]) -> String {
         [(titles[0], &difference.expected, '-', GOOD), (titles[1], &difference.actual, '+', BAD)]
     {
         say!(out, "{DIM}{title}:{DIM:#}");
-        let lines = match difference.level {
-            Level::Trees => excerpt.bracket_lines(),
-            Level::Tokens => token_lines(excerpt),
-            Level::Lines => excerpt
-                .items()
-                .iter()
-                .map(|it| (it.mark == Mark::Differs, it.label.into()))
-                .collect(),
-        };
-        for (differs, line) in lines {
+        for (differs, line) in lines(excerpt, difference.level) {
             if differs { say!(out, "{style}{sign} {line}{style:#}") } else { say!(out, "  {line}") }
         }
     }
     out
 }
 
-/// A line for each stretch of tokens that differs or does not.
-fn token_lines(excerpt: &Excerpt) -> Vec<(bool, String)> {
-    let items = excerpt.items();
-    let stretches =
-        items.chunk_by(|left, right| (left.mark == Mark::Differs) == (right.mark == Mark::Differs));
-    stretches
-        .map(|stretch| {
-            (
-                stretch[0].mark == Mark::Differs,
-                stretch.iter().map(|item| item.label).collect::<Vec<_>>().join(" "),
-            )
-        })
-        .collect()
+/// Each line says whether it differs. Tokens share one for as long as they agree in that.
+fn lines(excerpt: &Excerpt, level: Level) -> Vec<(bool, String)> {
+    if level == Level::Trees {
+        return excerpt.bracket_lines();
+    }
+    let items = excerpt.items().into_iter().map(|it| (it.mark == Mark::Differs, it.label.into()));
+    let join = |left: (bool, String), right: (bool, String)| match level {
+        Level::Tokens if left.0 == right.0 => Ok((left.0, format!("{} {}", left.1, right.1))),
+        _ => Err((left, right)),
+    };
+    items.coalesce(join).collect()
 }
 
 /// Drops the layout, but spells out a tab or a line break in a comment: either may be the bug.
 pub fn on_one_line(source: &str) -> String {
-    if source.contains("//") {
-        return brief(
-            source
-                .split(' ')
-                .filter(|word| !word.is_empty())
-                .collect::<Vec<_>>()
-                .join(" ")
-                .trim_end(),
-            400,
-        );
+    // With a `//` comment, every line break is shown.
+    let (mut line, mut rest) = (String::new(), source);
+    while !rest.is_empty() && !source.contains("//") {
+        let (code, comment) = rest.split_at(rest.find("/*").unwrap_or(rest.len()));
+        let end = comment.get(2..).and_then(|it| it.find("*/")).map_or(comment.len(), |at| at + 4);
+        line.extend([&code.replace('\n', " "), &comment[..end]]);
+        rest = &comment[end..];
     }
-    let (mut line, mut code_start) = (String::new(), 0);
-    for comment in comments(source, Span::new(0, source.len())) {
-        line += &source[code_start..comment.start as usize].replace('\n', " ");
-        line += comment.of(source);
-        code_start = comment.end as usize;
-    }
-    let rest = &source[code_start..];
-    let (code, unclosed_comment) = rest.split_at(rest.find("/*").unwrap_or(rest.len()));
-    line += &code.replace('\n', " ");
-    line += unclosed_comment;
-    let words: Vec<&str> =
-        line.trim_end_matches('\n').split(' ').filter(|word| !word.is_empty()).collect();
-    if words.is_empty() { "(an empty file)".into() } else { brief(&words.join(" "), 400) }
+    let line = line + rest;
+    let words = line.trim_end_matches('\n').split(' ').filter(|word| !word.is_empty()).join(" ");
+    if words.is_empty() { "(an empty file)".into() } else { brief(&words, 400) }
 }
 
 #[cfg(test)]

@@ -6,12 +6,14 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
-use super::triage;
+use super::words::marks;
+use super::{score_text, triage};
+use crate::marks::Totals;
 use crate::record::{Case, Status};
-use crate::results::{Results, Submission};
+use crate::results::{Dispute, Results, Submission};
 use crate::text::{self, brief};
-use evidence::one_case;
 pub use evidence::{cause, difference, indented, marked_line, on_one_line, suspects};
+use evidence::{one_case, one_line};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -20,6 +22,7 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 const WIDTH: usize = 110;
 const MAX_LISTED: usize = 5;
+const MAX_NOTES: usize = 10;
 const MAX_CAUSES: usize = 8;
 
 /// Appends a line. Writing to a string cannot fail.
@@ -31,56 +34,18 @@ pub(super) use say;
 
 pub fn summary(results: &Results) -> String {
     let mut out = String::new();
-    for (number, dispute) in results.disputes.iter().take(MAX_LISTED).enumerate() {
-        say!(
-            out,
-            "{WARN}disputed{WARN:#} {}: {}",
-            brief(&dispute.case, 80),
-            brief(&dispute.reason, 200)
-        );
-        match &dispute.difference {
-            Some(found) if number == 0 => {
-                out += &indented(&difference(found, ["answer", "reference"]), 2)
-            }
-            _ => {
-                for (whose, answer) in
-                    [("answer   ", &dispute.answer), ("reference", &dispute.reference)]
-                {
-                    let answer = answer.split_whitespace().collect::<Vec<_>>().join(" ");
-                    say!(
-                        out,
-                        "  {whose} {}",
-                        if answer.is_empty() {
-                            "(nothing)".into()
-                        } else {
-                            brief(&answer, WIDTH - 12)
-                        }
-                    );
-                }
-            }
-        }
-    }
-    if !results.disputes.is_empty() {
-        say!(
-            out,
-            "{WARN}{} disputed{WARN:#}, and scored for nobody\n",
-            text::count(results.disputes.len(), "case")
-        );
-    }
-    say!(out, "{DIM}Suite  {DIM:#} {}: {}", brief(&results.suite, 60), super::suite_line(results));
-    say!(out, "{DIM}Answers{DIM:#} {}", super::answers_line(results));
+    disputes(&results.disputes, &mut out);
+    let mut fact = |title: &str, text: String| say!(out, "{DIM}{title:7}{DIM:#} {text}");
+    fact("Suite", format!("{}: {}", brief(&results.suite, 60), super::suite_line(results)));
+    fact("Answers", super::answers_line(results));
     if results.sandbox.is_some() {
-        say!(out, "{DIM}Sandbox{DIM:#} {}", super::sandbox_line(results));
+        fact("Sandbox", super::sandbox_line(results));
     }
-    for note in results.notes.iter().take(2 * MAX_LISTED) {
-        say!(out, "{DIM}Note   {DIM:#} {}", brief(&note.message, 500));
+    for note in results.notes.iter().take(MAX_NOTES) {
+        fact("Note", brief(&note.message, 500));
     }
-    if results.notes.len() > 2 * MAX_LISTED {
-        say!(
-            out,
-            "{DIM}Note   {DIM:#} {} more in index.html",
-            results.notes.len() - 2 * MAX_LISTED
-        );
+    if results.notes.len() > MAX_NOTES {
+        fact("Note", format!("{} more in index.html", results.notes.len() - MAX_NOTES));
     }
     out.push('\n');
     match &results.submissions[..] {
@@ -91,7 +56,7 @@ pub fn summary(results: &Results) -> String {
             zeros(results, &mut out);
         }
     }
-    for notice in super::words::marks::late_notices(results) {
+    for notice in marks::late_notices(results) {
         say!(out, "{WARN}Late{WARN:#}: {}", brief(&notice, 700));
     }
     if !results.similar.is_empty() {
@@ -107,6 +72,25 @@ pub fn summary(results: &Results) -> String {
     out
 }
 
+fn disputes(disputes: &[Dispute], out: &mut String) {
+    for (number, dispute) in disputes.iter().take(MAX_LISTED).enumerate() {
+        let (case, reason) = (brief(&dispute.case, 80), brief(&dispute.reason, 200));
+        say!(out, "{WARN}disputed{WARN:#} {case}: {reason}");
+        if let Some(found) = dispute.difference.as_ref().filter(|_| number == 0) {
+            *out += &indented(&difference(found, ["answer", "reference"]), 2);
+            continue;
+        }
+        for (whose, answer) in [("answer", &dispute.answer), ("reference", &dispute.reference)] {
+            let answer = brief(&one_line(answer), WIDTH - 12);
+            say!(out, "  {whose:9} {}", if answer.is_empty() { "(nothing)" } else { &answer });
+        }
+    }
+    if !disputes.is_empty() {
+        let cases = text::count(disputes.len(), "case");
+        say!(out, "{WARN}{cases} disputed{WARN:#}, and scored for nobody\n");
+    }
+}
+
 fn style_of(submission: &Submission) -> Style {
     match submission.status {
         Status::NeedsReview => WARN,
@@ -117,33 +101,15 @@ fn style_of(submission: &Submission) -> Style {
 }
 
 fn table(class: &[Submission], cases: &[Case], out: &mut String) {
-    let (review, scored): (Vec<_>, Vec<_>) =
-        class.iter().partition(|submission| submission.status == Status::NeedsReview);
-    let width = class
-        .iter()
-        .map(|submission| submission.name.chars().count())
-        .max()
-        .unwrap_or(0)
-        .clamp(4, 28);
-    say!(
-        out,
-        "{DIM}{:width$}  {:>6}  {:>7}  {:>7}  top cause{DIM:#}",
-        "name",
-        "score",
-        "valid",
-        "invalid"
-    );
+    let (review, scored): (Vec<_>, Vec<_>) = class.iter().partition(|it| it.needs_review());
+    let width = class.iter().map(|it| it.name.chars().count()).max().unwrap_or(0).clamp(4, 28);
+    say!(out, "{DIM}{:width$}   score    valid  invalid  top cause{DIM:#}", "name");
     for submission in &scored {
-        let (style, totals) = (style_of(submission), submission.totals);
-        let tags = super::words::marks::tags(submission);
-        let why = brief(&format!("{tags}{}", submission.headline(cases)), WIDTH - width - 28);
-        let row = format!(
-            "{:width$}  {style}{:>6}{style:#}  {:>7}  {:>7}  {why}",
-            brief(&submission.name, width),
-            super::score_text(submission),
-            totals.valid,
-            totals.invalid
-        );
+        let (name, score) = (brief(&submission.name, width), score_text(submission));
+        let (style, Totals { valid, invalid, .. }) = (style_of(submission), submission.totals);
+        let why = brief(&marks::tagged(submission, submission.headline(cases)), WIDTH - width - 28);
+        let row =
+            format!("{name:width$}  {style}{score:>6}{style:#}  {valid:>7}  {invalid:>7}  {why}");
         say!(out, "{}", row.trim_end());
     }
     let scores: Vec<f64> = scored.iter().filter_map(|submission| submission.score).collect();
@@ -154,67 +120,52 @@ fn table(class: &[Submission], cases: &[Case], out: &mut String) {
 }
 
 fn zeros(results: &Results, out: &mut String) {
-    for group in triage::groups(results) {
-        let is_zero = |&at: &usize| results.submissions[at].measured == Some(0.0);
-        let kind = match group.needs_review {
+    for triage::Group { needs_review, reason, students, cures } in triage::groups(results) {
+        let kind = match needs_review {
             true => "needs review",
-            false if group.members.iter().all(is_zero) => "zero",
+            false if students.iter().all(|it| it.measured == Some(0.0)) => "zero",
             false => "zero for the cases",
         };
-        say!(
-            out,
-            "\n{WARN}{kind}{WARN:#}, {}: {BOLD}{}{BOLD:#}",
-            group.members.len(),
-            group.reason
-        );
-        for &position in &group.members {
-            let submission = &results.submissions[position];
-            say!(
-                out,
-                "  {}: {}",
-                brief(&submission.name, 80),
-                brief(submission.headline(&results.cases), 500)
-            );
+        say!(out, "\n{WARN}{kind}{WARN:#}, {}: {BOLD}{reason}{BOLD:#}", students.len());
+        for student in students {
+            let why = brief(student.headline(&results.cases), 500);
+            say!(out, "  {}: {why}", brief(&student.name, 80));
         }
-        for line in group.cures.iter().take(MAX_LISTED).flat_map(|cure| cure.lines()) {
-            say!(out, "  {DIM}{}{DIM:#}", brief(line, 700));
-        }
+        cures.iter().take(MAX_LISTED).for_each(|text| cure(text, out));
     }
 }
 
+fn cure(text: &str, out: &mut String) {
+    text.lines().for_each(|line| say!(out, "  {DIM}{}{DIM:#}", brief(line, 700)));
+}
+
 fn one_submission(results: &Results, submission: &Submission, out: &mut String) {
-    let (style, totals, name) =
-        (style_of(submission), submission.totals, brief(&submission.name, 80));
-    if submission.status == Status::NeedsReview {
+    let (style, name) = (style_of(submission), brief(&submission.name, 80));
+    if submission.needs_review() {
         say!(out, "{name}: {style}needs review{style:#}");
     } else {
-        let passed = totals.valid.passed + totals.invalid.passed;
-        let score = super::score_text(submission);
+        let (Totals { valid, invalid, .. }, score) = (submission.totals, score_text(submission));
+        let passed = format!("{}/{} passed", valid.passed + invalid.passed, submission.cases.len());
         say!(
             out,
-            "{name}: {style}{passed}/{} passed{style:#} (valid {}, invalid {}), score {score}",
-            submission.cases.len(),
-            totals.valid,
-            totals.invalid
+            "{name}: {style}{passed}{style:#} (valid {valid}, invalid {invalid}), score {score}"
         );
     }
-    for part in super::words::marks::parts(results, submission) {
+    for part in marks::parts(results, submission) {
         say!(out, "  {}: {}. {}", brief(&part.score.name, 80), part.earned(), part.how);
     }
-    for line in super::words::marks::arithmetic(submission).iter().chain(&submission.comment) {
+    for line in marks::arithmetic(submission).iter().chain(&submission.comment) {
         say!(out, "  {}", brief(line, 700));
     }
     for note in &submission.notes {
         say!(out, "  {}", brief(&note.message, 700));
-        for line in note.cure.iter().flat_map(|cure| cure.lines()) {
-            say!(out, "  {DIM}{}{DIM:#}", brief(line, 700));
-        }
+        note.cure.iter().for_each(|text| cure(text, out));
     }
     if let ([case], [result]) = (&results.cases[..], &submission.cases[..]) {
         *out += &one_case(case, result);
     }
     for cause in submission.causes.iter().take(MAX_CAUSES) {
-        *out += &format!("\n{}", self::cause(cause, results.phase, true));
+        *out += &format!("\n{}", self::cause(cause, true));
     }
     if submission.causes.len() > MAX_CAUSES {
         say!(out, "\n{} more causes are in index.html", submission.causes.len() - MAX_CAUSES);

@@ -1,9 +1,9 @@
 //! What is wrong with an output, in words.
 
-use super::{faults, quote};
+use super::{faults, quote, sentence};
 use crate::cminus::site::Wanted;
 use crate::cminus::token::{Binding, Kind};
-use crate::record::{Detail, Flaw, Item, Lax, Leaf, Place, Role, TokenFlaw};
+use crate::record::{Detail, Flaw, Item, Lax, Leaf, Place, Role, TokenFlaw, Value};
 use crate::results::CauseId;
 use crate::text;
 
@@ -13,29 +13,27 @@ pub fn id(flaw: &Flaw) -> CauseId {
         GroupsRight | AssignsLeft => CauseId::Associativity,
         Precedence | UnequalRanks | IgnoresParentheses | Regrouped => CauseId::Precedence,
         DanglingElse => CauseId::DanglingElse,
-        Order => CauseId::Order,
+        Order | LineOrder => CauseId::Order,
         Renamed { .. } | OwnLabels | WrongOperator | RoundBrackets => CauseId::WrongLabel,
-        Leaf(_) | BareLeaves => CauseId::WrongLeaf,
+        OtherNode(_) | Token(TokenFlaw::Kind) => CauseId::WrongLabel,
+        Leaf(_) | BareLeaves | WrongValue(_) => CauseId::WrongLeaf,
+        Token(TokenFlaw::Line | TokenFlaw::Split) => CauseId::WrongLeaf,
         Missing(_) | Moved(..) | Replaced(_) | LostLevel(_) | NoRoot => CauseId::MissingNode,
+        Lacks(_) | Token(TokenFlaw::Missing) => CauseId::MissingNode,
         Extra(_) | InventedElse | InventedLevel(_) | Flood => CauseId::ExtraNode,
+        Token(TokenFlaw::Extra | TokenFlaw::GoesOnAfterError) => CauseId::ExtraNode,
         Wrappers => CauseId::WrapperNode,
         CutShort | Unmatched | PartialTree => CauseId::Unbalanced,
         MessageForTree | TextBesideTree | MessageOnError | EmptyTree => CauseId::ErrorText,
-        Accepts(_) | AcceptsMany => CauseId::Accepts,
-        Token(flaw) => token(*flaw, "").0,
-        LeftOver => CauseId::ErrorText,
+        LeftOver | Token(TokenFlaw::NotATokenLine) => CauseId::ErrorText,
+        Accepts(_) | AcceptsMany | UnwantedTree | Token(TokenFlaw::MissesError) => CauseId::Accepts,
+        NoTree | Token(TokenFlaw::FalseError) => CauseId::Rejects,
         Unseparated => CauseId::Miscompiles,
-        NoTree => CauseId::Rejects,
-        UnwantedTree => CauseId::Accepts,
         Flat | Ragged | Misnested => CauseId::Nesting,
-        Lacks(_) => CauseId::MissingNode,
-        OtherNode(_) => CauseId::WrongLabel,
         LineNumber => CauseId::LineNumber,
-        WrongValue(_) => CauseId::WrongLeaf,
         LacksLine(_) => CauseId::MissingLine,
         ExtraLine(_) => CauseId::ExtraLine,
         Reworded(_) => CauseId::Wording,
-        LineOrder => CauseId::Order,
         Unknown => CauseId::Unknown,
     }
 }
@@ -103,7 +101,15 @@ pub fn message(flaw: &Flaw, items: &[Item]) -> String {
         }
         Flaw::Accepts(kind) => format!("It accepts {}.", lax(kind)),
         Flaw::AcceptsMany => format!("It lets many kinds of error through: {items}."),
-        Flaw::Token(flaw) => token(*flaw, &items).1,
+        Flaw::Token(TokenFlaw::NotATokenLine) => "It writes lines that are not tokens.".into(),
+        Flaw::Token(TokenFlaw::GoesOnAfterError) => "It goes on after an error.".into(),
+        Flaw::Token(TokenFlaw::MissesError) => "It misses a lexical error.".into(),
+        Flaw::Token(TokenFlaw::FalseError) => "It reports an error in valid text.".into(),
+        Flaw::Token(TokenFlaw::Line) => "Line numbers are wrong.".into(),
+        Flaw::Token(TokenFlaw::Kind) => format!("Tokens get the wrong kind: {items}."),
+        Flaw::Token(TokenFlaw::Split) => "Tokens are split in the wrong place.".into(),
+        Flaw::Token(TokenFlaw::Missing) => "Tokens are missing.".into(),
+        Flaw::Token(TokenFlaw::Extra) => "It prints tokens that are not there.".into(),
         Flaw::LeftOver => {
             "For an invalid program it leaves text in OUT, which must stay empty.".into()
         }
@@ -153,7 +159,7 @@ pub fn hint(flaw: &Flaw, items: &[Item]) -> String {
         }
         Flaw::Accepts(Lax::Habit(habit)) => return sentence(faults::habit(*habit).1),
         Flaw::Accepts(Lax::Rule(broken)) => return sentence(faults::rule(*broken)),
-        Flaw::Token(flaw) => token(*flaw, "").2,
+        Flaw::Token(flaw) => token_hint(*flaw),
         Flaw::Flood => "Look for a loop that prints without reading on, or for debugging output.",
         Flaw::CutShort => {
             "Look at what is printed next at that point: an early exit or an unhandled kind of \
@@ -237,55 +243,28 @@ pub fn hint(flaw: &Flaw, items: &[Item]) -> String {
     fixed.into()
 }
 
-fn token(flaw: TokenFlaw, items: &str) -> (CauseId, String, &'static str) {
-    let (id, message, hint) = match flaw {
-        TokenFlaw::NotATokenLine => (
-            CauseId::ErrorText,
-            "It writes lines that are not tokens",
-            "Each line is `(LINE,KIND,\"spelling\")`; messages go to standard error.",
-        ),
-        TokenFlaw::GoesOnAfterError => (
-            CauseId::ExtraNode,
-            "It goes on after an error",
-            "The first ERROR line is the last line.",
-        ),
-        TokenFlaw::MissesError => (
-            CauseId::Accepts,
-            "It misses a lexical error",
-            "A stray character, or a comment that is never closed, ends the output with an ERROR line.",
-        ),
-        TokenFlaw::FalseError => (
-            CauseId::Rejects,
-            "It reports an error in valid text",
-            "Check the rule for the marked token, and for the gap before it.",
-        ),
-        TokenFlaw::Line => (
-            CauseId::WrongLeaf,
-            "Line numbers are wrong",
-            "Lines count from 1, also inside comments. An unclosed comment is reported where it opens.",
-        ),
-        TokenFlaw::Kind => (
-            CauseId::WrongLabel,
-            "Tokens get the wrong kind: ",
-            "The kinds are KEY, ID, NUM and SYM; keywords are in lower case only.",
-        ),
-        TokenFlaw::Split => (
-            CauseId::WrongLeaf,
-            "Tokens are split in the wrong place",
-            "Take the longest text that is one token, and print it as it is written.",
-        ),
-        TokenFlaw::Missing => (
-            CauseId::MissingNode,
-            "Tokens are missing",
-            "Print every token up to the end of the file; a comment ends at the first `*/`.",
-        ),
-        TokenFlaw::Extra => (
-            CauseId::ExtraNode,
-            "It prints tokens that are not there",
-            "White space, comments and the end of the file print nothing.",
-        ),
-    };
-    (id, format!("{message}{items}."), hint)
+fn token_hint(flaw: TokenFlaw) -> &'static str {
+    match flaw {
+        TokenFlaw::NotATokenLine => {
+            "Each line is `(LINE,KIND,\"spelling\")`; messages go to standard error."
+        }
+        TokenFlaw::GoesOnAfterError => "The first ERROR line is the last line.",
+        TokenFlaw::MissesError => {
+            "A stray character, or a comment that is never closed, ends the output with an ERROR line."
+        }
+        TokenFlaw::FalseError => "Check the rule for the marked token, and for the gap before it.",
+        TokenFlaw::Line => {
+            "Lines count from 1, also inside comments. An unclosed comment is reported where it opens."
+        }
+        TokenFlaw::Kind => "The kinds are KEY, ID, NUM and SYM; keywords are in lower case only.",
+        TokenFlaw::Split => {
+            "Take the longest text that is one token, and print it as it is written."
+        }
+        TokenFlaw::Missing => {
+            "Print every token up to the end of the file; a comment ends at the first `*/`."
+        }
+        TokenFlaw::Extra => "White space, comments and the end of the file print nothing.",
+    }
 }
 
 pub fn detail(detail: &Detail) -> String {
@@ -305,20 +284,11 @@ pub fn detail(detail: &Detail) -> String {
         Detail::Bare(word) => format!("{} stands bare.", quote(word)),
         Detail::NoTree(error) => format!("The output is no tree: {error}."),
         Detail::Grouping { expected, actual, value } => {
-            let value = value.iter().map(|value| {
-                format!(
-                    " {} is {}; your tree gives {}.",
-                    quote(&value.expression),
-                    value.right,
-                    value.wrong
-                )
-            });
-            format!(
-                "Expected {}, but your tree is {}.{}",
-                quote(expected),
-                quote(actual),
-                value.collect::<String>()
-            )
+            let value =
+                value.as_ref().map_or(String::new(), |Value { expression, right, wrong }| {
+                    format!(" {} is {right}; your tree gives {wrong}.", quote(expression))
+                });
+            format!("Expected {}, but your tree is {}.{value}", quote(expected), quote(actual))
         }
         Detail::Under { node, expected, actual } => {
             let [expected, actual] = [expected, actual].map(|it| place(&Place::Node(it.clone())));
@@ -331,14 +301,6 @@ pub fn detail(detail: &Detail) -> String {
             format!("It must be rejected at {}.", faults::summary(*line, fault))
         }
     }
-}
-
-fn sentence(text: &str) -> String {
-    let mut letters = text.chars();
-    letters
-        .next()
-        .map(|first| format!("{}{}.", first.to_uppercase(), letters.as_str()))
-        .unwrap_or_default()
 }
 
 fn item(item: &Item) -> String {

@@ -136,23 +136,23 @@ fn so_far(submission: &Submission) -> Option<String> {
     submission.measured.and(Some(line))
 }
 
-/// What stands before a row's text, such as `(late) `.
-pub fn tags(submission: &Submission) -> String {
+/// Words that stand beside its name in a table.
+pub fn tags(submission: &Submission) -> Vec<&'static str> {
     let steps = &submission.steps;
     let is_flagged = submission.student.as_ref().is_some_and(|student| student.late);
     let is_late = steps.late_days.map_or(is_flagged, |days| days > 0);
     let is_adjusted = steps.added.is_some() || steps.overridden.is_some();
-    [(is_late, "(late) "), (is_adjusted, "(adjusted) ")]
-        .iter()
-        .filter(|(shown, _)| *shown)
-        .map(|(_, tag)| *tag)
-        .collect()
+    is_late.then_some("late").into_iter().chain(is_adjusted.then_some("adjusted")).collect()
+}
+
+/// Such as `(late) It rejects …`.
+pub fn tagged(submission: &Submission, text: &str) -> String {
+    tags(submission).iter().map(|tag| format!("({tag}) ")).collect::<String>() + text
 }
 
 /// What the instructor must know or decide about lateness.
 pub fn late_notices(results: &Results) -> Vec<String> {
-    let students =
-        || results.submissions.iter().filter_map(|done| Some((done, done.student.as_ref()?)));
+    let students = || results.submissions.iter().filter_map(|done| done.student.as_ref());
     let mut notices = Vec::new();
     let Some(late) = &results.late else {
         let is_late = |done: &Submission| done.steps.late_days.is_some_and(|days| days > 0);
@@ -168,19 +168,18 @@ pub fn late_notices(results: &Results) -> Vec<String> {
             text::list(&results.untimed, 40)
         ));
     }
-    let flagged: Vec<_> = students()
-        .filter(|(done, student)| student.late && done.steps.late_days.is_none())
-        .map(|(done, _)| &done.name)
-        .collect();
+    let is_flagged = |done: &&Submission| {
+        done.student.as_ref().is_some_and(|it| it.late) && done.steps.late_days.is_none()
+    };
+    let flagged = text::list(results.submissions.iter().filter(is_flagged).map(|it| &it.name), 40);
     if !flagged.is_empty() {
         notices.push(format!(
             "The download says that these were late, but not by how much, so they have no penalty \
-             yet: {}. Give their late_days in the --adjust file.",
-            text::list(flagged, 40)
+             yet: {flagged}. Give their late_days in the --adjust file."
         ));
     }
     let has_no_times =
-        students().all(|(_, student)| student.submitted.is_none() && student.lms != Lms::Canvas);
+        students().all(|student| student.submitted.is_none() && student.lms != Lms::Canvas);
     if has_no_times
         && results.untimed.is_empty()
         && results.sandbox.is_some()
@@ -192,21 +191,21 @@ pub fn late_notices(results: &Results) -> Vec<String> {
                 .into(),
         );
     }
-    if students().any(|(_, student)| student.lms == Lms::Git) {
+    if students().any(|student| student.lms == Lms::Git) {
         notices.push(
             "A repository is as late as its last commit says. A student can set that time to \
              anything, so where it matters, check when it was pushed and give late_days."
                 .into(),
         );
     }
-    if students().any(|(_, student)| student.lms == Lms::Canvas && student.late) {
+    if students().any(|student| student.lms == Lms::Canvas && student.late) {
         notices.push(
             "Canvas may apply its own late policy on top of these scores. Use only one of the two."
                 .into(),
         );
     }
     if students()
-        .filter_map(|(_, student)| student.submitted.as_ref())
+        .filter_map(|student| student.submitted.as_ref())
         .any(|time| late.due.needs_own_zone(time))
     {
         notices.push(
@@ -220,7 +219,7 @@ pub fn late_notices(results: &Results) -> Vec<String> {
 
 /// Why a pair is listed: the files that it shares, and how many rare wrong outputs.
 pub fn similar(files: &[&str], outputs: Option<usize>) -> String {
-    let names = text::list(files.iter().map(|file| format!("`{}`", text::brief(file, 80))), 5);
+    let names = super::quotes(files, 5);
     let sources = (!files.is_empty())
         .then(|| format!("Both have the same source in {names}, apart from layout and comments."));
     let outputs = outputs.map(|count| {

@@ -21,3 +21,14 @@ pub mod run;
 pub fn quote(word: &str) -> String {
     format!("`{}`", crate::text::brief(word, 80).replace('`', "'"))
 }
+
+/// "`a`, `b` and 3 more".
+pub fn quotes(words: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+    crate::text::list(words.into_iter().map(|word| quote(word.as_ref())), most)
+}
+
+/// With a capital and a full stop.
+fn sentence(phrase: &str) -> String {
+    let (first, rest) = phrase.split_at(phrase.ceil_char_boundary(1));
+    format!("{}{rest}.", first.to_uppercase())
+}

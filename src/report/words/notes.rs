@@ -1,6 +1,7 @@
 //! Notes about a hand-in, in words.
 
-use crate::process::{Ending, Limit, Limits};
+use super::{death, quote, quotes};
+use crate::process::{Ending, Limits};
 use crate::record::{Breach, Need, Note, NoteId, Obstacle, Setback, Unopened};
 use crate::results;
 use crate::text;
@@ -8,30 +9,16 @@ use crate::text;
 const WANTED: &str = "Hand in your source with a compile.sh that builds it, and a run.sh that \
     starts it as `bash run.sh IN OUT`.";
 
-pub struct Worded {
-    /// Fit for the student.
-    pub message: String,
-    /// What the instructor can do, for the instructor only.
-    pub cure: Option<String>,
-}
-
 impl From<&Note> for results::Note {
     fn from(fact: &Note) -> Self {
-        let Worded { message, cure } = note(fact);
+        let cure = cure(fact).map(|cure| text::printable(&cure));
         let fix = match fact {
             Note::WouldScore { repair, .. } => {
                 Some(results::TextFile { path: repair.path.clone(), text: repair.script.clone() })
             }
             _ => None,
         };
-        Self { id: fact.id(), message, cure, fix }
-    }
-}
-
-pub fn note(note: &Note) -> Worded {
-    Worded {
-        message: text::printable(&message(note)),
-        cure: cure(note).map(|cure| text::printable(&cure)),
+        Self { cure, fix, ..Self::new(fact.id(), message(fact)) }
     }
 }
 
@@ -86,26 +73,26 @@ pub fn title(id: NoteId) -> &'static str {
 fn message(note: &Note) -> String {
     match note {
         Note::NestedFolder { run } => {
-            format!("The scripts are in a subfolder; used {}.", code(run))
+            format!("The scripts are in a subfolder; used {}.", quote(run))
         }
         Note::SeveralRunScripts { used } => {
-            format!("There are several run.sh files; used the shallowest, {}.", code(used))
+            format!("There are several run.sh files; used the shallowest, {}.", quote(used))
         }
         Note::Makefile { path } | Note::CmakeLists { path } => {
-            format!("There is no compile.sh; built with {}.", code(path))
+            format!("There is no compile.sh; built with {}.", quote(path))
         }
-        Note::RanExecutable { path } => format!("There is no run.sh; ran {}.", code(path)),
+        Note::RanExecutable { path } => format!("There is no run.sh; ran {}.", quote(path)),
         Note::PrebuiltRemoved { paths } => {
-            format!("Left out the prebuilt {}: the source is what is graded.", codes(paths))
+            format!("Left out the prebuilt {}: the source is what is graded.", quotes(paths, 4))
         }
         Note::BuildErrors { ending } => {
             format!("The build {}, but left a parser that runs, which was graded.", ended(*ending))
         }
         Note::UnsafeEntry { names } => {
-            format!("Left out {}: a name or link must stay inside the hand-in.", codes(names))
+            format!("Left out {}: a name or link must stay inside the hand-in.", quotes(names, 4))
         }
         Note::InstructorFix { paths } => {
-            format!("The instructor laid {} over the hand-in.", codes(paths))
+            format!("The instructor laid {} over the hand-in.", quotes(paths, 4))
         }
         Note::Lenient { setback } => {
             let plainly = match setback {
@@ -133,13 +120,13 @@ fn message(note: &Note) -> String {
             match missing {
                 Some(name) => format!(
                     "The build needs {}, which is not in the hand-in.{evidence}",
-                    code(name)
+                    quote(name)
                 ),
                 None => format!("The build {}.{evidence}", ended(*ending)),
             }
         }
         Note::BuildOutOfTime => "The build did not end within the time budget.".into(),
-        Note::NoMainFile { name } => format!("The hand-in has no {}, in any folder.", code(name)),
+        Note::NoMainFile { name } => format!("The hand-in has no {}, in any folder.", quote(name)),
         Note::NoScripts => {
             format!("There is no run.sh, compile.sh, Makefile or CMakeLists.txt. {WANTED}")
         }
@@ -179,7 +166,7 @@ fn message(note: &Note) -> String {
                 .into()
         }
         Note::InsideArchive { path, archive } => {
-            format!("It needs {}, which is only inside {}.", code(path), code(archive))
+            format!("It needs {}, which is only inside {}.", quote(path), quote(archive))
         }
         Note::OutNotAFile => {
             "OUT was a link, a pipe or a folder, which counts as no output.".into()
@@ -199,28 +186,33 @@ fn message(note: &Note) -> String {
                 "The time budget ran out: {cases} slow or unreached cases were not run, and earn nothing."
             )
         }
-        Note::TiedScripts { paths } => format!("{} are equally near the top.", codes(paths)),
+        Note::TiedScripts { paths } => format!("{} are equally near the top.", quotes(paths, 4)),
         Note::MisnamedScript { paths } => {
-            format!("There is no run.sh, but there is {}.", codes(paths))
+            format!("There is no run.sh, but there is {}.", quotes(paths, 4))
         }
         Note::TypedText => "A link or a text was handed in instead of files.".into(),
         Note::OldFix { name, .. } => {
-            format!("The fix for {} was made for an earlier hand-in, and was not used.", code(name))
+            format!(
+                "The fix for {} was made for an earlier hand-in, and was not used.",
+                quote(name)
+            )
         }
         Note::SeveralExecutables { paths } => {
-            format!("There is no run.sh to choose between {}.", codes(paths))
+            format!("There is no run.sh to choose between {}.", quotes(paths, 4))
         }
         Note::MissingTool { need } => {
             format!("It needs {}, which the grading machine does not offer.", needed(need))
         }
         Note::PrebuiltOnly { paths } => {
-            format!("It runs only the prebuilt {}, which it does not build.", codes(paths))
+            format!("It runs only the prebuilt {}, which it does not build.", quotes(paths, 4))
         }
         Note::CannotUnpack { archive } => unopened(archive),
         Note::NoSubdir { subdir, ties } if ties.is_empty() => {
-            format!("The hand-in has no folder {}.", code(subdir))
+            format!("The hand-in has no folder {}.", quote(subdir))
         }
-        Note::NoSubdir { ties, .. } => format!("{} could each be the one to grade.", codes(ties)),
+        Note::NoSubdir { ties, .. } => {
+            format!("{} could each be the one to grade.", quotes(ties, 4))
+        }
         Note::BuiltInTmp => {
             "It builds its parser in /tmp or $HOME, which each run gets empty.".into()
         }
@@ -288,7 +280,7 @@ fn cure(note: &Note) -> Option<String> {
                 "{}To grade it as it is, drop its fix in {} and regrade. To use the fix, run \
                  `regrade --keep-fix {}`.",
                 without.unwrap_or_default(),
-                codes(folders),
+                quotes(folders, 4),
                 crate::bench::shell::quote(name)
             ));
         }
@@ -325,37 +317,20 @@ fn cure(note: &Note) -> Option<String> {
     Some(cure.into())
 }
 
-fn code(name: &str) -> String {
-    format!("`{}`", text::brief(name, 80))
-}
-
-fn codes(names: &[String]) -> String {
-    text::list(names.iter().map(|name| code(name)), 4)
-}
-
 fn first_errors(errors: &[String]) -> String {
     if errors.is_empty() { String::new() } else { format!(" First errors: {}", errors.join(" | ")) }
 }
 
 fn ended(ending: Ending) -> String {
-    let limits = Limits::BUILD;
     match ending {
         Ending::Exited(status) => format!("ended with status {status}"),
         Ending::Signalled(signal) => format!("was killed by signal {signal}"),
-        Ending::Exceeded(Limit::Cpu | Limit::Idle) => {
-            format!("ran past its limit of {} s", limits.cpu_seconds)
-        }
-        Ending::Exceeded(Limit::Memory) => {
-            format!("used more than {} MiB of memory", limits.memory_mib)
-        }
-        Ending::Exceeded(Limit::Processes) => format!("started {} processes", limits.processes),
-        Ending::Exceeded(Limit::Output) => format!("wrote a file of over {} MiB", limits.file_mib),
-        Ending::Exceeded(Limit::Disk) => format!("wrote more than {} MiB", limits.disk_mib),
+        Ending::Exceeded(limit) => death::exceeded(limit, &Limits::BUILD),
     }
 }
 
 fn unopened(archive: &Unopened) -> String {
-    let name = archive.name.as_deref().map_or("The hand-in".into(), code);
+    let name = archive.name.as_deref().map_or("The hand-in".into(), quote);
     match &archive.obstacle {
         Obstacle::TooLarge(limit) => format!("{name} holds more than the limit of {limit}."),
         Obstacle::Damaged(reason) => format!("{name} cannot be unpacked: {reason}."),
@@ -366,39 +341,39 @@ fn unopened(archive: &Unopened) -> String {
 fn committed(breach: &Breach) -> String {
     match breach {
         Breach::NotBash(interpreter) => {
-            format!("run.sh is written for {}, not for bash", code(interpreter))
+            format!("run.sh is written for {}, not for bash", quote(interpreter))
         }
         Breach::DropsArguments => "run.sh does not pass `$1` and `$2` to the program".into(),
         Breach::ReadsStdin => "It reads its input from stdin".into(),
-        Breach::ReadsFile(name) => format!("It reads its input from {}", code(name)),
+        Breach::ReadsFile(name) => format!("It reads its input from {}", quote(name)),
         Breach::WritesStdout => "It writes its answer to stdout".into(),
         Breach::WritesStderr => "It writes its answer to stderr".into(),
-        Breach::WritesFile(name) => format!("It writes its answer to {}", code(name)),
+        Breach::WritesFile(name) => format!("It writes its answer to {}", quote(name)),
         Breach::MessagesInOut => "It writes messages to OUT".into(),
     }
 }
 
 fn mended(breach: &Breach) -> String {
     match breach {
-        Breach::NotBash(interpreter) => format!("run.sh were started by {}", code(interpreter)),
+        Breach::NotBash(interpreter) => format!("run.sh were started by {}", quote(interpreter)),
         Breach::WritesStderr => "it wrote to the file `$2` instead of stderr".into(),
         Breach::DropsArguments => "run.sh passed `$1` and `$2` to the parser".into(),
         Breach::ReadsStdin => "it read the file `$1` instead of stdin".into(),
-        Breach::ReadsFile(name) => format!("it read the file `$1` instead of {}", code(name)),
+        Breach::ReadsFile(name) => format!("it read the file `$1` instead of {}", quote(name)),
         Breach::WritesStdout => "it wrote to the file `$2` instead of stdout".into(),
-        Breach::WritesFile(name) => format!("it wrote to the file `$2` instead of {}", code(name)),
+        Breach::WritesFile(name) => format!("it wrote to the file `$2` instead of {}", quote(name)),
         Breach::MessagesInOut => "it kept its messages out of its answer".into(),
     }
 }
 
 fn needed(need: &Need) -> String {
     match need {
-        Need::Command(command) | Need::OutsideSandbox { command, .. } => code(command),
-        Need::Library(name) => code(&format!("-l{name}")),
-        Need::SharedLibrary(name) => format!("the library {}", code(name)),
-        Need::Header(name) => format!("the header {}", code(&format!("<{name}>"))),
-        Need::JavaPackage(name) => format!("the Java package {}", code(name)),
-        Need::PythonModule(name) => format!("the Python module {}", code(name)),
+        Need::Command(command) | Need::OutsideSandbox { command, .. } => quote(command),
+        Need::Library(name) => quote(&format!("-l{name}")),
+        Need::SharedLibrary(name) => format!("the library {}", quote(name)),
+        Need::Header(name) => format!("the header {}", quote(&format!("<{name}>"))),
+        Need::JavaPackage(name) => format!("the Java package {}", quote(name)),
+        Need::PythonModule(name) => format!("the Python module {}", quote(name)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! How a C- program's run ended, in the interpreter or in SPIM.
 
+use super::{quotes, sentence};
 use crate::cminus::run::{Limit, Unspecified};
 use crate::process;
 use crate::record::{Complaint, Listing, Trap};
@@ -74,7 +75,7 @@ pub fn listing(listing: &Listing) -> Option<String> {
         (None, Some(_)) => "SPIM was stopped at its memory limit".into(),
         (None, None) => return None,
     };
-    Some(format!("{}{}.", words[..1].to_uppercase(), &words[1..]))
+    Some(sentence(&words))
 }
 
 fn complaint(complaint: &Complaint) -> String {
@@ -86,8 +87,7 @@ fn complaint(complaint: &Complaint) -> String {
             format!("SPIM objects to line {line} of the assembly: {}", text::brief(words, 100))
         }
         Complaint::Undefined { symbols, .. } => {
-            let symbols = symbols.iter().map(|symbol| format!("`{}`", text::brief(symbol, 40)));
-            format!("the assembly does not define {}", text::list(symbols, 5))
+            format!("the assembly does not define {}", quotes(symbols, 5))
         }
         Complaint::Trap { kind, .. } => format!("the assembly {}", trap(*kind)),
         Complaint::PrintsTooMuch => {
