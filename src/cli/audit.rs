@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Result<Status, Error> {
     }
     super::print(&start);
     let language = exam.oracle.contract.language();
-    let audit = Audit::of(&cases, &language, phase.runs_programs());
+    let audit = Audit::of(&cases, &language);
     super::print(&report::audit::render(&audit, args.all || phase.runs_programs()));
     if audit.gaps.is_empty() {
         return Ok(Status::Passed);

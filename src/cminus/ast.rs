@@ -111,6 +111,10 @@ impl Ast<'_> {
         Node { ast: self, index: self.entries.len() - 1 }
     }
 
+    pub fn node(&self, index: usize) -> Node<'_> {
+        Node { ast: self, index }
+    }
+
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
         (0..self.entries.len()).map(|index| Node { ast: self, index })
     }

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::lab::Tried;
 use crate::phase::Contract;
 use crate::program::Profile;
+use crate::program::change::Program;
 use crate::record::{Diagnosis, Finding, Flaw, Item, Key, Lax, Proof, Symptom, Trial, Trigger};
 use crate::text::{self, Span};
 
@@ -45,7 +46,8 @@ impl Cause<'_> {
     pub fn trigger_span(&self, contract: &Contract) -> Option<Span> {
         let source = &*self.witness.test.source;
         let language = contract.language();
-        let profile = Profile::of(source, &language);
+        let profile =
+            Profile::of_program(&Program::reading(source, &self.witness.test.stdin), &language);
         let word = |word: &str| {
             let word = contract.respell(word);
             language

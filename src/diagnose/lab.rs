@@ -154,8 +154,8 @@ impl<'a> Lab<'a> {
     }
 
     /// As `run`, but only if the oracle finds the program valid, or invalid, as is wanted.
-    pub fn run_if(&mut self, text: &str, is_valid: bool) -> Made<Option<Tried>> {
-        let tried = self.run_where(text, &self.stdin.clone(), Some(is_valid))?;
+    pub fn run_if(&mut self, text: &str, stdin: &str, is_valid: bool) -> Made<Option<Tried>> {
+        let tried = self.run_where(text, stdin, Some(is_valid))?;
         Ok(tried.filter(|tried| tried.is_valid() == is_valid))
     }
 
@@ -245,7 +245,10 @@ impl<'a> Lab<'a> {
 
     pub fn cleared(&mut self, symptom: &Symptom) -> &Cleared {
         let (cleared, taken) = self.cleared.entry(symptom.clone()).or_default();
-        for tried in self.seen[*taken..].iter().filter(|tried| tried.is_free_of(symptom)) {
+        // An experiment may pass only because it prints nothing of what is miscompiled.
+        let is_miscompiled = matches!(symptom, Symptom::Miscompiles { .. });
+        let evidence = if is_miscompiled { self.case_count } else { self.seen.len() };
+        for tried in self.seen[*taken..evidence].iter().filter(|tried| tried.is_free_of(symptom)) {
             let profile = tried.specimen.profile();
             // A rejection may come before anything is printed, so it clears only its error.
             let counts =
@@ -261,7 +264,7 @@ impl<'a> Lab<'a> {
                 profile.features.keys().filter(counts).filter(|it| !cleared.features.contains(it));
             cleared.features.extend(new.cloned().collect::<Vec<_>>());
         }
-        *taken = self.seen.len();
+        *taken = evidence;
         cleared
     }
 

@@ -11,7 +11,6 @@ mod grouping;
 mod lab;
 pub mod probe;
 pub mod rewrite;
-mod runs;
 mod sizes;
 mod twin;
 mod witness;

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::runs;
 use crate::exam::Specimen;
 use crate::grammar::Role;
 use crate::program::change::{Change, Program, changed};
 use crate::program::fair::Standing;
 use crate::program::outline::Outline;
-use crate::program::{Feature, Language, Measure, Profile, Spelling, declare, mend};
+use crate::program::{Feature, Language, Measure, Profile, Spelling, declare, mend, running};
 use crate::record::{Errors, Gap, Trigger};
 use crate::text::Span;
 
@@ -32,7 +31,6 @@ pub fn is_in(trigger: &Trigger, specimen: &Specimen) -> bool {
         Trigger::Errors(Errors::Any) => !specimen.test.valid,
         Trigger::Errors(errors) => Errors::of(profile) == Some(*errors),
         Trigger::Everything | Trigger::Chance => true,
-        _ if trigger.is_about_running() => runs::without(trigger, &specimen.runnable()).is_some(),
         _ => respelled_without(trigger, &specimen.text, &specimen.language)
             .is_some_and(|text| *text != *specimen.text),
     }
@@ -55,11 +53,11 @@ pub fn without(
     specimen: &Specimen,
     cleared: &BTreeSet<Feature>,
 ) -> Option<(String, String)> {
-    if trigger.is_about_running() {
-        return runs::without(trigger, &specimen.runnable())
-            .map(|program| (program.source, program.stdin));
-    }
     let (text, language) = (&*specimen.text, &specimen.language);
+    if let Trigger::Has(Feature::Run(feature)) = trigger {
+        let program = running::without(*feature, &specimen.program())?;
+        return Some((language.laid_out_like(&program.base, text), program.stdin));
+    }
     let text = match trigger {
         _ if !is_in(trigger, specimen) => None,
         Trigger::Errors(_) | Trigger::Has(Feature::Mistake(_)) | Trigger::Semantics(_) => {
@@ -164,8 +162,8 @@ fn erase(
     cleared: &BTreeSet<Feature>,
 ) -> Option<String> {
     let (standing, original) = (Standing::of(text, language), Profile::of(text, language));
-    let is_plain = language.odd_gaps(text).is_empty();
-    let (mut text, mut found, mut work) = (text.to_owned(), locate(trigger, &original), 0);
+    let (start, mut text, mut found, mut work) =
+        (text, text.to_owned(), locate(trigger, &original), 0);
     while let Some((span, amount)) = found {
         let mut best = None;
         for change in changes_at(span, trigger, &text, language)?.iter().take(MAX_CHANGES_TRIED) {
@@ -189,7 +187,7 @@ fn erase(
         }
         (text, found) = best?;
     }
-    Some(if is_plain { language.laid_out(&text) } else { text })
+    Some(language.laid_out_like(&text, start))
 }
 
 /// The changes around a span, in the order in which they are worth trying.
@@ -217,7 +215,7 @@ fn changes_at(
     }
     if !language.is_own(outline.tree.grammar) {
         // Without a grammar, only a whole statement is likely to leave a valid program behind.
-        let is_statement = |change: &Change| matches!(&change[..], [(part, _)] if part.start <= span.start && span.end <= part.end && part.of(text).ends_with([';', '}']));
+        let is_statement = |change: &Change| matches!(&change[..], [(part, _)] if part.contains(span) && part.of(text).ends_with([';', '}']));
         let cuts = parts.into_iter().flat_map(|part| outline.cuts(part)).filter(is_statement);
         return Some(cuts.sorted_by_key(removed).collect());
     }

@@ -1,14 +1,15 @@
 //! From a failing case to the smallest program that fails in the same way.
 
 use super::lab::{Contrast, Halt, Lab, Made, Tried};
-use super::{runs, sizes, twin};
+use super::{sizes, twin};
 use crate::cminus::{self, Stage};
 use crate::generate::examples;
 use crate::program::change::Program;
 use crate::program::fair::Standing;
 use crate::program::reduce::reduce;
+use crate::program::running::Study;
 use crate::program::{Feature, Profile, mend};
-use crate::record::{Flaw, Item, Symptom};
+use crate::record::{Flaw, Item, Symptom, Verdict};
 
 /// What shrinking leaves of the budget for finding the twin.
 const RUNS_FOR_TWIN: usize = 30;
@@ -16,27 +17,11 @@ const SMALL_TOKENS: usize = 30;
 
 pub fn find(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
     lab.stdin = case.specimen.test.stdin.clone();
-    if lab.oracle.contract.phase.runs_programs() && case.is_valid() {
-        match runs::find(lab, case, symptom)? {
-            // A compiler's front end fails as a parser does.
-            Some((witness, None))
-                if !matches!(symptom, Symptom::Miscompiles { .. } | Symptom::Flaw(_)) =>
-            {
-                lab.stdin = witness.specimen.test.stdin.clone();
-                return in_text(lab, &witness, symptom);
-            }
-            Some(found) => return Ok(found),
-            None => {}
-        }
-    }
-    in_text(lab, case, symptom)
-}
-
-fn in_text(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
     if let Some((witness, contrast)) = sizes::find(lab, case, symptom)? {
         return Ok((witness, Some(contrast)));
     }
     let (witness, program, is_small) = shrunk(lab, case, symptom)?;
+    lab.stdin = witness.specimen.test.stdin.clone();
     match twin::find(lab, &witness, &program, case, symptom) {
         // A wrong output is worth showing by itself.
         Err(Halt::Spent) if matches!(symptom, Symptom::Flaw(_)) => Ok((witness, None)),
@@ -46,6 +31,8 @@ fn in_text(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Optio
         {
             Ok((witness, None))
         }
+        // A compiler may have several bugs in such a witness, so the lack of a twin says nothing.
+        Ok(None) if !is_small && case.specimen.language.is_run => Err(Halt::Spent),
         contrast => Ok((witness, contrast?)),
     }
 }
@@ -68,6 +55,10 @@ fn leads_astray(lab: &mut Lab, candidate: &Profile, case: &Tried, symptom: &Symp
     Ok(false)
 }
 
+fn prints_nothing(program: &Program) -> bool {
+    Study::of(program).is_some_and(|study| study.execution.printed.is_empty())
+}
+
 /// Shrinks while the budget lasts, and says whether the witness is small by then.
 fn shrunk(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Program, bool)> {
     let language = &case.specimen.language;
@@ -83,35 +74,45 @@ fn shrunk(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Progra
         let findings = tried.outcome.findings().iter().filter(|found| is_wanted(&found.flaw));
         findings.map(|found| found.item.clone()).collect()
     };
-    let (wanted, is_mute) = (items(case), case.is_valid() && !matches!(symptom, Symptom::Flaw(_)));
+    let is_miscompiled = *symptom == Symptom::Miscompiles { loads: true };
+    // What a compiled program has says little of whether it will fail.
+    let can_guide = case.is_valid() && !is_miscompiled;
+    let (wanted, is_mute) = (items(case), can_guide && !matches!(symptom, Symptom::Flaw(_)));
     let is_alike = |tried: &Tried| {
         tried.shows(symptom)
             && items(tried).iter().all(|item| wanted.contains(item))
             && (case.specimen.test.demand.is_open || !tried.specimen.test.demand.is_open)
     };
-    let (mut smallest, mut halt, mut program) =
-        (case.clone(), None, mend::program(case.text(), language));
+    let stdin = case.specimen.test.stdin.to_string();
+    let mut program = Program { stdin, ..mend::program(case.text(), language) };
+    let (mut smallest, mut halt) = (case.clone(), None);
     lab.with_share(RUNS_FOR_TWIN, |lab| {
-        let mut holds = |text: &str, is_guided: bool| {
+        let mut holds = |candidate: &Program, is_guided: bool| {
+            let text = &candidate.source();
             if !is_allowed(text) {
                 return Ok(false);
             }
+            // A wrong number says more than a trap does, and only a program that prints shows one.
+            let is_clear = |it: &Tried| it.outcome.verdict == Verdict::WrongOutput;
+            if is_miscompiled && is_clear(&smallest) && prints_nothing(candidate) {
+                return Ok(false);
+            }
             if is_guided || is_mute {
-                let profile = Profile::of(text, language);
+                let profile = Profile::of_program(candidate, language);
                 let is_harmless = is_guided
                     && !lab.cleared(symptom).keeps_suspect(case.specimen.profile(), &profile);
                 if is_harmless || (is_mute && leads_astray(lab, &profile, case, symptom)?) {
                     return Ok(false);
                 }
             }
-            let tried = lab.run_if(text, case.is_valid())?.filter(is_alike);
+            let tried = lab.run_if(text, &candidate.stdin, case.is_valid())?.filter(is_alike);
+            let tried = tried.filter(|tried| is_clear(tried) || !is_clear(&smallest));
             Ok(tried.map(|tried| smallest = tried).is_some())
         };
         // A program without the case's suspects would most likely pass, so at first none is run.
-        for is_guided in [true, false].into_iter().filter(|is_guided| !is_guided || case.is_valid())
-        {
+        for is_guided in [true, false].into_iter().filter(|is_guided| !is_guided || can_guide) {
             program = reduce(program.clone(), language, &mut |candidate| {
-                holds(&candidate.source(), is_guided).map_err(|error| halt = Some(error)).ok()
+                holds(candidate, is_guided).map_err(|error| halt = Some(error)).ok()
             });
         }
     });

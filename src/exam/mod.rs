@@ -5,7 +5,6 @@ mod oracle;
 mod parts;
 mod stock;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -19,10 +18,10 @@ use crate::bench::spim;
 use crate::cminus::fault::Fault;
 use crate::cminus::{self, Stage};
 use crate::files::FileError;
-use crate::generate::runnable::{Contrast, Runnable};
 use crate::marks::{Rubric, Scoring};
 use crate::phase::{Answer, Contract, PastLimit, Phase};
 use crate::process;
+use crate::program::change::Program;
 use crate::program::{Language, Profile};
 use crate::progress::{Progress, Step};
 use crate::record::{Case, Death, Key, Outcome, Outcomes, Reply, Test};
@@ -88,7 +87,6 @@ pub struct Specimen {
     pub stock: Option<usize>,
     answer: OnceLock<Answer>,
     profile: OnceLock<Profile>,
-    contrasts: OnceLock<BTreeSet<Contrast>>,
 }
 
 impl Specimen {
@@ -116,22 +114,15 @@ impl Specimen {
             stock,
             answer: OnceLock::new(),
             profile: OnceLock::new(),
-            contrasts: OnceLock::new(),
         })
     }
 
-    pub fn runnable(&self) -> Runnable {
-        Runnable::stored(&self.text, &self.test.stdin)
-    }
-
-    /// Whether running it asks this of a code generator.
-    pub fn asks(&self, contrast: Contrast) -> bool {
-        let all = self.contrasts.get_or_init(|| Contrast::all_in(&self.runnable()));
-        all.iter().any(|&found| contrast.covers(found))
+    pub fn program(&self) -> Program {
+        Program::reading(&self.text, &self.test.stdin)
     }
 
     pub fn profile(&self) -> &Profile {
-        self.profile.get_or_init(|| Profile::of(&self.text, &self.language))
+        self.profile.get_or_init(|| Profile::of_program(&self.program(), &self.language))
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a suite cannot catch, and small cases that close its gaps.
 //!
-//! For a parser, a goal is something that one of a fixed pool of programs has. So every gap can be closed, and no
+//! A goal is something that one of a fixed pool of programs has. So every gap can be closed, and no
 //! list says what a grammar allows.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,12 +9,12 @@ use itertools::Itertools;
 
 use super::dice::Dice;
 use super::programs::{Programs, is_as_meant};
-use super::runnable::{self, Runnable};
 use super::style::Layout;
-use super::{damage, examples};
+use super::{damage, examples, runnable};
 use crate::cminus::run::{self, Limits, Unspecified};
 use crate::cminus::{self, Stage};
 use crate::grammar::slip::Slip;
+use crate::program::change::Program;
 use crate::program::corner::Corner;
 use crate::program::reduce::reduce;
 use crate::program::{Feature, Language, Measure, Mistake, Profile, Sizes, mend};
@@ -34,8 +34,6 @@ pub enum Goal {
     Size(Measure),
     /// By its position in [`Audit::slips`].
     Slip(usize),
-    /// Something that a code generator must get right.
-    Run(runnable::Feature),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,7 +50,7 @@ impl Goal {
     pub fn area(&self) -> Area {
         match self {
             Self::Size(_) => Area::Sizes,
-            Self::Run(_) => Area::Features,
+            Self::Feature(Feature::Run(_)) => Area::Features,
             Self::Slip(_) | Self::Feature(Feature::Mistake(_)) => Area::RejectionPoints,
             Self::Feature(Feature::Operators(..)) => Area::OperatorPairs,
             Self::Feature(Feature::Spelling(_) | Feature::Token(_)) => Area::LexicalRules,
@@ -103,17 +101,11 @@ pub struct Audit<'a> {
 }
 
 impl<'a> Audit<'a> {
-    pub fn of(cases: &'a [Case<'a>], language: &'a Language, runs_programs: bool) -> Self {
-        let is_lex = language.stage == Stage::Lex;
-        let slips = if is_lex || runs_programs {
-            Vec::new()
-        } else {
-            language.grammar.slips(&cminus::GRAMMAR)
-        };
-        let pool = if runs_programs { Vec::new() } else { pool(language, &slips) };
-        let of_runs = runnable::Feature::all().into_iter().filter(|_| runs_programs).map(Goal::Run);
-        let goals: BTreeSet<Goal> =
-            pool.iter().flat_map(|example| &example.goals).cloned().chain(of_runs).collect();
+    pub fn of(cases: &'a [Case<'a>], language: &'a Language) -> Self {
+        let has_slips = language.stage != Stage::Lex && !language.is_run;
+        let slips = if has_slips { language.grammar.slips(&cminus::GRAMMAR) } else { Vec::new() };
+        let pool = if language.is_run { pool_to_run(language) } else { pool(language, &slips) };
+        let goals: BTreeSet<Goal> = pool.iter().flat_map(|it| &it.goals).cloned().collect();
         let names =
             cases.iter().map(|case| (case.source, case.name)).into_group_map().into_values();
         let mut audit = Self {
@@ -130,11 +122,7 @@ impl<'a> Audit<'a> {
             pool,
         };
         for case in cases {
-            if runs_programs {
-                audit.add_run(case);
-                continue;
-            }
-            let profile = Profile::of(case.source, language);
+            let profile = Profile::of_program(&Program::reading(case.source, case.stdin), language);
             if case.counts {
                 let met = audit.met(&audit.gaps, case.source, &profile, case.valid);
                 audit.gaps.retain(|gap| !met.contains(gap));
@@ -142,24 +130,17 @@ impl<'a> Audit<'a> {
             if case.valid {
                 audit.largest.include(&profile.sizes);
             }
-            if let Some(corner) =
-                Corner::of(case.source, language.stage).filter(|_| language.is_bundled)
+            if language.is_run {
+                let execution = run::execute(case.source, case.stdin, Limits::default()).ok();
+                let reliance = execution.and_then(|it| it.unspecified);
+                audit.open.extend(reliance.map(|(kind, span)| (case, kind, span)));
+            } else if language.is_bundled
+                && let Some(corner) = Corner::of(case.source, language.stage)
             {
                 audit.contested.entry(corner).or_default().push(case.name);
             }
         }
         audit
-    }
-
-    fn add_run(&mut self, case: &'a Case<'a>) {
-        let features = runnable::Feature::of(&Runnable::stored(case.source, case.stdin));
-        features
-            .into_iter()
-            .filter(|_| case.counts)
-            .for_each(|it| _ = self.gaps.remove(&Goal::Run(it)));
-        let execution = run::execute(case.source, case.stdin, Limits::default()).ok();
-        self.open
-            .extend(execution.and_then(|it| it.unspecified).map(|(kind, span)| (case, kind, span)));
     }
 
     /// An invalid case tests only its own error: nothing else in it has to be got right.
@@ -181,7 +162,6 @@ impl<'a> Audit<'a> {
                 valid && profile.sizes.get(*measure) >= measure.bound(&self.language.grammar)
             }
             Goal::Slip(slip) => has_syntax_error && self.slips[*slip].lax.derives(source),
-            Goal::Run(_) => false,
         };
         goals.into_iter().filter(is_met).cloned().collect()
     }
@@ -192,17 +172,6 @@ impl<'a> Audit<'a> {
         is_agreed: &mut dyn FnMut(&str, &str) -> Result<bool, E>,
     ) -> Result<(Vec<Example>, BTreeSet<Goal>), E> {
         let (mut gaps, mut fillers, language) = (self.gaps.clone(), Vec::new(), self.language);
-        // Each gets a program of its own, since in another's it may change no output.
-        for gap in &self.gaps {
-            let &Goal::Run(feature) = gap else { continue };
-            for Runnable { source, stdin, .. } in (0..3).filter_map(|seed| feature.example(seed)) {
-                if is_agreed(&source, &stdin)? {
-                    gaps.remove(gap);
-                    fillers.push(Example { source, stdin, goals: vec![gap.clone()] });
-                    break;
-                }
-            }
-        }
         // Programs that close many gaps go first, so that few cases are needed.
         for (least, example) in
             [MAX_GOALS_PER_CASE, 4, 2, 1].into_iter().cartesian_product(&self.pool)
@@ -222,7 +191,7 @@ impl<'a> Audit<'a> {
                 self.met(goals, source, &Profile::of(source, language), valid)
             };
             let source = match area {
-                Area::Sizes | Area::RejectionPoints => example.source.clone(),
+                Area::Sizes | Area::RejectionPoints | Area::Features => example.source.clone(),
                 _ => reduce(mend::program(&example.source, language), language, &mut |smaller| {
                     let source = smaller.source();
                     Some(
@@ -232,13 +201,41 @@ impl<'a> Audit<'a> {
                 })
                 .source(),
             };
-            if is_agreed(&source, "")? {
-                met(&mut gaps.iter(), &source).iter().for_each(|goal| _ = gaps.remove(goal));
-                fillers.push(Example::new(source, goals));
+            if is_agreed(&source, &example.stdin)? {
+                let closed = [met(&mut gaps.iter(), &source), goals.clone()].concat();
+                gaps.retain(|gap| !closed.contains(gap));
+                fillers.push(Example { source, stdin: example.stdin.clone(), goals });
             }
         }
         Ok((fillers.into_iter().unique_by(|it| it.source.clone()).collect(), gaps))
     }
+}
+
+/// Each feature gets programs of its own, since in another's it may change no output. They are not
+/// shrunk, as they must go on printing whatever it could spoil.
+fn pool_to_run(language: &Language) -> Vec<Example> {
+    const CHOICES: usize = 3;
+    let mut having: BTreeMap<_, Vec<Program>> =
+        runnable::wanted().into_iter().map(|it| (Feature::Run(it), Vec::new())).collect();
+    for generated in runnable::programs(SEED).take(RANDOM_PROGRAMS) {
+        let program = Program::reading(&generated.source, &generated.stdin);
+        let profile = Profile::of_program(&program, language);
+        let open = having.iter_mut().filter(|(it, found)| found.len() < CHOICES && profile.has(it));
+        open.for_each(|(_, found)| found.push(program.clone()));
+        if having.values().all(|found| found.len() == CHOICES) {
+            break;
+        }
+    }
+    let examples = |(feature, found): (Feature, Vec<Program>)| {
+        found.into_iter().sorted_by_key(|it| it.base.len()).map(
+            move |Program { base, stdin, .. }| Example {
+                source: base,
+                stdin,
+                goals: vec![Goal::Feature(feature.clone())],
+            },
+        )
+    };
+    having.into_iter().flat_map(examples).collect()
 }
 
 fn pool(language: &Language, slips: &[Slip]) -> Vec<Example> {
@@ -306,7 +303,7 @@ mod tests {
     #[test]
     fn standard_c_minus_has_a_goal_for_each_spelling_size_and_listed_slip() {
         let language = Language::standard(Stage::Parse);
-        let Audit { goals, slips, .. } = Audit::of(&[], &language, false);
+        let Audit { goals, slips, .. } = Audit::of(&[], &language);
         let spellings = Spelling::VARIANTS.iter().map(|&it| Goal::Feature(Feature::Spelling(it)));
         let sizes = Measure::all(&language.grammar).into_iter().map(Goal::Size);
         let listed =

@@ -23,8 +23,7 @@ pub use pair::Answer;
 use crate::cminus::fault::{Fault, MAX_NESTING, Problem};
 use crate::cminus::lexer::Lexer;
 use crate::cminus::{self, Stage};
-use crate::generate::runnable::{self, Runnable};
-use crate::generate::{Generated, Programs, Size};
+use crate::generate::{Generated, Programs, Size, runnable};
 use crate::grammar::GrammarFile;
 use crate::process::Source;
 use crate::program::Language;
@@ -136,6 +135,7 @@ impl Contract {
             is_exact: self.is_bundled || self.grammar.is_some(),
             is_bundled: self.is_bundled,
             stage: self.phase.stage(),
+            is_run: self.phase.runs_programs(),
         }
     }
 
@@ -236,9 +236,7 @@ impl Contract {
         if !self.phase.runs_programs() {
             return Box::new(Programs::new(seed, &self.language(), size));
         }
-        let valid =
-            |Runnable { source, stdin, topic }| Generated { source, stdin, topic, is_valid: true };
-        Box::new(runnable::Programs::new(seed).map(valid))
+        Box::new(runnable::programs(seed))
     }
 
     /// Whether the answer is the bundled one, and not that of another dialect.

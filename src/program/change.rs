@@ -46,20 +46,26 @@ pub fn stretches(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> 
 
 /// A text that parses or, with an error, one that is a single replacement away from that. So an
 /// invalid program can be changed along its grammar, and keeps its error.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Program {
     pub base: String,
     pub error: Option<(Span, String)>,
+    /// What it reads, if it is run.
+    pub stdin: String,
 }
 
 impl Program {
     pub fn valid(base: &str) -> Self {
-        Self { base: base.into(), error: None }
+        Self::reading(base, "")
+    }
+
+    pub fn reading(base: &str, stdin: &str) -> Self {
+        Self { base: base.into(), error: None, stdin: stdin.into() }
     }
 
     /// For a text of which no part is known to parse.
     pub fn unparsed(text: &str) -> Self {
-        Self { base: String::new(), error: Some((Span::default(), text.into())) }
+        Self { error: Some((Span::default(), text.into())), ..Self::default() }
     }
 
     pub fn source(&self) -> String {
@@ -82,6 +88,6 @@ impl Program {
             }
             None => None,
         };
-        Some(Self { base: changed(&self.base, change)?, error })
+        Some(Self { base: changed(&self.base, change)?, error, stdin: self.stdin.clone() })
     }
 }

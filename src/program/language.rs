@@ -18,11 +18,19 @@ pub struct Language {
     /// Whether the bundled front end's rules hold, so that it can tell what is fair.
     pub is_bundled: bool,
     pub stage: Stage,
+    /// Whether programs are compiled and run, so that what they do counts too.
+    pub is_run: bool,
 }
 
 impl Language {
     pub fn standard(stage: Stage) -> Self {
-        Self { grammar: cminus::GRAMMAR.clone(), is_exact: true, is_bundled: true, stage }
+        Self {
+            grammar: cminus::GRAMMAR.clone(),
+            is_exact: true,
+            is_bundled: true,
+            stage,
+            is_run: false,
+        }
     }
 
     /// The grammar by which a text is read, and its tokens. Where a dialect without a grammar

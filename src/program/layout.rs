@@ -74,6 +74,11 @@ impl Language {
         changed(text, &self.odd_gaps(text)).unwrap_or_default()
     }
 
+    /// A text that was made from `original`, with the plain layout if that one has it.
+    pub fn laid_out_like(&self, text: &str, original: &str) -> String {
+        if self.odd_gaps(original).is_empty() { self.laid_out(text) } else { text.into() }
+    }
+
     /// The change that leaves white space only where it is needed.
     pub fn tightening(&self, text: &str) -> Change {
         let (grammar, tokens) = self.read(text);

@@ -31,7 +31,7 @@ pub fn program(text: &str, language: &Language) -> Program {
         let ((_, words), mut base) = (put(text, span, &words), text.to_owned());
         base.replace_range(span.range(), &words);
         let filled = Span { end: span.start + words.len() as u32, ..span };
-        Program { base, error: Some((filled, span.of(text).into())) }
+        Program { base, error: Some((filled, span.of(text).into())), stdin: String::new() }
     };
     // Those that lead to an end come first.
     let terminals = &grammar.lexicon.terminals;

@@ -11,6 +11,7 @@ pub mod mend;
 pub mod outline;
 mod profile;
 pub mod reduce;
+pub mod running;
 mod size;
 mod spelling;
 

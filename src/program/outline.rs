@@ -46,9 +46,7 @@ impl<'a> Outline<'a> {
 
     /// The parts that hold a span, the smallest first.
     pub fn parts_around(&self, span: Span) -> Vec<NodeId> {
-        let holds =
-            |&id: &NodeId| self.span(id).start <= span.start && span.end <= self.span(id).end;
-        self.parts().into_iter().rev().filter(holds).collect()
+        self.parts().into_iter().rev().filter(|&id| self.span(id).contains(span)).collect()
     }
 
     /// The rules that can stand where this part does.

@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::change::Program;
 use super::language::Language;
+use super::running::{RunFeature, Study};
 use super::size::{Measure, Sizes};
 use super::spelling::{self, Spelling};
 use crate::cminus::fault::{Broken, Problem};
@@ -31,6 +33,7 @@ pub enum Feature {
     Nested(RuleId, PlaceId, PlaceId),
     Spelling(Spelling),
     Mistake(Mistake),
+    Run(RunFeature),
 }
 
 impl Feature {
@@ -40,7 +43,7 @@ impl Feature {
     }
 
     pub fn is_structure(&self) -> bool {
-        !matches!(self, Self::Spelling(_) | Self::Mistake(_))
+        !matches!(self, Self::Spelling(_) | Self::Mistake(_) | Self::Run(_))
     }
 }
 
@@ -86,6 +89,15 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// With what it asks of a code generator, in a phase that runs it.
+    pub fn of_program(program: &Program, language: &Language) -> Self {
+        let mut profile = Self::of(&program.source(), language);
+        if let Some(study) = language.is_run.then(|| Study::of(program)).flatten() {
+            study.features().for_each(|(it, span)| profile.add(Feature::Run(it), span));
+        }
+        profile
+    }
+
     /// Of an invalid program only the tokens before the error count, since a parser may never
     /// read further.
     pub fn of(text: &str, language: &Language) -> Self {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Key, Symptom, Trial};
 use crate::cminus::fault::Broken;
-use crate::generate::runnable::{Contrast, Operator, Part, Place};
 use crate::grammar::{PlaceId, RuleId};
+use crate::program::running::{RunFeature, Use, Value};
 use crate::program::{Feature, Lexeme, Measure, Mistake, Profile, Spelling};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -63,15 +63,15 @@ impl Proof {
                     .chain([Family::Place(*place, symptom.clone())])
                     .collect();
             }
-            Trigger::Run(Contrast::Negative(_)) | Trigger::NegativeInput => Family::Negatives,
-            Trigger::Run(Contrast::Nested(part, _)) => Family::Part(*part),
-            Trigger::Run(Contrast::Name(_)) => Family::Labels,
-            Trigger::Run(Contrast::Parameters(_)) => Family::Parameters,
-            Trigger::Run(
-                Contrast::Call(Place::RightOperand(_) | Place::LeftOperand(_))
-                | Contrast::CallAtAll(_),
-            ) => Family::Calls,
-            Trigger::Run(Contrast::Operator { has, .. }) => Family::Operator(*has),
+            Trigger::Has(Feature::Run(feature)) => match feature {
+                RunFeature::Negative(_) | RunFeature::NegativeInput => Family::Negatives,
+                RunFeature::Nested(value, _) => Family::Value(*value),
+                RunFeature::Name(_) => Family::Labels,
+                RunFeature::Parameters(_) => Family::Parameters,
+                RunFeature::Call(Use::RightOperand(_) | Use::LeftOperand(_))
+                | RunFeature::CallAtAll(_) => Family::Calls,
+                _ => return Vec::new(),
+            },
             _ => return Vec::new(),
         }]
     }
@@ -108,10 +108,9 @@ pub enum Family {
     Errors(Symptom),
     Labels,
     Negatives,
-    Part(Part),
+    Value(Value),
     Calls,
     Parameters,
-    Operator(Operator),
 }
 
 /// The difference between a program that fails and one that does not.
@@ -137,10 +136,6 @@ pub enum Trigger {
         failing: Vec<RuleId>,
         passing: Vec<RuleId>,
     },
-    /// Something that a code generator must get right.
-    Run(Contrast),
-    NegativeIndex,
-    NegativeInput,
     /// It wants this function declared, and may know it under another name.
     NotPredefined {
         name: String,
@@ -199,17 +194,19 @@ impl Trigger {
         }
     }
 
-    pub fn is_about_running(&self) -> bool {
-        matches!(self, Self::Run(_) | Self::NegativeIndex | Self::NegativeInput)
-    }
-
     /// A scanner that misreads, or a buffer that overflows, makes one program crash and bends the
     /// tree of the next.
     pub fn has_many_faces(&self) -> bool {
         use Trigger::*;
         matches!(
             self,
-            AnyComment | Comment(..) | TwoComments | Gap(_) | Name(..) | Size { .. } | Run(_)
+            AnyComment
+                | Comment(..)
+                | TwoComments
+                | Gap(_)
+                | Name(..)
+                | Size { .. }
+                | Has(Feature::Run(_))
         )
     }
 }

@@ -28,7 +28,6 @@ pub fn goal(goal: &Goal, audit: &Audit) -> String {
     match goal {
         Goal::Feature(feature) => features::feature(feature, grammar),
         Goal::Size(measure) => features::size(*measure, measure.bound(grammar), grammar),
-        Goal::Run(feature) => words::contrast_run::feature(*feature),
         Goal::Slip(slip) => features::slip(&audit.slips[*slip].kind, grammar),
     }
 }

@@ -7,29 +7,35 @@ use cminus_grade::bench::spim;
 use cminus_grade::cminus::lexer::Lexer;
 use cminus_grade::cminus::run::{self, End, Limits};
 use cminus_grade::cminus::token::Kind;
-use cminus_grade::generate::runnable::{Feature, Programs, Runnable};
+use cminus_grade::generate::runnable;
 use cminus_grade::phase::same_lines;
+use cminus_grade::program::change::Program;
+use cminus_grade::program::running::Study;
 use cminus_grade::record::{Complaint, Simulation, Trap};
 
 use crate::codegen::{Bug, bugs};
 use crate::support::*;
 
 /// What a fair program prints, or `None` for an invalid one.
-fn answer(program: &Runnable) -> Option<String> {
-    let execution = run::execute(&program.source, &program.stdin, Limits::default()).ok()?;
-    assert!(execution.is_fair(), "{}{execution:?}", program.source);
+fn answer(program: &Program) -> Option<String> {
+    let execution = run::execute(&program.base, &program.stdin, Limits::default()).ok()?;
+    assert!(execution.is_fair(), "{}{execution:?}", program.base);
     Some(execution.printed)
 }
 
+fn generated(seed: u64) -> impl Iterator<Item = Program> {
+    runnable::programs(seed).map(|it| Program::reading(&it.source, &it.stdin))
+}
+
 /// Each case of a folder, with its stored answer.
-fn cases(folder: &std::path::Path) -> Vec<(Runnable, String)> {
+fn cases(folder: &std::path::Path) -> Vec<(Program, String)> {
     let mut paths: Vec<_> =
         fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "in"));
     paths.sort();
     let case = |path: &std::path::PathBuf| {
         let read = |ending| fs::read_to_string(path.with_extension(ending)).unwrap_or_default();
-        (Runnable::stored(&read("in"), &read("stdin")), read("stdout"))
+        (Program::reading(&read("in"), &read("stdin")), read("stdout"))
     };
     paths.iter().map(case).collect()
 }
@@ -58,9 +64,9 @@ fn the_interpreter_agrees_with_the_c_compiler() {
         static void output(int x) { printf(\"%d\\n\", x); }\n",
     );
     let (mut calls, mut stdin, mut expected) = (String::new(), String::new(), String::new());
-    for (number, program) in Programs::new(7).take(260).enumerate() {
-        for token in Lexer::new(&program.source) {
-            let text = token.span.of(&program.source);
+    for (number, program) in generated(7).take(260).enumerate() {
+        for token in Lexer::new(&program.base) {
+            let text = token.span.of(&program.base);
             if token.kind == Kind::Id && !matches!(text, "input" | "output") {
                 unit += &format!("p{number}_");
             }
@@ -79,10 +85,12 @@ fn the_interpreter_agrees_with_the_c_compiler() {
 fn the_example_suite_is_fair_right_and_lacks_no_feature() {
     let cases = cases(&repo("examples/codegen/suite"));
     for (program, stored) in &cases {
-        assert_eq!(answer(program).unwrap_or_default(), *stored, "{}", program.source);
+        assert_eq!(answer(program).unwrap_or_default(), *stored, "{}", program.base);
     }
-    let features: Vec<_> = cases.iter().flat_map(|(program, _)| Feature::of(program)).collect();
-    let missing: Vec<_> = Feature::all().into_iter().filter(|it| !features.contains(it)).collect();
+    let studies: Vec<_> = cases.iter().filter_map(|(program, _)| Study::of(program)).collect();
+    let features: Vec<_> = studies.iter().flat_map(Study::features).map(|(it, _)| it).collect();
+    let missing: Vec<_> =
+        runnable::wanted().into_iter().filter(|it| !features.contains(it)).collect();
     assert_eq!(missing, []);
 }
 
@@ -94,8 +102,8 @@ fn the_interpreter_gives_the_answers_of_the_course() {
     let cases = cases(&data.join("course/codegen"));
     assert_eq!(cases.len(), 14);
     for (program, stored) in cases {
-        let execution = run::execute(&program.source, &program.stdin, Limits::default()).unwrap();
-        assert!(same_lines(&stored, &execution.printed), "{}", program.source);
+        let execution = run::execute(&program.base, &program.stdin, Limits::default()).unwrap();
+        assert!(same_lines(&stored, &execution.printed), "{}", program.base);
         assert!(!matches!(execution.end, End::Stopped(..)));
     }
 }
@@ -171,12 +179,12 @@ pub fn compiler_with(edits: &[(String, String)]) -> String {
 }
 
 /// Whether the compiler that is built in the folder is right on a program.
-fn passes(dir: &Dir, program: &Runnable) -> bool {
-    dir.write("in.c", &program.source);
+fn passes(dir: &Dir, program: &Program) -> bool {
+    dir.write("in.c", &program.base);
     Command::new(dir.path("a.out")).args([dir.path("in.c"), dir.path("out.s")]).output().unwrap();
     let is_empty = dir.read("out.s").is_empty();
     let Some(expected) = answer(program) else { return is_empty };
-    let words = run::execute(&program.source, &program.stdin, Limits::default()).unwrap().words;
+    let words = run::execute(&program.base, &program.stdin, Limits::default()).unwrap().words;
     !is_empty && same_lines(&expected, &simulate(dir, &program.stdin, words).printed)
 }
 
@@ -194,8 +202,8 @@ fn the_example_compiler_is_right_even_on_large_programs() {
         "last = last + 1;".repeat(4000)
     );
     let suite = cases(&repo("examples/codegen/suite")).into_iter().map(|(program, _)| program);
-    for program in suite.chain(Programs::new(5).take(100)).chain([Runnable::stored(&large, "")]) {
-        assert!(passes(&dir, &program), "{}", program.source);
+    for program in suite.chain(generated(5).take(100)).chain([Program::reading(&large, "")]) {
+        assert!(passes(&dir, &program), "{}", program.base);
     }
 }
 
@@ -207,7 +215,7 @@ fn each_planted_bug_fails_its_witness_and_the_suite() {
         let source = compiler_with(edits);
         assert_eq!(source.lines().filter(|text| text.trim() == line).count(), 1, "{name}");
         dir.write("compiler.c", source).sh("cc compiler.c");
-        assert!(!passes(&dir, &Runnable::stored(witness, "")), "{name}");
+        assert!(!passes(&dir, &Program::reading(witness, "")), "{name}");
         assert!(suite.iter().any(|(program, _)| !passes(&dir, program)), "{name}");
     }
 }

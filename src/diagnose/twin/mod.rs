@@ -3,6 +3,7 @@
 //! Layout and spelling are tried before structure: taking out an `if` also takes out the space
 //! after it, but not the other way round.
 
+mod running;
 mod search;
 mod spelling;
 mod structure;
@@ -37,6 +38,13 @@ pub fn find(
         profile.mistake.is_some() && (!witness.is_valid() || language.stage == Stage::Lex);
     if !witness.is_valid() && (has_mistake || language.is_bundled) {
         return if wants_construct { search.in_error(program) } else { Ok(None) };
+    }
+    if language.is_run {
+        let found = search.in_running()?;
+        // The twins below compute other values, so a miscompiled one may well pass by luck.
+        if found.is_some() || matches!(symptom, Symptom::Miscompiles { .. }) {
+            return Ok(found);
+        }
     }
     if let Some(found) = search.in_words(is_mute)? {
         return Ok(Some(found));
@@ -92,12 +100,6 @@ impl Search<'_, '_> {
 /// A trigger is blamed as such only for as long as no program that has it goes well.
 pub fn withdraw_disproved(lab: &mut Lab, proofs: &mut [Proof]) {
     for Proof { symptom, trigger, works_elsewhere, .. } in proofs {
-        if let Some(Trigger::Run(contrast)) = trigger {
-            *works_elsewhere |= lab
-                .cases()
-                .iter()
-                .any(|case| case.outcome.passed() && case.specimen.asks(*contrast));
-        }
         let Cleared { features: cleared, sizes, .. } = lab.cleared(symptom);
         if let Some(Trigger::Size { measure: measure @ Measure::Rule(_), failing, .. }) = *trigger {
             *works_elsewhere |= sizes.get(measure) >= failing;

@@ -19,7 +19,7 @@ impl Search<'_, '_> {
     pub fn run(&mut self, text: &str) -> Made<Option<Tried>> {
         match self.witness.is_valid() {
             _ if text == self.witness.text() => Ok(None),
-            true => self.lab.run_if(text, true),
+            true => self.lab.run_if(text, &self.witness.specimen.test.stdin, true),
             false => self.lab.run(text),
         }
     }

@@ -114,11 +114,7 @@ impl Search<'_, '_> {
             Program::valid(text).with(change)?,
             language,
         )?;
-        let text = if language.odd_gaps(text).is_empty() {
-            language.laid_out(&program.base)
-        } else {
-            program.base
-        };
+        let text = language.laid_out_like(&program.base, text);
         let distance = change.iter().map(|(span, new)| span.range().len() + new.len()).sum();
         Some(Neighbour { distance, profile: Profile::of(&text, language), text })
     }
@@ -158,9 +154,7 @@ impl Search<'_, '_> {
             .map(|&it| outline.span(it))
             .find(|it| *it != span || matches!(suspect, Feature::Rule(_)));
         let holder = holder.unwrap_or(span);
-        let is_inside = |&part: &NodeId| {
-            holder.start <= outline.span(part).start && outline.span(part).end <= holder.end
-        };
+        let is_inside = |&part: &NodeId| holder.contains(outline.span(part));
         let parts = outline.parts().into_iter().filter(is_inside).take(6).collect_vec();
         let mut rows = parts
             .into_iter()

@@ -1,5 +1,9 @@
 //! What a generated program may be about. Without any theme it only adds, subtracts and prints.
 
+use crate::cminus::ast::Shape;
+use crate::cminus::token::Kind;
+use crate::program::running::{NameKind, Operation, RunFeature, Storage, Use};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray, strum::IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Theme {
@@ -47,4 +51,55 @@ impl Theme {
             _ => &[],
         }
     }
+}
+
+/// What some case of a suite should ask of a code generator.
+pub fn wanted() -> Vec<RunFeature> {
+    use RunFeature::*;
+    let mut wanted = vec![
+        Input,
+        BlockVariable,
+        Shadowing,
+        Else,
+        RunFeature::statement(Shape::If, true),
+        RunFeature::statement(Shape::While, false),
+        RunFeature::statement(Shape::While, true),
+        ConditionAboveOne,
+        LargeConstant,
+        AssignmentValue,
+        RepeatedVariable,
+        AssignedParameter,
+        ArrayParameter,
+        ArrayPassedOn,
+        Recursion,
+        LocalAfterRecursion,
+        EarlyReturn,
+        ReturnInBlock,
+        ReturnInLoop,
+        LongExpression,
+        DeeperThanRegisters,
+    ];
+    let storages = [(true, true), (false, true), (false, false)];
+    wanted.extend(
+        storages.map(|(is_scalar, is_global)| Storage(self::Storage { is_scalar, is_global })),
+    );
+    wanted.extend(Kind::OPERATORS.into_iter().filter(|it| *it != Kind::Assign).map(Operator));
+    wanted.extend(
+        [Kind::Less, Kind::LessEqual, Kind::Greater, Kind::GreaterEqual].map(EqualOperands),
+    );
+    let operands = [Operation::Quotient, Operation::Comparison].map(Use::LeftOperand);
+    wanted.extend(operands.into_iter().chain([Use::Condition]).map(Negative));
+    wanted.extend(
+        [
+            Use::FirstArgument,
+            Use::LaterArgument,
+            Use::RightOperand(Operation::Sum),
+            Use::Index,
+            Use::StoredInElement,
+        ]
+        .map(Call),
+    );
+    wanted.extend([2, 6].map(Parameters));
+    wanted.extend([NameKind::Mnemonic, NameKind::Label].map(GlobalName));
+    wanted
 }

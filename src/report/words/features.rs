@@ -72,6 +72,7 @@ pub fn feature(feature: &Feature, grammar: &Grammar) -> String {
         Feature::Operators(first, second) => {
             format!("{} followed by {}", quote(first), quote(second))
         }
+        Feature::Run(own) => super::run_features::phrases(*own).0,
         Feature::Spelling(odd) => spelling(*odd).into(),
         Feature::Mistake(Mistake::Stray('é')) => "a stray character beyond ASCII".into(),
         Feature::Mistake(Mistake::Stray(character)) => {

@@ -14,8 +14,8 @@ pub mod triggers;
 
 pub use death::death;
 pub use slug::slug;
-pub mod contrast_run;
 pub mod run;
+mod run_features;
 
 /// A student's word, fit to stand in a sentence.
 pub fn quote(word: &str) -> String {

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::{features, quote};
 use crate::grammar::Grammar;
 use crate::phase::{Contract, Phase};
+use crate::program::running::RunFeature;
 use crate::program::{Feature, Lexeme, Measure, Mistake};
 use crate::record::{Errors, Gap, Symptom, Trigger, Verdict};
 
@@ -57,8 +58,8 @@ pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> Str
                 contract.phase
             )
         }
-        (Trigger::Run(contrast), _) => {
-            let instead = super::contrast_run::contrast(*contrast).1;
+        (Trigger::Has(Feature::Run(feature)), _) => {
+            let instead = super::run_features::phrases(*feature).1;
             format!("It {verb} {what}. With {instead}, it does not.")
         }
         // Without a grammar, the token's other uses could not be tried.
@@ -106,9 +107,6 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
             let last = rules.pop().unwrap_or_default();
             format!("{} or {last} as {}", rules.join(", "), features::place(*place, grammar))
         }
-        Trigger::Run(contrast) => super::contrast_run::contrast(*contrast).0,
-        Trigger::NegativeIndex => "a negative index, which must halt the program".into(),
-        Trigger::NegativeInput => "a negative number in the input".into(),
         Trigger::NotPredefined { name, .. } => {
             format!("a call of {}", quote(&contract.respell(name)))
         }
@@ -183,9 +181,11 @@ pub fn hint(trigger: &Trigger, grammar: &Grammar, has_twin: bool) -> Option<Stri
             return None;
         }
         Trigger::Has(Feature::Spelling(_)) => return None,
-        Trigger::NegativeIndex => "Test each index before it is used, and exit if it is below 0.",
-        Trigger::Run(_) | Trigger::NegativeInput if !has_twin => return None,
-        Trigger::Run(_) | Trigger::NegativeInput => {
+        Trigger::Has(Feature::Run(RunFeature::NegativeIndex)) => {
+            "Test each index before it is used, and exit if it is below 0."
+        }
+        Trigger::Has(Feature::Run(_)) if !has_twin => return None,
+        Trigger::Has(Feature::Run(_)) => {
             "Compile both programs, and compare what your compiler does for each."
         }
         Trigger::NotPredefined { .. } => "The predefined functions need no declaration.",

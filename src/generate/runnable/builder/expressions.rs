@@ -1,4 +1,4 @@
-//! Each compound expression is in parentheses here. Printing drops the needless ones.
+//! Each compound expression is in parentheses here. The needless ones are taken out afterwards.
 
 use itertools::Itertools;
 

@@ -6,9 +6,10 @@ mod statements;
 
 use itertools::Itertools;
 
-use super::names::{self, LABELS, MNEMONICS, REGISTERS};
 use super::theme::Theme::{self, *};
 use crate::generate::dice::Dice;
+use crate::program::change::Program;
+use crate::program::running::names::{self, LABELS, MNEMONICS, REGISTERS};
 
 #[derive(Clone, PartialEq, Eq)]
 enum Meaning {
@@ -71,8 +72,7 @@ struct Builder<'d> {
     identity: Option<String>,
 }
 
-/// A program and its input.
-pub fn build(themes: &[Theme], size: usize, dice: &mut Dice) -> (String, String) {
+pub fn build(themes: &[Theme], size: usize, dice: &mut Dice) -> Program {
     let mut themes = themes.to_vec();
     for choices in themes.clone().into_iter().flat_map(Theme::needs) {
         themes.push(dice.pick(choices));
@@ -91,8 +91,8 @@ pub fn build(themes: &[Theme], size: usize, dice: &mut Dice) -> (String, String)
     };
     let source = builder.program();
     let lines = if builder.has(Input) { 40 } else { 0 };
-    let stdin = (0..lines).map(|_| format!("{}\n", builder.number())).collect();
-    (source, stdin)
+    let stdin: String = (0..lines).map(|_| format!("{}\n", builder.number())).collect();
+    Program::reading(&source, &stdin)
 }
 
 impl Builder<'_> {

@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::syntax::Syntax;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum NameKind {
     Mnemonic,
     Register,
@@ -55,22 +52,4 @@ pub fn plain(for_function: bool) -> impl Iterator<Item = String> {
         }
     });
     letters.chars().map(String::from).chain(longer).filter(|name| NameKind::of(name).is_none())
-}
-
-/// Plain names that a program does not have.
-pub fn unused(tree: &Syntax, for_function: bool) -> impl Iterator<Item = String> {
-    plain(for_function).filter(|name| !tree.has(|node| node.name == *name))
-}
-
-pub fn fresh(tree: &Syntax, for_function: bool) -> String {
-    unused(tree, for_function).next().unwrap_or_default()
-}
-
-/// The name that each declaration but `main` would have if all were named in order.
-pub fn in_order(tree: &Syntax) -> impl Iterator<Item = (&Syntax, String)> {
-    let (mut functions, mut variables) = (plain(true), plain(false));
-    let declarations = tree.nodes().filter(|node| node.declares() && node.name != "main");
-    declarations.filter_map(move |node| {
-        Some((node, if node.is_function() { functions.next() } else { variables.next() }?))
-    })
 }
