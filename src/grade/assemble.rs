@@ -6,6 +6,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::Plan;
 use crate::marks::{Adjustment, Grade, Policy};
 use crate::record::{Key, NoteId, Status};
@@ -42,8 +44,8 @@ pub fn absorb(results: &mut Results, mut other: Results) {
 
 /// It lacks what either lacks.
 fn weaker(first: SandboxUsed, second: SandboxUsed) -> SandboxUsed {
-    let lacks = itertools::Itertools::unique(first.lacks.into_iter().chain(second.lacks));
-    SandboxUsed { tier: first.tier.max(second.tier), lacks: lacks.collect() }
+    let lacks = first.lacks.into_iter().chain(second.lacks).unique().collect();
+    SandboxUsed { tier: first.tier.max(second.tier), lacks }
 }
 
 /// Goes from each measured score to the final one. Marks that an entry has already play no part.

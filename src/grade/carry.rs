@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{HandInOptions, Plan};
+use super::{HandInOptions, Plan, Request};
 use crate::phase::Phase;
 use crate::results::{Results, Submission};
 use crate::submission::class::name_of;
@@ -13,6 +13,26 @@ pub struct Forgotten {
     pub flag: &'static str,
     pub path: PathBuf,
     pub is_kept: bool,
+}
+
+/// Gives the plan what the last one had and this one lacks, if it is the same assignment.
+pub fn take_over(
+    Request { plan, only, out, .. }: &mut Request,
+    last: Option<&Plan>,
+    earlier: Option<&Results>,
+    phase: Phase,
+) -> Vec<Forgotten> {
+    match last {
+        None => plan.goes_without_neighbours(out),
+        Some(last) if !only.is_empty() => {
+            plan.join_class(last);
+            plan.carry_over(last)
+        }
+        Some(last) => match plan.goes_without(last) {
+            lacking if lacking.is_empty() || !plan.continues(last, earlier, phase) => lacking,
+            _ => plan.carry_over(last),
+        },
+    }
 }
 
 fn is_same(left: &Path, right: &Path) -> bool {
@@ -32,7 +52,7 @@ impl Plan {
     }
 
     /// Whether this is the same assignment for the same students.
-    pub(super) fn continues(&self, last: &Plan, earlier: Option<&Results>, phase: Phase) -> bool {
+    fn continues(&self, last: &Plan, earlier: Option<&Results>, phase: Phase) -> bool {
         let with = |fixes| HandInOptions { fixes, ..self.hand_ins.clone() }.identities();
         let has_same_students = |earlier: &Results| {
             let (before, now): (Vec<_>, _) = (earlier.names().collect(), with(None));
@@ -86,7 +106,7 @@ impl Plan {
     }
 
     /// The same for a report of this class beside `out`, which a new --out would leave behind.
-    pub(super) fn goes_without_neighbours(&self, out: &Path) -> Vec<Forgotten> {
+    fn goes_without_neighbours(&self, out: &Path) -> Vec<Forgotten> {
         let beside = fs::read_dir(out.join("..")).into_iter().flatten().flatten();
         let folders = beside.map(|entry| entry.path()).chain(["reports".into()]);
         let plans = folders.filter_map(|folder| Plan::load(&folder).ok().flatten());
@@ -98,7 +118,7 @@ impl Plan {
     }
 
     /// Adds the last run's class and toolchains, where they still exist, to a run with `--only`.
-    pub(super) fn join_class(&mut self, last: &Plan) {
+    fn join_class(&mut self, last: &Plan) {
         let HandInOptions { class, subdir, toolchain, .. } = last.hand_ins.clone();
         let mut others = self.lacking_submissions(last);
         others.retain(|path| path.exists() && class.is_none() && self.hand_ins.class.is_none());

@@ -19,8 +19,8 @@ mod review;
 mod roster;
 mod run;
 pub mod similar;
-mod succession;
 mod tested;
+mod trial;
 
 use std::path::PathBuf;
 
@@ -36,7 +36,6 @@ use crate::results::Results;
 use crate::submission::class;
 use crate::{exam, process, suite};
 use run::Run;
-use succession::{take_over, would_replace_class};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -167,14 +166,16 @@ pub fn run(mut request: Request, progress: &dyn Progress) -> Result<Published, E
     if let Some(stored) = last_plan.as_ref().filter(|_| request.reuse == Reuse::All) {
         plan.require_inputs(stored, out)?;
     }
-    let is_trial = would_replace_class(&request, earlier.as_ref(), last_plan.as_ref());
+    let is_trial = trial::would_replace_class(&request, earlier.as_ref(), last_plan.as_ref());
     if is_trial {
         folder = Folder::lock(&out.join("trial"))?;
         (earlier, last_plan) = (folder.earlier_results()?, None);
     }
     let forgotten = match is_trial || request.reuse == Reuse::All {
         true => Vec::new(),
-        false => take_over(&mut request, last_plan.as_ref(), earlier.as_ref(), settings.phase),
+        false => {
+            carry::take_over(&mut request, last_plan.as_ref(), earlier.as_ref(), settings.phase)
+        }
     };
 
     let was_unfinished = folder::is_unfinished(folder.path());

@@ -14,7 +14,7 @@ use crate::files::has_ending;
 use crate::process::folders::Scratch;
 use crate::record::{Finding, Flaw, Key, Record, SourceFile, Student, Traces};
 use crate::report::words;
-use crate::results::{Results, SHARED_BYTES, Similar, Submission, TextFile};
+use crate::results::{Results, SHARED_BYTES, Similar, TextFile};
 use crate::sheet::Sheet;
 use crate::submission::class::Class;
 use crate::submission::contents::SHARED_FOLDER;
@@ -89,14 +89,14 @@ pub fn traces(record: &Record, exam: &Exam) -> Traces {
 }
 
 /// For each submission, a number that team mates have in common.
-fn teams_of(submissions: &[Submission], table: Option<&Sheet>) -> Vec<usize> {
+fn teams_of(results: &Results, table: Option<&Sheet>) -> Vec<usize> {
+    let (submissions, students) = (&results.submissions, roster::students(results));
     let mut labels: Vec<(String, usize)> = Vec::new();
     for (position, submission) in submissions.iter().enumerate() {
         let Some(Student { id, members, .. }) = &submission.student else { continue };
         let ids = members.iter().flat_map(|member| [&member.id, &member.email]).chain([id]);
         labels.extend(ids.filter(|id| !id.is_empty()).map(|id| (format!("id {id}"), position)));
     }
-    let students = submissions.iter().map(|it| (&*it.name, it.student.as_ref())).collect();
     let listed = table.map(|table| roster::teams(table, &students)).unwrap_or_default();
     let roster = Roster::new(students, &[]);
     for (team, members) in listed {
@@ -128,7 +128,7 @@ type Pair = (usize, usize);
 impl<'a> Comparison<'a> {
     pub fn of(results: &'a Results, plan: Option<&Plan>) -> Result<Self, Error> {
         let table = plan.and_then(|plan| plan.teams.as_deref()).filter(|path| path.exists());
-        let teams = teams_of(&results.submissions, table.map(Sheet::read).transpose()?.as_ref());
+        let teams = teams_of(results, table.map(Sheet::read).transpose()?.as_ref());
         let all = results.submissions.iter().enumerate();
         let traces = all.filter_map(|(at, it)| Some((at, it.traces.as_ref()?))).collect();
         let mut comparison = Self { traces, teams, starter: HashSet::new() };

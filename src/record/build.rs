@@ -102,7 +102,6 @@ pub struct Repair {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Breach {
     /// run.sh is written for this interpreter.
     NotBash(String),

@@ -5,7 +5,6 @@ use crate::process::Limit;
 
 /// How a run ended, if not normally.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Death {
     Signal(i32),
     /// A runtime fault that nothing caught, by the name of its class.

@@ -42,7 +42,6 @@ impl Stop {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Note {
     // What was done so that it could be graded.
     NestedFolder {
@@ -222,7 +221,6 @@ impl Unopened {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Obstacle {
     /// The limit, with its unit.
     TooLarge(String),
@@ -234,7 +232,6 @@ pub enum Obstacle {
 
 /// Something that a hand-in uses and its sandbox lacks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
 pub enum Need {
     Command(String),
     OutsideSandbox {

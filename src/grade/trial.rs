@@ -1,28 +1,7 @@
-//! What a run does about the report that is in its folder already.
+//! Which runs are only a trial, and so leave the report in their folder as it is.
 
-use super::{Forgotten, Plan, Request, Reuse};
-use crate::phase::Phase;
+use super::{Plan, Request, Reuse};
 use crate::results::Results;
-
-/// Gives the plan what the last one had and this one lacks, if it is the same assignment.
-pub fn take_over(
-    Request { plan, only, out, .. }: &mut Request,
-    last: Option<&Plan>,
-    earlier: Option<&Results>,
-    phase: Phase,
-) -> Vec<Forgotten> {
-    match last {
-        None => plan.goes_without_neighbours(out),
-        Some(last) if !only.is_empty() => {
-            plan.join_class(last);
-            plan.carry_over(last)
-        }
-        Some(last) => match plan.goes_without(last) {
-            lacking if lacking.is_empty() || !plan.continues(last, earlier, phase) => lacking,
-            _ => plan.carry_over(last),
-        },
-    }
-}
 
 /// What the folder holds a report of.
 struct LastRun {
