@@ -11,7 +11,7 @@ use super::{Error, Plan, Request, Reuse, assemble, current, fixes, queue, review
 use crate::exam::Exam;
 use crate::files::{Doing, FileError};
 use crate::progress::Progress;
-use crate::record::{Record, Status};
+use crate::record::{Case, Record, Status};
 use crate::report::folder::Folder;
 use crate::report::{self, words};
 use crate::results::{BUNDLED, Note, Results, SandboxUsed, Shard, Submission};
@@ -149,8 +149,10 @@ fn keep_others(
 ) -> Result<(), Error> {
     let place = |it: &Results| it.shard.as_ref().map(|shard| (shard.index, shard.total));
     let settings = |it: &Results| (it.phase, it.scoring, it.limits, place(it));
-    if (settings(results), &results.rubric, &results.cases)
-        != (settings(earlier), &earlier.rubric, &earlier.cases)
+    // A case's file and its `stock` only follow from the suite, and not all results have them.
+    let stated = |case: &Case| Case { file: String::new(), stock: None, ..case.clone() };
+    if (settings(results), &results.rubric) != (settings(earlier), &earlier.rubric)
+        || !results.cases.iter().map(stated).eq(earlier.cases.iter().map(stated))
     {
         return Err(Error::ChangedSince);
     }

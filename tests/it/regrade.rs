@@ -486,3 +486,15 @@ fn lateness_comes_from_the_download_and_those_without_a_time_are_listed() {
         (vec![100.0, 70.0, 100.0, 0.0], &json!(null))
     );
 }
+
+#[test]
+fn grades_that_were_made_under_two_toolchains_are_not_exported() {
+    let dir = with_class();
+    dir.write("tools/a", "").grade("suite --class class");
+    let plan = dir.read("reports/regrade.toml");
+    dir.grade("suite --class class --toolchain tools --only ada");
+    dir.run(EXPORT).exits(2).says("or a toolchain, has changed");
+    dir.write("reports/regrade.toml", plan).run(EXPORT).exits(2).says("or a toolchain");
+    dir.grade("regrade");
+    dir.run(EXPORT).exits(0);
+}

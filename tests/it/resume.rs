@@ -201,6 +201,9 @@ fn only_keeps_the_others_in_results_that_have_none_of_the_newer_fields() {
     let dir = with_class();
     let mut stored = dir.grade("suite --class class").0;
     stored["fingerprint"] = "of another version".into();
+    for case in stored["cases"].as_array_mut().unwrap() {
+        case.as_object_mut().unwrap().retain(|key, _| !["file", "stock"].contains(&&**key));
+    }
     for submission in stored["submissions"].as_array_mut().unwrap() {
         submission["fingerprint"] = "of another version".into();
         submission
