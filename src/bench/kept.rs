@@ -7,77 +7,31 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use super::program::Program;
-use super::shortcut::Shortcut;
 use crate::files::Doing;
-use crate::process::{self, Confinement, Exchange, folders};
+use crate::process::{self, Confinement, folders};
 
 const FILES: &str = "files";
 /// Written last, so a folder that has it is whole.
 const MANIFEST: &str = "program";
 
-#[derive(Serialize, Deserialize)]
-struct Manifest {
-    built_in: OsString,
-    start_in: OsString,
-    through_bash: Vec<OsString>,
-    direct: Option<Shortcut>,
-    exchange: Exchange,
-    needs_relative_paths: bool,
-    leaves_trace: bool,
-}
-
 impl Program {
     /// Copies the program into `folder`, which must be empty or not exist.
     pub fn keep(&self, folder: &Path) -> io::Result<()> {
-        let built_in = Self::folder_in(&self.home);
-        fs::create_dir_all(folder.join(FILES))?;
-        folders::copy(&built_in, &folder.join(FILES))?;
-        let manifest = Manifest {
-            built_in: built_in.into(),
-            start_in: self.start_in.clone().into(),
-            through_bash: self.through_bash.clone(),
-            direct: self.direct.clone(),
-            exchange: self.exchange.clone(),
-            needs_relative_paths: self.needs_relative_paths,
-            leaves_trace: self.leaves_trace,
-        };
-        fs::write(folder.join(MANIFEST), postcard::to_stdvec(&manifest).map_err(io::Error::other)?)
+        folders::copy(self.folder(), &folder.join(FILES))?;
+        fs::write(folder.join(MANIFEST), postcard::to_stdvec(self).map_err(io::Error::other)?)
     }
 
     /// The program that was kept in `folder`, under the same tier. After an error, build it again.
     pub fn restore(folder: &Path, confinement: &Confinement) -> Result<Self, process::Error> {
-        let home = confinement.scratch()?;
-        let target = Self::folder_in(&home);
-        let copy = || -> io::Result<Manifest> {
-            let manifest: Manifest = postcard::from_bytes(&fs::read(folder.join(MANIFEST))?)
-                .map_err(io::Error::other)?;
-            fs::create_dir(&target)?;
-            folders::copy(&folder.join(FILES), &target)?;
-            relocate(&target, manifest.built_in.as_bytes())?;
-            Ok(manifest)
-        };
-        let Manifest {
-            start_in,
-            through_bash,
-            direct,
-            exchange,
-            needs_relative_paths,
-            leaves_trace,
-            ..
-        } = copy().doing("restore", folder)?;
-        let (home, start_in) = (home.into(), start_in.into());
-        Ok(Self {
-            home,
-            start_in,
-            through_bash,
-            direct,
-            exchange,
-            needs_relative_paths,
-            leaves_trace,
-        })
+        let read =
+            || postcard::from_bytes(&fs::read(folder.join(MANIFEST))?).map_err(io::Error::other);
+        let kept: Self = read().doing("restore", folder)?;
+        let program = kept.clone().moved(confinement)?;
+        folders::copy(&folder.join(FILES), program.folder())
+            .and_then(|()| relocate(program.folder(), kept.folder.as_bytes()))
+            .doing("restore", folder)?;
+        Ok(program)
     }
 }
 
@@ -120,15 +74,15 @@ mod tests {
     #[test]
     fn paths_that_a_build_wrote_down_follow_the_restored_copy() {
         let (confinement, kept) = (Confinement::none().unwrap(), tempfile::tempdir().unwrap());
-        let home = confinement.scratch().unwrap();
-        let old = Program::folder_in(&home);
+        let files = Program::default().moved(&confinement).unwrap();
+        let old = files.folder();
         crate::files::create(&old.join("run.sh"), old.join("p").as_os_str().as_bytes()).unwrap();
         symlink(old.join("p"), old.join("link")).unwrap();
-        let program = Program::script(home.into(), "".as_ref(), "run.sh".as_ref(), "./p $1 $2");
+        let program = files.with_script("run.sh".as_ref(), "./p $1 $2");
         program.keep(kept.path()).unwrap();
 
         let restored = Program::restore(kept.path(), &confinement).unwrap();
-        let new = Program::folder_in(&restored.home);
+        let new = restored.folder();
         assert_eq!(fs::read(new.join("run.sh")).unwrap(), new.join("p").as_os_str().as_bytes());
         assert_eq!(fs::read_link(new.join("link")).unwrap(), new.join("p"));
         assert_eq!(restored.direct, program.direct);

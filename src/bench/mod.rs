@@ -15,19 +15,18 @@ pub mod spim;
 mod trusted;
 mod warm_up;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use program::Program;
 use runner::Runner;
 pub use series::side_by_side;
 pub use simulator::Simulator;
-use trusted::InPlace;
 pub use trusted::{Trusted, Unusable};
 
 use crate::phase::Contract;
-use crate::process::{Confinement, Error, Job, Limits, Patience, Run, Sandbox, Wiring};
+use crate::process::{Confinement, Error, Limits, Patience};
 use crate::record::{Death, Reply, StatedLimits, Test};
 use crate::text;
 
@@ -42,15 +41,10 @@ pub enum Pace {
     Hasty,
 }
 
-#[derive(Clone, Copy)]
-enum Subject<'a> {
-    Confined(&'a Program, &'a Confinement),
-    Trusted(&'a InPlace),
-}
-
 #[derive(Clone)]
 pub struct Bench<'a> {
-    subject: Subject<'a>,
+    program: &'a Program,
+    confinement: &'a Confinement,
     limits: StatedLimits,
     /// Given if what it writes is a program, which is then run.
     pub simulator: Option<Simulator>,
@@ -68,7 +62,7 @@ pub struct Bench<'a> {
 struct Habits {
     /// CPU time of the slowest run that finished, in microseconds.
     slowest: AtomicU64,
-    banner: spim::Banner,
+    banner_bytes: OnceLock<usize>,
     /// What head starts have cost, less what they have saved, in runs.
     head_start_loss: AtomicI64,
 }
@@ -80,9 +74,9 @@ impl<'a> Bench<'a> {
         confinement: &'a Confinement,
         limits: StatedLimits,
     ) -> Self {
-        let subject = Subject::Confined(program, confinement);
         Self {
-            subject,
+            program,
+            confinement,
             limits,
             simulator: None,
             contract: None,
@@ -94,7 +88,11 @@ impl<'a> Bench<'a> {
 
     /// One worker's place at the bench. Its sandbox starts with the first question.
     pub fn session(&self) -> Session<'a> {
-        Session { bench: self.clone(), engine: None }
+        let stated = self.limits.for_process();
+        // The sandbox's own limit must leave room for SPIM, so each run states its own.
+        let room = if self.simulator.is_some() { simulator::MAX_SECONDS } else { 0.0 };
+        let limits = Limits { cpu_seconds: stated.cpu_seconds + room, ..stated };
+        Session { bench: self.clone(), runner: self.program.runner(self.confinement, limits) }
     }
 
     pub fn is_overdue(&self) -> bool {
@@ -112,48 +110,10 @@ impl<'a> Bench<'a> {
 
 pub struct Session<'a> {
     pub bench: Bench<'a>,
-    engine: Option<Engine<'a>>,
+    pub runner: Runner<'a>,
 }
 
-enum Engine<'a> {
-    Confined(Runner<'a>),
-    Trusted(&'a InPlace, Sandbox<'a>),
-}
-
-impl Engine<'_> {
-    fn run(
-        &mut self,
-        input: &str,
-        patience: Option<Patience>,
-        may_start_ahead: bool,
-    ) -> Result<Run, Error> {
-        match self {
-            Self::Confined(runner) => runner.run_ahead(input, patience, may_start_ahead),
-            Self::Trusted(program, sandbox) => {
-                let job =
-                    Job::wired(&program.command, input, &Wiring::default(), &program.exchange);
-                sandbox.run(&Job { patience, ..job })
-            }
-        }
-    }
-
-    fn submit(&mut self, job: &Job) -> Result<Run, Error> {
-        match self {
-            Self::Confined(runner) => runner.submit(job),
-            Self::Trusted(_, sandbox) => sandbox.run(job),
-        }
-    }
-}
-
-impl<'a> Session<'a> {
-    /// The sandbox of a confined program, once it has been asked something.
-    pub fn runner(&mut self) -> Option<&mut Runner<'a>> {
-        match &mut self.engine {
-            Some(Engine::Confined(runner)) => Some(runner),
-            _ => None,
-        }
-    }
-
+impl Session<'_> {
     /// What the submission makes of a program.
     pub fn ask(&mut self, test: &Test, pace: Pace) -> Result<Reply, Error> {
         self.ask_within(test, self.bench.patience(pace), pace == Pace::Hasty)
@@ -165,51 +125,35 @@ impl<'a> Session<'a> {
         patience: Option<Patience>,
         is_hasty: bool,
     ) -> Result<Reply, Error> {
-        let (habits, stated) = (&self.bench.habits, self.bench.limits.for_process());
-        // The sandbox's own limit must leave room for SPIM, so each run states its own.
-        let room = if self.bench.simulator.is_some() { simulator::MAX_SECONDS } else { 0.0 };
-        let limits = Limits { cpu_seconds: stated.cpu_seconds + room, ..stated };
-        let patience = patience.or(Some(Patience {
-            cpu_seconds: stated.cpu_seconds,
-            idle_seconds: stated.idle_seconds(),
-        }));
-        let engine = match (&mut self.engine, self.bench.subject) {
-            (Some(engine), _) => engine,
-            (none, Subject::Confined(program, confinement)) => {
-                none.insert(Engine::Confined(program.runner(confinement, limits)))
-            }
-            (none, Subject::Trusted(program)) => {
-                none.insert(Engine::Trusted(program, program.start(limits)?))
-            }
-        };
-        let bench = &self.bench;
+        let Bench { contract, is_native, limits, .. } = self.bench;
+        let patience = patience.unwrap_or(limits.for_process().patience());
+        let habits = Arc::clone(&self.bench.habits);
         let mut answer = |may_start_ahead, earlier: Option<Reply>| {
-            let run = engine.run(&test.source, patience, may_start_ahead)?;
+            let run = self.runner.run_within(&test.source, Some(patience), may_start_ahead)?;
             let death = death::of(&run);
             if !matches!(death, Some(Death::Exceeded(_))) {
                 habits.slowest.fetch_max((run.cpu_seconds * 1e6) as u64 + 1, Relaxed);
             }
             let has_assembly = test.valid && death.is_none() && !text::is_blank(run.output());
             let mut reply = Reply { run, death, simulation: None };
-            if let Some(simulator) = bench.simulator.as_ref().filter(|_| has_assembly) {
+            if has_assembly && self.bench.simulator.is_some() {
                 let is_same = |it: &Reply| {
                     it.run.out_file == reply.run.out_file && it.run.captured == reply.run.captured
                 };
                 match earlier.filter(is_same).and_then(|it| it.simulation) {
-                    None => simulator.run(bench, engine, test, is_hasty, &mut reply)?,
+                    None => self.simulate(test, is_hasty, &mut reply)?,
                     known => reply.simulation = known,
                 }
             }
             Ok::<_, Error>(reply)
         };
-        let pays = !bench.is_native && habits.head_start_loss.load(Relaxed) < MAX_HEAD_START_LOSS;
-        let reply = answer(pays && bench.contract.is_some(), None)?;
+        let pays = !is_native && habits.head_start_loss.load(Relaxed) < MAX_HEAD_START_LOSS;
+        let reply = answer(pays && contract.is_some(), None)?;
         if !reply.run.started_ahead {
             return Ok(reply);
         }
         // Nobody fails by a head start: unless it passes, an ordinary run decides.
-        let passes =
-            |reply: &Reply| bench.contract.is_some_and(|it| it.judge(test, reply).passed());
+        let passes = |reply: &Reply| contract.is_some_and(|it| it.judge(test, reply).passed());
         if passes(&reply) {
             habits.head_start_loss.fetch_sub(1, Relaxed);
             return Ok(reply);

@@ -1,21 +1,28 @@
-//! A built submission, and running it on one input after another.
+//! A built submission: its files, and how it is started.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 use std::sync::Arc;
 
-use super::shortcut::{self, Shortcut};
-use crate::process::folders::Scratch;
-use crate::process::{Exchange, Wiring};
-use crate::submission::layout::folder_of;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone)]
+use super::shortcut;
+use crate::process::folders::Scratch;
+use crate::process::{Confinement, Error, Exchange, Job, Limits, Line, Purpose, Run};
+
+/// Paths are `OsString`s because serde refuses a `PathBuf` that is not UTF-8.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Program {
-    pub(super) home: Arc<Scratch>,
-    pub(super) start_in: PathBuf,
-    pub(super) through_bash: Vec<OsString>,
-    /// The parser's own command, where run.sh does nothing but start it.
-    pub(super) direct: Option<Shortcut>,
+    /// Holds `folder`, unless that is the instructor's own.
+    #[serde(skip)]
+    pub(super) home: Option<Arc<Scratch>>,
+    pub(super) folder: OsString,
+    pub(super) start_in: OsString,
+    /// Shell text that goes before `command`, and ends in assignments or a line end.
+    pub(super) prelude: String,
+    pub(super) command: Vec<OsString>,
+    /// The parser's own line, where run.sh does nothing but start it.
+    pub(super) direct: Option<Line>,
     pub(super) exchange: Exchange,
     /// Whether run.sh puts a folder before its arguments, as in `./$1`.
     pub(super) needs_relative_paths: bool,
@@ -24,74 +31,64 @@ pub struct Program {
 }
 
 impl Program {
-    pub(super) fn folder_in(home: &Scratch) -> PathBuf {
-        home.path().join("submission")
+    /// The same, with a folder of its own that is not made yet.
+    pub(super) fn moved(self, confinement: &Confinement) -> Result<Self, Error> {
+        let home = confinement.scratch()?;
+        Ok(Self { folder: home.path().join("submission").into(), home: Some(home.into()), ..self })
     }
 
-    /// `path` leads to the script from `start_in`.
-    pub(super) fn script(home: Arc<Scratch>, start_in: &Path, path: &Path, text: &str) -> Self {
-        let through_bash = vec!["bash".into(), path.into()];
+    pub(super) fn folder(&self) -> &Path {
+        self.folder.as_ref()
+    }
+
+    /// Runs a job that may change the files.
+    pub(super) fn work_on(
+        &self,
+        confinement: &Confinement,
+        start_in: &Path,
+        job: &Job,
+    ) -> Result<Run, Error> {
+        confinement.start(self.folder(), start_in, Purpose::Build, Limits::BUILD)?.run(job)
+    }
+
+    /// The same files, started by shell text that is in no file.
+    pub fn with_text(&self, text: &str) -> Self {
+        // The hand-in's own executable is not looked for on any PATH, which the prelude may set.
+        let is_same = |line: &Line| self.prelude.is_empty() || !shortcut::is_interpreted(line);
+        let forms = ["/$1", "/${1}", "/$2", "/${2}"];
         Self {
-            home,
-            start_in: start_in.to_owned(),
-            through_bash,
-            direct: shortcut::of(text),
-            exchange: Exchange::default(),
-            needs_relative_paths: ["/$1", "/${1}", "/$2", "/${2}"]
-                .iter()
-                .any(|form| text.replace('"', "").contains(form)),
-            leaves_trace: false,
-        }
-    }
-
-    pub(super) fn executable(home: Arc<Scratch>, path: &Path) -> Self {
-        let direct = Path::new(".").join(path.file_name().unwrap_or_default()).into_os_string();
-        let through_bash = vec!["bash".into(), "-c".into(), "\"$0\" \"$@\"".into(), direct.clone()];
-        Self {
-            home,
-            start_in: folder_of(path).to_owned(),
-            through_bash,
-            direct: Some(Shortcut { program: direct, wiring: Wiring::default() }),
-            exchange: Exchange::default(),
-            needs_relative_paths: false,
-            leaves_trace: false,
-        }
-    }
-
-    /// Shell text that is in no file.
-    pub(super) fn line(home: Arc<Scratch>, start_in: &Path, text: &str) -> Self {
-        let through_bash = ["bash", "-c", text, "run.sh"].map(OsString::from).into();
-        Self { through_bash, ..Self::script(home, start_in, Path::new(""), text) }
-    }
-
-    /// The same files, with this text in place of run.sh.
-    pub(super) fn with_script(&self, text: &str) -> Self {
-        let exchange = self.exchange.clone();
-        Self { exchange, ..Self::line(self.home.clone(), &self.start_in, text) }
-    }
-
-    /// The same files, started after a script that makes their interpreter leave a trace. It gets
-    /// `runtime` as `$1`.
-    pub fn traced(&self, script: &str, runtime: &str) -> Self {
-        let line = format!("{script}\nshift; exec \"$@\"");
-        let shell = ["bash", "-c", &line, "bash", runtime].map(OsString::from);
-        Self {
-            through_bash: [&shell, &self.through_bash[..]].concat(),
-            direct: None,
-            leaves_trace: true,
+            command: ["bash", "-c", text, "run.sh"].map(OsString::from).into(),
+            direct: shortcut::of(text).filter(is_same),
+            needs_relative_paths: forms.iter().any(|form| text.replace('"', "").contains(form)),
             ..self.clone()
         }
     }
 
-    /// The same, started after a shell's `NAME=value `.
-    pub(super) fn prefixed(self, assignment: Option<String>) -> Self {
-        let Some(assignment) = assignment else { return self };
-        let line = format!("{assignment}exec \"$@\"");
+    /// `path` leads to the script from `start_in`.
+    pub(super) fn with_script(&self, path: &Path, text: &str) -> Self {
+        Self { command: vec!["bash".into(), path.into()], ..self.with_text(text) }
+    }
+
+    pub(super) fn with_executable(self, name: &OsStr) -> Self {
+        let path = Path::new(".").join(name).into_os_string();
+        let direct = Some(Line::for_case(&[&path]));
+        Self {
+            command: vec!["bash".into(), "-c".into(), "\"$0\" \"$@\"".into(), path],
+            direct,
+            ..self
+        }
+    }
+
+    /// The same, started after a script that makes its interpreter leave a trace.
+    pub fn traced(&self, script: &str) -> Self {
+        let prelude = format!("{script}\n{}", self.prelude);
+        Self { prelude, direct: None, leaves_trace: true, ..self.clone() }
+    }
+
+    /// What starts it without any shortcut. IN and OUT follow.
+    pub(super) fn whole_command(&self) -> Vec<OsString> {
+        let line = format!("{}exec \"$@\"", self.prelude);
         let shell = ["bash", "-c", &line, "bash"].map(OsString::from);
-        // The hand-in's own executable is not looked for on any PATH.
-        let is_own =
-            |direct: &Shortcut| !shortcut::INTERPRETERS.iter().any(|name| direct.program == *name);
-        let direct = self.direct.clone().filter(is_own);
-        Self { through_bash: [&shell, &self.through_bash[..]].concat(), direct, ..self }
+        shell.into_iter().filter(|_| !self.prelude.is_empty()).chain(self.command.clone()).collect()
     }
 }

@@ -1,11 +1,10 @@
 //! Running a built submission on one input after another.
 
-use std::ffi::OsString;
-
 use super::program::Program;
-use crate::process::{
-    self, Confinement, Ending, Job, Limits, Patience, Purpose, Run, Sandbox, Wiring, signal_name,
-};
+use crate::process::{Confinement, Ending, Error, Job, Limits, Line, Purpose, Run, Sandbox};
+use crate::process::{Patience, signal_name};
+
+pub(super) const UNLIMITED: u64 = 1 << 30;
 
 /// One worker's sandbox for one program.
 pub struct Runner<'a> {
@@ -13,84 +12,65 @@ pub struct Runner<'a> {
     confinement: &'a Confinement,
     limits: Limits,
     sandbox: Option<Sandbox<'a>>,
-    /// What the instruments wrote in the last run of the program itself.
-    pub trace: Vec<u8>,
 }
 
 impl Program {
     pub fn runner<'a>(&'a self, confinement: &'a Confinement, limits: Limits) -> Runner<'a> {
-        Runner { program: self, confinement, limits, sandbox: None, trace: Vec::new() }
+        Runner { program: self, confinement, limits, sandbox: None }
     }
 }
 
 impl Runner<'_> {
-    /// Runs the program on an input. Without `patience` it gets the full limits.
-    pub fn run(&mut self, input: &str, patience: Option<Patience>) -> Result<Run, process::Error> {
-        self.run_ahead(input, patience, false)
+    /// Runs the program on an input, with the full limits.
+    pub fn run(&mut self, input: &str) -> Result<Run, Error> {
+        self.run_within(input, None, false)
     }
 
-    /// See [`Job::may_start_ahead`].
-    pub(super) fn run_ahead(
+    /// See [`Job`].
+    pub(super) fn run_within(
         &mut self,
         input: &str,
         patience: Option<Patience>,
         may_start_ahead: bool,
-    ) -> Result<Run, process::Error> {
-        let Program { through_bash, direct, needs_relative_paths, leaves_trace, .. } = self.program;
-        let job = |command: &[OsString], wiring: &Wiring| Job {
+    ) -> Result<Run, Error> {
+        let program = self.program;
+        let job = |line| Job {
+            line,
+            input: Some(input.into()),
+            exchange: program.exchange.clone(),
             patience,
-            relative_paths: *needs_relative_paths,
-            leaves_trace: *leaves_trace,
-            may_start_ahead: may_start_ahead && !leaves_trace,
-            ..Job::wired(command, input, wiring, &self.program.exchange)
+            relative_paths: program.needs_relative_paths,
+            leaves_trace: program.leaves_trace,
+            may_start_ahead: may_start_ahead && !program.leaves_trace,
+            ..Job::default()
         };
-        let whole = job(through_bash, &Wiring::default());
-        if let Some(job) =
-            direct.as_ref().map(|it| job(std::slice::from_ref(&it.program), &it.wiring))
-        {
-            let run = self.submit(&job)?;
-            if !may_differ_through_bash(run.ending) {
-                return Ok(run);
-            }
+        match program.direct.clone().map(|line| self.submit(&job(line))).transpose()? {
+            Some(run) if !may_differ_through_bash(run.ending) => Ok(run),
+            _ => self.submit(&job(Line::for_case(&program.whole_command()))),
         }
-        self.submit(&whole)
     }
 
-    /// Runs `command IN` in the program's sandbox. What it prints is the run's output.
-    pub fn filter(
-        &mut self,
-        command: &[OsString],
-        input: &str,
-        stdin: &str,
-        patience: Option<Patience>,
-    ) -> Result<Run, process::Error> {
-        self.submit(&Job { patience, ..Job::filter(command, input, stdin) })
-    }
-
-    pub(super) fn submit(&mut self, job: &Job) -> Result<Run, process::Error> {
-        let mut run = match self.attempt(job) {
+    /// Runs any job in the program's sandbox.
+    pub fn submit(&mut self, job: &Job) -> Result<Run, Error> {
+        let run = match self.attempt(job) {
             // A job can leave its folders past repair. A new sandbox has new ones.
-            Err(process::Error::Supervisor(_)) => self.attempt(job),
+            Err(Error::Supervisor(_)) => self.attempt(job),
             outcome => outcome,
         }?;
-        if job.leaves_trace {
-            self.trace = std::mem::take(&mut run.trace);
-        }
-        run.stderr = steady_log(&run.stderr);
-        Ok(run)
+        Ok(Run { stderr: steady_log(&run.stderr), ..run })
     }
 
-    fn attempt(&mut self, job: &Job) -> Result<Run, process::Error> {
-        let Program { home, start_in, .. } = self.program;
-        let mut sandbox = match self.sandbox.take() {
-            Some(sandbox) => sandbox,
-            None => self.confinement.start(
-                &Program::folder_in(home),
-                start_in,
-                Purpose::Cases,
-                self.limits,
-            )?,
+    fn attempt(&mut self, job: &Job) -> Result<Run, Error> {
+        let Self { program, confinement, limits, .. } = *self;
+        let (purpose, limits) = match program.home {
+            Some(_) => (Purpose::Cases, limits),
+            None => {
+                (Purpose::Trusted, Limits { memory_mib: UNLIMITED, processes: UNLIMITED, ..limits })
+            }
         };
+        let start =
+            || confinement.start(program.folder(), program.start_in.as_ref(), purpose, limits);
+        let mut sandbox = self.sandbox.take().map_or_else(start, Ok)?;
         let run = sandbox.run(job)?;
         self.sandbox = Some(sandbox);
         Ok(run)

@@ -1,10 +1,6 @@
 //! Scripts that only start a program. Doing that without bash halves the time of a run.
 
-use std::ffi::OsString;
-
-use serde::{Deserialize, Serialize};
-
-use crate::process::{Argument, Wiring};
+use crate::process::{Line, Word};
 
 /// What may stand before the command without changing what it does.
 const PRELUDES: [&str; 4] =
@@ -12,16 +8,15 @@ const PRELUDES: [&str; 4] =
 /// What may stand after it, and changes only the status.
 const ENDINGS: [&str; 5] = ["exit", "exit 0", "exit $?", "true", ":"];
 /// Any other bare word might be one of bash's own commands.
-pub const INTERPRETERS: [&str; 5] = ["java", "node", "perl", "python", "python3"];
+const INTERPRETERS: [&str; 5] = ["java", "node", "perl", "python", "python3"];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Shortcut {
-    pub program: OsString,
-    pub wiring: Wiring,
+/// Whether the line's program is looked for on the PATH.
+pub fn is_interpreted(line: &Line) -> bool {
+    INTERPRETERS.iter().any(|name| line.words.starts_with(&[Word::Text(name.into())]))
 }
 
 /// `None` if a script does more than start one program, with plain arguments and redirections.
-pub fn of(script: &str) -> Option<Shortcut> {
+pub fn of(script: &str) -> Option<Line> {
     let lines = script.split('\n').map(|line| line.trim_matches([' ', '\t']));
     let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     // The names that stand for IN and for OUT.
@@ -43,13 +38,13 @@ pub fn of(script: &str) -> Option<Shortcut> {
         word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./_-+:".contains(&byte))
     };
     let is_program = |word: &&str| word.contains('/') || INTERPRETERS.contains(word);
-    let program = words.next().filter(is_literal).filter(is_program)?.into();
+    let program = words.next().filter(is_literal).filter(is_program)?;
     let stands_for =
         |word, index: usize| variable(word).is_some_and(|name| names[index].contains(&name));
-    let mut wiring = Wiring { arguments: Vec::new(), ..Wiring::default() };
+    let mut direct = Line::of(&[program], &[]);
     while let Some(word) = words.next() {
         // Whatever follows `2>&1` could send the two streams apart again.
-        if wiring.joins_streams {
+        if direct.joins_streams {
             return None;
         }
         let mut redirects = |sign: char, index| {
@@ -59,18 +54,16 @@ pub fn of(script: &str) -> Option<Shortcut> {
             target.flatten().is_some_and(|target| stands_for(target, index))
         };
         match word {
-            "2>&1" => wiring.joins_streams = true,
-            _ if redirects('<', 0) => wiring.reads_in = true,
-            _ if redirects('>', 1) => wiring.writes_out = true,
-            _ if stands_for(word, 0) => wiring.arguments.push(Argument::In),
-            _ if stands_for(word, 1) => wiring.arguments.push(Argument::Out),
-            _ if variable(word) == Some("@") => {
-                wiring.arguments.extend([Argument::In, Argument::Out])
-            }
-            _ => wiring.arguments.push(Argument::Text(Some(word).filter(is_literal)?.into())),
+            "2>&1" => direct.joins_streams = true,
+            _ if redirects('<', 0) => direct.reads_in = true,
+            _ if redirects('>', 1) => direct.writes_out = true,
+            _ if stands_for(word, 0) => direct.words.push(Word::In),
+            _ if stands_for(word, 1) => direct.words.push(Word::Out),
+            _ if variable(word) == Some("@") => direct.words.extend([Word::In, Word::Out]),
+            _ => direct.words.push(Word::Text(Some(word).filter(is_literal)?.into())),
         }
     }
-    lines.all(|line| ENDINGS.contains(&line)).then_some(Shortcut { program, wiring })
+    lines.all(|line| ENDINGS.contains(&line)).then_some(direct)
 }
 
 fn is_prelude(line: &str) -> bool {
@@ -109,19 +102,16 @@ mod tests {
 
     /// The line that the shortcut stands for.
     fn command(script: &str) -> Option<String> {
-        let Shortcut { program, wiring } = of(script)?;
-        let arguments = wiring.arguments.iter().map(|argument| match argument {
-            Argument::In => "IN",
-            Argument::Out => "OUT",
-            Argument::Text(text) => text,
+        let direct = of(script)?;
+        let arguments = direct.words.iter().map(|argument| match argument {
+            Word::In => "IN",
+            Word::Out => "OUT",
+            Word::Text(text) => text.to_str().unwrap(),
         });
         let flags =
-            [(wiring.reads_in, "<IN"), (wiring.writes_out, ">OUT"), (wiring.joins_streams, "2>&1")];
+            [(direct.reads_in, "<IN"), (direct.writes_out, ">OUT"), (direct.joins_streams, "2>&1")];
         let redirections = flags.into_iter().filter_map(|(is_set, text)| is_set.then_some(text));
-        Some(
-            Vec::from_iter([program.to_str()?].into_iter().chain(arguments).chain(redirections))
-                .join(" "),
-        )
+        Some(Vec::from_iter(arguments.chain(redirections)).join(" "))
     }
 
     #[test]

@@ -1,11 +1,9 @@
 //! How to start SPIM, and what its messages mean. It exits with 0 whatever happens.
 
-use std::ffi::OsString;
-use std::sync::OnceLock;
-
 use itertools::Itertools;
 
-use crate::process::{Error, Run};
+use super::runner::Runner;
+use crate::process::{Error, Job};
 use crate::record::{Complaint, Simulation, Trap};
 
 pub const PROGRAM: &str = "spim";
@@ -59,36 +57,21 @@ pub fn read(stdout: &[u8], stderr: &str) -> Simulation {
     Simulation { printed, complaint, line, exceeded: None }
 }
 
-/// What this SPIM prints before a program's own output. Each version has its own.
-#[derive(Default)]
-pub struct Banner(OnceLock<Vec<u8>>);
-
-impl Banner {
-    /// Runs a program whose output is known, unless that has been done.
-    pub fn find(&self, launch: &mut impl Launch) -> Result<&[u8], Error> {
-        const TRIAL: &str = "main: li $a0, 42\nli $v0, 1\nsyscall\nli $v0, 10\nsyscall\n";
-        if let Some(banner) = self.0.get() {
-            return Ok(banner);
-        }
-        let run = launch(&command(TRIAL, 0), TRIAL)?;
-        let said = || String::from_utf8_lossy(run.output()).into_owned() + &run.stderr;
-        let banner = run.output().trim_ascii_end().strip_suffix(b"42").ok_or_else(|| {
-            Error::Supervisor(format!(
-                "SPIM cannot run a trial program, and says `{}`; install it with `{INSTALL}`",
-                crate::text::brief(said().trim(), 300)
-            ))
-        })?;
-        Ok(self.0.get_or_init(|| banner.to_vec()))
-    }
+/// How much this SPIM prints before a program's own output. Each version has its own banner.
+pub(super) fn banner_bytes(runner: &mut Runner) -> Result<usize, Error> {
+    const TRIAL: &str = "main: li $a0, 42\nli $v0, 1\nsyscall\nli $v0, 10\nsyscall\n";
+    let run = runner.submit(&job(TRIAL, 0, ""))?;
+    let said = || String::from_utf8_lossy(run.output()).into_owned() + &run.stderr;
+    run.output().trim_ascii_end().strip_suffix(b"42").map(<[u8]>::len).ok_or_else(|| {
+        Error::Supervisor(format!(
+            "SPIM cannot run a trial program, and says `{}`; install it with `{INSTALL}`",
+            crate::text::brief(said().trim(), 300)
+        ))
+    })
 }
 
-/// Runs a command on a file with this text.
-pub trait Launch: FnMut(&[OsString], &str) -> Result<Run, Error> {}
-impl<T: FnMut(&[OsString], &str) -> Result<Run, Error>> Launch for T {}
-
-pub fn command(assembly: &str, words: usize) -> Vec<OsString> {
-    let command = [PROGRAM.into()].into_iter().chain(arguments(assembly.len(), words));
-    command.map(OsString::from).collect()
+pub(super) fn job(assembly: &str, words: usize, stdin: &str) -> Job {
+    Job::filter(&[vec![PROGRAM.into()], arguments(assembly.len(), words)].concat(), assembly, stdin)
 }
 
 /// SPIM 8.0 hangs on any byte outside ASCII, even in a comment. Strings keep their sizes.

@@ -12,10 +12,8 @@ use itertools::Itertools;
 
 use super::program::Program;
 use super::shell;
-use crate::files::Doing;
-use crate::process::{
-    self, Confinement, Ending, Job, Limits, OWN_COMMANDS, Patience, Purpose, Source, folders,
-};
+use crate::files::{self, Doing};
+use crate::process::{self, Confinement, Ending, Job, OWN_COMMANDS, Patience, Source, folders};
 
 const SCRIPT: &str = include_str!("warm_up.sh");
 const SOURCE: &str = "int a[2];\n/* A comment. */\nint f(int b, int c[]) {\n    \
@@ -30,31 +28,24 @@ impl Program {
     }
 
     fn make_caches(&self, confinement: &Confinement) -> Result<(), process::Error> {
-        let built = Self::folder_in(&self.home);
-        let is_interpreted = |path: &Path| {
-            path.extension()
-                .is_some_and(|end| ["py", "java", "class", "jar"].iter().any(|known| end == *known))
-        };
-        if !folders::entries(&built).flatten().any(|(path, _)| is_interpreted(&path)) {
+        let (built, start_in) = (self.folder(), Path::new(&self.start_in));
+        let is_interpreted = |path: &Path| files::has_ending(path, &["py", "java", "class", "jar"]);
+        if !folders::entries(built).flatten().any(|(path, _)| is_interpreted(&path)) {
             return Ok(());
         }
-        let scratch = confinement.scratch()?;
-        let copy = Self::folder_in(&scratch);
-        fs::create_dir(&copy).and_then(|()| folders::copy(&built, &copy)).doing("copy", &built)?;
+        let copy = self.clone().moved(confinement)?;
+        folders::copy(built, copy.folder()).doing("copy", built)?;
         let input = format!("main.{}", self.exchange.ending.as_deref().unwrap_or("c"));
         let place = |source: &Source| match source {
-            Source::File(name) => format!("./{}{name}", shell::up(&self.start_in)),
+            Source::File(name) => format!("./{}{name}", shell::up(start_in)),
             stream => stream.to_string(),
         };
         let outputs = self.exchange.sources.iter().chain([&Source::Out]).map(place).join("\n");
         let script = ["bash", "-c", SCRIPT, "warm-up", OWN_COMMANDS, SOURCE, &input, &outputs];
-        let script = script.map(OsString::from);
-        let command = [&script, &self.through_bash[..]].concat();
-        let run = confinement
-            .start(&copy, &self.start_in, Purpose::Build, Limits::BUILD)?
-            .run(&Job { patience: Some(PATIENCE), ..Job::bare(&command) })?;
-        if run.ending == Ending::Exited(0) {
-            take_caches(&copy, &built).doing("keep caches in", &built)?;
+        let command = [script.map(OsString::from).into(), self.whole_command()].concat();
+        let job = Job { patience: Some(PATIENCE), ..Job::bare(&command) };
+        if copy.work_on(confinement, start_in, &job)?.ending == Ending::Exited(0) {
+            take_caches(copy.folder(), built).doing("keep caches in", built)?;
         }
         Ok(())
     }
@@ -74,8 +65,7 @@ fn take_caches(from: &Path, to: &Path) -> io::Result<()> {
         let (path, metadata) = entry?;
         let (source, target) = (from.join(&path), to.join(&path));
         // The build may have left a link where the copy now has a folder.
-        let is_inside = |folder: &Path| fs::canonicalize(folder).is_ok_and(|real| real == folder);
-        if !target.parent().is_some_and(is_inside) {
+        if !folders::is_reached_directly(&target) {
             continue;
         }
         if metadata.is_dir() && (path.ends_with(OWN_COMMANDS) || path.ends_with("__pycache__")) {

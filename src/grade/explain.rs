@@ -164,7 +164,7 @@ impl Grader<'_> {
     ) -> Result<(), Error> {
         let repairs = self.experiment(&tested.built, |lab| {
             let repairs = lab.repairs(breaches)?.into_iter();
-            Ok(repairs.map(|repair| (lab.program_for(&repair.script), repair)).collect_vec())
+            Ok(repairs.map(|repair| (lab.program.with_text(&repair.script), repair)).collect_vec())
         })?;
         let mut best = merit(&record.outcomes, self.cases);
         for (program, repair) in repairs.unwrap_or_default() {

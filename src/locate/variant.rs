@@ -10,8 +10,9 @@ use super::trace::{Point, Trace};
 use super::{Pointer, Subject};
 use crate::bench::build::{self, Instruments};
 use crate::bench::program::Program;
+use crate::bench::shell::quote;
 use crate::bench::{Bench, Pace, Session};
-use crate::process::Error;
+use crate::process::{Error, Job};
 use crate::record::{Clue, Outcome, StatedLimits, Test};
 
 const HEADS: &[&str] = &["if", "elif", "while", "for"];
@@ -66,19 +67,23 @@ impl Extra {
 
 /// Python loads the runtime by its name.
 pub fn traced_python(plain: &Program) -> Program {
-    let script = r#"mkdir "$TMPDIR/site"; printf %s "$1" > "$TMPDIR/site/sitecustomize.py"
-        export PYTHONPATH=$TMPDIR/site${PYTHONPATH:+:$PYTHONPATH}"#;
-    plain.traced(script, include_str!("runtime/sitecustomize.py"))
+    let runtime = quote(include_str!("runtime/sitecustomize.py"));
+    plain.traced(&format!(
+        r#"mkdir "$TMPDIR/site"; printf %s {runtime} > "$TMPDIR/site/sitecustomize.py"
+        export PYTHONPATH=$TMPDIR/site${{PYTHONPATH:+:$PYTHONPATH}}"#
+    ))
 }
 
 /// Only hangs are run in it, so the agent is compiled for each run. Compiled code could be
 /// stopped at only a few places.
 pub fn sampled_java(plain: &Program) -> Program {
-    let script = r#"(mkdir "$TMPDIR/agent" && cd "$TMPDIR/agent" && printf %s "$1" > Sampler.java &&
+    let runtime = quote(include_str!("runtime/Sampler.java"));
+    plain.traced(&format!(
+        r#"(mkdir "$TMPDIR/agent" && cd "$TMPDIR/agent" && printf %s {runtime} > Sampler.java &&
             echo 'Premain-Class: Sampler' > manifest &&
             javac -J-XX:TieredStopAtLevel=1 Sampler.java && jar cfm a.jar manifest Sampler.class)
-        export JAVA_TOOL_OPTIONS="-Xint -javaagent:$TMPDIR/agent/a.jar=$TMPDIR/cminus-trace""#;
-    plain.traced(script, include_str!("runtime/Sampler.java"))
+        export JAVA_TOOL_OPTIONS="-Xint -javaagent:$TMPDIR/agent/a.jar=$TMPDIR/cminus-trace""#
+    ))
 }
 
 pub struct Variant<'a> {
@@ -103,8 +108,7 @@ impl<'a> Variant<'a> {
     /// How the run went, and what the runtime wrote.
     pub fn run(&mut self, test: &Test) -> Result<(Outcome, String), Error> {
         let reply = self.session.ask(test, Pace::Full)?;
-        let log = self.session.runner().map(|runner| std::mem::take(&mut runner.trace));
-        let log = String::from_utf8_lossy(&log.unwrap_or_default()).into_owned();
+        let log = String::from_utf8_lossy(&reply.run.trace).into_owned();
         Ok((self.subject.oracle.contract.judge(test, &reply), log))
     }
 
@@ -116,7 +120,6 @@ impl<'a> Variant<'a> {
     ) -> Result<Option<Atlas<'s>>, Error> {
         let edges = traces.iter().flat_map(|trace| &trace.edges);
         let points: BTreeSet<Point> = edges.flat_map(|&(from, to)| [from, to]).collect();
-        let Some(runner) = self.session.runner() else { return Ok(None) };
         let mut lines = HashMap::new();
         let scripts = traces.iter().flat_map(|trace| &trace.scripts).unique();
         let scripts = scripts.map(|(number, path)| (*number, path)).into_group_map();
@@ -131,8 +134,8 @@ impl<'a> Variant<'a> {
         for (executable, path) in traces.iter().flat_map(|trace| &trace.executables).unique() {
             let own = points.iter().filter(|point| point.executable == *executable).collect_vec();
             let addresses = own.iter().map(|point| format!("{:x}\n", point.address())).join("");
-            let command = ["bash", "-c", "exec addr2line -e \"$0\"", path].map(Into::into);
-            let run = runner.filter(&command, "", &addresses, None)?;
+            let command = ["bash", "-c", "exec addr2line -e \"$0\"", path];
+            let run = self.session.runner.submit(&Job::filter(&command, "", &addresses))?;
             let places = String::from_utf8_lossy(run.output());
             if places.lines().count() != own.len() {
                 return Ok(None);

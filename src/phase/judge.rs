@@ -142,7 +142,7 @@ impl Contract {
             if !self.harness.exchange.sources.contains(&Source::Stderr) {
                 failure.stderr = Start::of(reply.run.stderr.as_bytes());
             }
-            failure.was_denied = reply.run.denied.is_some();
+            failure.was_denied = reply.run.was_denied;
             failure.missed_a_command = reply.run.missed_a_command();
             if outcome.verdict == Verdict::AcceptedInvalid
                 && is_left_over

@@ -5,6 +5,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::folders::Scratch;
 use super::protocol::Setup;
 use super::sandbox::{Retired, Sandbox};
@@ -35,7 +37,7 @@ pub struct Confinement {
     /// The guarantees that this tier does not give on this machine.
     pub lacks: Vec<String>,
     view: Vec<(OsString, bool)>,
-    search_path: Vec<PathBuf>,
+    search_path: Vec<OsString>,
     // Dropped in this order: the supervisors are gone before their folders are removed.
     retired: Retired,
     workspace: Scratch,
@@ -51,9 +53,8 @@ impl Confinement {
     pub fn with_own_path() -> Result<Self, Error> {
         let own = std::env::var_os("PATH").unwrap_or_default();
         let mut confinement = Self::none()?;
-        confinement
-            .search_path
-            .splice(..0, std::env::split_paths(&own).filter(|it| it.is_absolute()));
+        let folders = std::env::split_paths(&own).filter(|it| it.is_absolute());
+        confinement.search_path.splice(..0, folders.map(OsString::from));
         Ok(confinement)
     }
 
@@ -96,7 +97,8 @@ impl Confinement {
             toolchains.push(fs::canonicalize(folder).doing("find", folder)?);
         }
         let search_path = toolchains.iter().flat_map(|folder| [folder.join("bin"), folder.clone()]);
-        let search_path = search_path.chain(SEARCH_PATH.map(PathBuf::from)).collect();
+        let search_path =
+            search_path.map(OsString::from).chain(SEARCH_PATH.map(Into::into)).collect();
         let view = view(&toolchains, policy, workspace.path());
         Ok(Self {
             tier: Tier::None,
@@ -117,10 +119,8 @@ impl Confinement {
         fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).doing("write", &script)?;
         let mut sandbox =
             self.start(&folder, Path::new(""), Purpose::Cases, Limits::for_cases(10.0, 1024, 1))?;
-        let run = sandbox.run(&Job::case(
-            &["bash", "-c", "./trial.sh \"$@\"", "trial"].map(OsString::from),
-            "works",
-        ))?;
+        let command = ["bash", "-c", "./trial.sh \"$@\"", "trial"];
+        let run = sandbox.run(&Job::case(&command, "works"))?;
         if run.output() != b"works" {
             let advice = "is bash installed, and may programs run from $TMPDIR?";
             return Err(Error::Supervisor(format!(
@@ -132,7 +132,7 @@ impl Confinement {
         for secret in policy.secrets.iter().filter(|_| self.tier == Tier::SeparateUser) {
             let test = "test -r \"$0\" || test -w \"$0\" || test -x \"$0\"";
             let secret = std::path::absolute(secret).doing("find", secret)?;
-            let command = ["bash".into(), "-c".into(), test.into(), secret.clone().into()];
+            let command = ["bash".as_ref(), "-c".as_ref(), test.as_ref(), secret.as_os_str()];
             if sandbox.run(&Job::bare(&command))?.ending != Ending::Exited(1) {
                 return Err(Error::Supervisor(format!(
                     "other users can open {}; run chmod 700 on it",
@@ -166,21 +166,20 @@ impl Confinement {
             scratch: scratch.path().into(),
             hooks: self.workspace.path().join(HOOKS).into(),
             view: self.view.clone(),
-            search_path: self
-                .search_path
-                .iter()
-                .map(|path| path.as_os_str())
-                .collect::<Vec<_>>()
-                .join(":".as_ref()),
+            search_path: self.search_path.join(":".as_ref()),
         };
         Sandbox::start(&setup, scratch, &self.retired)
     }
 
     /// Whether a job can run a command of this name.
     pub fn has_command(&self, name: &str) -> bool {
-        let mut found =
-            self.search_path.iter().filter_map(|folder| fs::canonicalize(folder.join(name)).ok());
-        found.any(|path| self.shows(&path))
+        let mut paths = self.search_path.iter().map(|folder| Path::new(folder).join(name));
+        paths.any(|path| self.reaches(&path))
+    }
+
+    /// Whether this path leads to something that a job can see.
+    pub fn reaches(&self, path: &Path) -> bool {
+        fs::canonicalize(path).is_ok_and(|real| self.shows(&real))
     }
 
     /// Whether a job can see this path, which has no links in it.
@@ -199,15 +198,10 @@ fn view(toolchains: &[PathBuf], policy: &Policy, workspace: &Path) -> Vec<(OsStr
     let system: Vec<_> = system.flat_map(|path| [resolve(&path), Some(path)]).flatten().collect();
     let mut hidden: Vec<PathBuf> = policy.secrets.iter().filter_map(|path| resolve(path)).collect();
     // A suite's answers are also in the history of the repository around it.
-    let histories: Vec<_> =
-        hidden.iter().flat_map(|path| path.ancestors()).map(|path| path.join(".git")).collect();
-    hidden.extend(
-        histories
-            .into_iter()
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .filter(|path| path.is_dir()),
-    );
+    let folders = hidden.iter().flat_map(|path| path.ancestors()).unique();
+    let histories =
+        folders.map(|path| path.join(".git")).filter(|path| path.is_dir()).collect_vec();
+    hidden.extend(histories);
     // This program is a correct parser too.
     hidden.extend(std::env::current_exe().ok());
     let private = policy

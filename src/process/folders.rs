@@ -17,8 +17,10 @@ pub fn entries(folder: &Path) -> impl Iterator<Item = io::Result<(PathBuf, Metad
     })
 }
 
-/// Copies the content of one folder into another, with modes and times. Pipes are left out.
+/// Copies the content of one folder into another, which is made if it is missing, with modes and
+/// times. Pipes are left out.
 pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to)?;
     for entry in entries(from) {
         let (path, metadata) = entry?;
         let (source, target) = (from.join(&path), to.join(&path));
@@ -34,6 +36,11 @@ pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether a path names something in a folder to which no link leads.
+pub fn is_reached_directly(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| fs::canonicalize(folder).is_ok_and(|real| real == folder))
 }
 
 /// Gives a folder and its content to another user. The folder goes last, as a sign of completion.

@@ -1,14 +1,17 @@
 //! What a sandbox is asked to run.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize)]
-pub struct Job<'a> {
-    pub command: Vec<OsString>,
-    #[serde(borrow)]
-    pub form: Form<'a>,
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Job {
+    pub line: Line,
+    /// The text of IN. A job without one has no OUT, and its crashes are its own business.
+    pub input: Option<String>,
+    /// What it reads in place of an empty standard input.
+    pub stdin: Option<String>,
+    pub exchange: Exchange,
     /// Time limits below the sandbox's own.
     pub patience: Option<Patience>,
     /// Whether IN and OUT are named from the folder where the job starts.
@@ -21,20 +24,10 @@ pub struct Job<'a> {
     pub may_start_ahead: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Form<'a> {
-    /// The command as it is. Both its streams go to one log, in the order that they were written.
-    Bare,
-    /// The command with IN and OUT, as the wiring has it.
-    Case { input: &'a str, wiring: Wiring, exchange: Exchange },
-    /// `command IN < stdin > OUT`
-    Filter { input: &'a str, stdin: &'a str },
-}
-
-/// What a shell would do for a line that starts one program. By default that is `command IN OUT`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Wiring {
-    pub arguments: Vec<Argument>,
+/// A shell's line that starts one program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line {
+    pub words: Vec<Word>,
     /// `< IN`
     pub reads_in: bool,
     /// `> OUT`
@@ -44,16 +37,21 @@ pub struct Wiring {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Argument {
+pub enum Word {
     In,
     Out,
-    Text(String),
+    Text(OsString),
 }
 
-impl Default for Wiring {
-    fn default() -> Self {
-        let arguments = vec![Argument::In, Argument::Out];
-        Self { arguments, reads_in: false, writes_out: false, joins_streams: false }
+impl Line {
+    pub fn of(command: &[impl AsRef<OsStr>], more: &[Word]) -> Self {
+        let command = command.iter().map(|word| Word::Text(word.into()));
+        Self { words: command.chain(more.iter().cloned()).collect(), ..Self::default() }
+    }
+
+    /// `command IN OUT`
+    pub fn for_case(command: &[impl AsRef<OsStr>]) -> Self {
+        Self::of(command, &[Word::In, Word::Out])
     }
 }
 
@@ -66,13 +64,15 @@ pub struct Exchange {
 }
 
 /// Somewhere that a job writes to.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(from = "String", into = "String")]
+#[strum(serialize_all = "lowercase")]
 pub enum Source {
     Out,
     Stdout,
     Stderr,
     /// Below the top of the job's folder.
+    #[strum(transparent)]
     File(String),
 }
 
@@ -89,52 +89,37 @@ impl From<Source> for String {
     }
 }
 
-impl std::fmt::Display for Source {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(match self {
-            Self::Out => "out",
-            Self::Stdout => "stdout",
-            Self::Stderr => "stderr",
-            Self::File(name) => name,
-        })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Patience {
     pub cpu_seconds: f64,
     /// How long the job may sleep or block.
     pub idle_seconds: f64,
 }
 
-impl<'a> Job<'a> {
-    pub fn bare(command: &[OsString]) -> Self {
+impl Patience {
+    pub fn at_most(self, other: Option<Self>) -> Self {
+        let other = other.unwrap_or(self);
         Self {
-            command: command.to_vec(),
-            form: Form::Bare,
-            patience: None,
-            relative_paths: false,
-            leaves_trace: false,
-            enough_output: None,
-            may_start_ahead: false,
+            cpu_seconds: self.cpu_seconds.min(other.cpu_seconds),
+            idle_seconds: self.idle_seconds.min(other.idle_seconds),
         }
     }
+}
 
-    pub fn case(command: &[OsString], input: &'a str) -> Self {
-        Self::wired(command, input, &Wiring::default(), &Exchange::default())
+impl Job {
+    /// `command 2>&1`, so that one log has both streams in the order that they were written.
+    pub fn bare(command: &[impl AsRef<OsStr>]) -> Self {
+        Self { line: Line { joins_streams: true, ..Line::of(command, &[]) }, ..Self::default() }
     }
 
-    pub fn wired(
-        command: &[OsString],
-        input: &'a str,
-        wiring: &Wiring,
-        exchange: &Exchange,
-    ) -> Self {
-        let (wiring, exchange) = (wiring.clone(), exchange.clone());
-        Self { form: Form::Case { input, wiring, exchange }, ..Self::bare(command) }
+    /// `command IN OUT`
+    pub fn case(command: &[impl AsRef<OsStr>], input: &str) -> Self {
+        Self { line: Line::for_case(command), input: Some(input.into()), ..Self::default() }
     }
 
-    pub fn filter(command: &[OsString], input: &'a str, stdin: &'a str) -> Self {
-        Self { form: Form::Filter { input, stdin }, ..Self::bare(command) }
+    /// `command IN < stdin > OUT`
+    pub fn filter(command: &[impl AsRef<OsStr>], input: &str, stdin: &str) -> Self {
+        let line = Line { writes_out: true, ..Line::of(command, &[Word::In]) };
+        Self { line, input: Some(input.into()), stdin: Some(stdin.into()), ..Self::default() }
     }
 }

@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use serde::{Deserialize, Serialize};
 
 pub use confinement::{Confinement, Policy};
-pub use job::{Argument, Exchange, Form, Job, Patience, Source, Wiring};
+pub use job::{Exchange, Job, Line, Patience, Source, Word};
 pub use sandbox::Sandbox;
 
 use crate::files::FileError;
@@ -72,9 +72,20 @@ pub fn signal_name(signal: i32) -> Option<&'static str> {
 
 /// Strongest first.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+    strum::Display,
 )]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Tier {
     /// User, mount, PID, network and IPC namespaces, and seccomp
     Namespaces,
@@ -85,17 +96,6 @@ pub enum Tier {
     SeparateUser,
     #[value(skip)]
     None,
-}
-
-impl std::fmt::Display for Tier {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(match self {
-            Self::Namespaces => "namespaces",
-            Self::Landlock => "landlock",
-            Self::SeparateUser => "separate-user",
-            Self::None => "none",
-        })
-    }
 }
 
 /// What becomes of a job's changes to its folder.
@@ -139,9 +139,10 @@ impl Limits {
         }
     }
 
-    /// How long a job may sleep or block. Waiting for a core does not count, so load is harmless.
-    pub fn idle_seconds(self) -> f64 {
-        self.cpu_seconds + self.cpu_seconds.clamp(1.0, 10.0)
+    /// Waiting for a core does not count as being idle, so load is harmless.
+    pub fn patience(self) -> Patience {
+        let Self { cpu_seconds, .. } = self;
+        Patience { cpu_seconds, idle_seconds: cpu_seconds + cpu_seconds.clamp(1.0, 10.0) }
     }
 }
 
@@ -165,24 +166,29 @@ pub enum Ending {
     Exceeded(Limit),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl Default for Ending {
+    fn default() -> Self {
+        Self::Exited(0)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OutFile {
+    #[default]
     Missing,
     /// A link, a pipe, a device or a folder, which is never opened.
     NotRegular,
     Written(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
-/// Something ordinary that a job tried, and that this tier could not allow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Denial {
-    /// /tmp or /dev/shm
-    SharedFolder,
+impl OutFile {
+    pub fn bytes(&self) -> &[u8] {
+        if let Self::Written(bytes) = self { bytes } else { &[] }
+    }
 }
 
 /// How one job went. The logs keep their start and their end.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
     pub ending: Ending,
     pub out_file: OutFile,
@@ -198,31 +204,14 @@ pub struct Run {
     pub started_ahead: bool,
     /// The class of a runtime fault that nothing caught, such as `NullPointerException`.
     pub fault: Option<String>,
-    /// If given, a failure of this run may be the machine's doing.
-    pub denied: Option<Denial>,
+    /// Whether this tier kept it from /tmp or /dev/shm, so that a failure may be the machine's doing.
+    pub was_denied: bool,
     /// See [`Job::leaves_trace`].
     #[serde(with = "serde_bytes")]
     pub trace: Vec<u8>,
 }
 
 impl Run {
-    /// A run that wrote nothing and took no time.
-    pub fn ended(ending: Ending) -> Self {
-        Self {
-            ending,
-            out_file: OutFile::Missing,
-            captured: Vec::new(),
-            stdout: String::new(),
-            stderr: String::new(),
-            cpu_seconds: 0.0,
-            is_endless: false,
-            started_ahead: false,
-            fault: None,
-            denied: None,
-            trace: Vec::new(),
-        }
-    }
-
     /// Whether it ended as a shell does that cannot start a command.
     pub fn missed_a_command(&self) -> bool {
         matches!(self.ending, Ending::Exited(126 | 127))
@@ -237,10 +226,7 @@ impl Run {
     }
 
     pub fn output(&self) -> &[u8] {
-        match &self.out_file {
-            OutFile::Written(bytes) => bytes,
-            _ => &[],
-        }
+        self.out_file.bytes()
     }
 }
 

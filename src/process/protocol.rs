@@ -37,14 +37,10 @@ pub fn send(channel: &mut impl Write, message: &impl Serialize) -> io::Result<()
     channel.write_all(&frame)
 }
 
-pub fn receive_frame(channel: &mut impl Read) -> io::Result<Vec<u8>> {
+pub fn receive<T: DeserializeOwned>(channel: &mut impl Read) -> io::Result<T> {
     let mut length = [0; 4];
     channel.read_exact(&mut length)?;
     let mut frame = vec![0; u32::from_le_bytes(length) as usize];
     channel.read_exact(&mut frame)?;
-    Ok(frame)
-}
-
-pub fn receive<T: DeserializeOwned>(channel: &mut impl Read) -> io::Result<T> {
-    postcard::from_bytes(&receive_frame(channel)?).map_err(io::Error::other)
+    postcard::from_bytes(&frame).map_err(io::Error::other)
 }

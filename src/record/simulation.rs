@@ -53,6 +53,10 @@ pub enum Complaint {
     UnknownSystemCall(i32),
     /// It was not followed to its end, since it had printed more than the answer has.
     PrintsTooMuch,
+    /// A course's own simulator ended in an error, with the last line that it said.
+    SimulatorFailed {
+        words: Option<String>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -234,6 +234,10 @@ fn a_courses_simulator_takes_the_place_of_spim() {
     let results = dir.grade("suite --class class");
     results.expect_full_marks("right", "");
     assert_eq!(results.verdicts("wrong"), ["pass", "rejected-valid", "pass"]);
+
+    dir.write("tm/tm", "echo 'no such opcode' >&2; exit 3");
+    dir.run("suite --submission class/right")
+        .says("The simulator ends in an error, and says `no such opcode`.");
 }
 
 #[test]

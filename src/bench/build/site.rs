@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -12,7 +11,7 @@ use crate::bench::program::Program;
 use crate::bench::shell::{self, place, quote};
 use crate::files;
 use crate::process::folders::Scratch;
-use crate::process::{self, Confinement, Ending, Job, Limits, Purpose, Run};
+use crate::process::{self, Confinement, Ending, Job, Run};
 use crate::record::{Build, Command, Harness, Note, Rung, Stop};
 use crate::submission::layout::{self, folder_of};
 use crate::submission::stage::{self, Staged, all_shown, shown};
@@ -150,9 +149,9 @@ impl<'a> Site<'a> {
         if let Some(paths) = self.tie(&record) {
             return Ok(Built { record, program: Err(Stop::review(Note::TiedScripts { paths })) });
         }
-        let home = Arc::new(self.confinement.scratch()?);
-        let folder = Program::folder_in(&home);
-        let decoded = stage::write(&self.staged.contents, &folder)?;
+        let files = Program::default().moved(self.confinement)?;
+        let folder = files.folder();
+        let decoded = stage::write(&self.staged.contents, folder)?;
 
         let mut wrappers = Vec::new();
         if rung != Rung::Plain {
@@ -164,23 +163,23 @@ impl<'a> Site<'a> {
             record.setup.extend(instruments.setup(self));
             wrappers.push(instruments::FOLDER);
         }
-        self.prepare(&folder, &record.setup)?;
+        self.prepare(&files, &record.setup)?;
         record.unpacking = retrace::unpacking(&self.staged);
         record.setup.splice(..0, retrace::tidying(&self.staged, &decoded));
 
         if let Some(build) = &self.staged.layout.build {
             let start_in = self.start_of(build.path(), rung.builds_above());
             let line = build_line(build, start_in, &wrappers);
-            let run = self.run(&folder, start_in, &format!("exec 9>&2; {line}"))?;
+            let run = self.run(&files, start_in, &format!("exec 9>&2; {line}"))?;
             record.log = text::printable(&run.stdout.replace("\r\n", "\n"));
             record.failure = Some(run.ending).filter(|ending| *ending != Ending::Exited(0));
             record.build_command = Some(Command { folder: shown(start_in), line });
         }
-        stage::settle(&self.staged.provided, self.harness, &folder)?;
-        let entry = entry::find(&self.staged, self.harness, &folder, &mut record)?;
+        stage::settle(&self.staged.provided, self.harness, folder)?;
+        let entry = entry::find(&self.staged, self.harness, folder, &mut record)?;
         if rung != Rung::Plain {
             let links = lenient::names::after_build(self, &record);
-            self.prepare(&folder, &links)?;
+            self.prepare(&files, &links)?;
             match record.build_command.as_mut().filter(|_| !links.is_empty()) {
                 Some(Command { folder, line }) => {
                     let up = shell::up(folder.as_ref());
@@ -190,23 +189,21 @@ impl<'a> Site<'a> {
             }
         }
         let program = match entry {
-            Ok(entry) => Ok(self.launch(home, &entry, &mut record)),
+            Ok(entry) => Ok(self.launch(files, &entry, &mut record)),
             Err(stop) => Err(blame::missing(&record, "", self.confinement).unwrap_or(stop)),
         };
         Ok(Built { record, program })
     }
 
-    fn prepare(&self, folder: &Path, lines: &[String]) -> Result<(), process::Error> {
+    fn prepare(&self, files: &Program, lines: &[String]) -> Result<(), process::Error> {
         match lines {
             [] => Ok(()),
-            _ => self.run(folder, Path::new(""), &lines.join("\n")).map(drop),
+            _ => self.run(files, Path::new(""), &lines.join("\n")).map(drop),
         }
     }
 
-    fn run(&self, folder: &Path, start_in: &Path, line: &str) -> Result<Run, process::Error> {
-        let mut sandbox =
-            self.confinement.start(folder, start_in, Purpose::Build, Limits::BUILD)?;
-        sandbox.run(&Job::bare(&["bash", "-c", line].map(Into::into)))
+    fn run(&self, files: &Program, start_in: &Path, line: &str) -> Result<Run, process::Error> {
+        files.work_on(self.confinement, start_in, &Job::bare(&["bash", "-c", line]))
     }
 
     fn blank_record(&self, rung: Rung) -> Build {
@@ -241,28 +238,33 @@ impl<'a> Site<'a> {
         }
     }
 
-    fn launch(&self, home: Arc<Scratch>, entry: &EntryPoint, record: &mut Build) -> Program {
+    fn launch(&self, files: Program, entry: &EntryPoint, record: &mut Build) -> Program {
+        let start_in = match entry {
+            EntryPoint::Script(path) => self.start_of(path, record.rung.runs_above()),
+            EntryPoint::Line(_) => Path::new(""),
+            EntryPoint::Executable(path) => folder_of(path),
+        };
+        let wrappers = if record.rung == Rung::Plain { &[][..] } else { &[lenient::FOLDER] };
+        let (prelude, exchange) = (path_prefix(start_in, wrappers), self.harness.exchange.clone());
+        let files = Program { start_in: start_in.into(), prelude, exchange, ..files };
         let (program, line) = match entry {
             EntryPoint::Script(path) => {
-                let start_in = self.start_of(path, record.rung.runs_above());
                 let script = path.strip_prefix(start_in).unwrap_or(path);
                 let text = record.script.as_deref().unwrap_or_default();
-                let line = format!("bash {}", quote(&shown(script)));
-                (Program::script(home, start_in, script, text), line)
+                (files.with_script(script, text), format!("bash {}", quote(&shown(script))))
             }
-            EntryPoint::Line(text) => (
-                Program::line(home, Path::new(""), text),
-                format!("bash -c {} run.sh", quote(text)),
+            EntryPoint::Line(text) => {
+                (files.with_text(text), format!("bash -c {} run.sh", quote(text)))
+            }
+            EntryPoint::Executable(path) => (
+                files.with_executable(path.file_name().unwrap_or_default()),
+                place(files::name_of(path)),
             ),
-            EntryPoint::Executable(path) => {
-                (Program::executable(home, path), place(files::name_of(path)))
-            }
         };
         record.needs_relative_paths = program.needs_relative_paths;
-        let prefix = run_prefix(&program.start_in, record.rung);
-        let line = format!("{}{line}", prefix.as_deref().unwrap_or_default());
-        record.run_command = Some(Command { folder: shown(&program.start_in), line });
-        Program { exchange: self.harness.exchange.clone(), ..program.prefixed(prefix) }
+        let line = format!("{}{line}", program.prelude);
+        record.run_command = Some(Command { folder: shown(start_in), line });
+        program
     }
 }
 
@@ -278,11 +280,6 @@ impl Typed {
 fn path_prefix(start_in: &Path, wrappers: &[&str]) -> String {
     let folders = wrappers.iter().map(|folder| format!("$PWD/{}{folder}:", shell::up(start_in)));
     if wrappers.is_empty() { String::new() } else { format!("PATH={}$PATH ", folders.format("")) }
-}
-
-/// What goes before the command that runs the program, if that needs the wrappers too.
-pub fn run_prefix(start_in: &Path, rung: Rung) -> Option<String> {
-    (rung != Rung::Plain).then(|| path_prefix(start_in, &[lenient::FOLDER]))
 }
 
 fn build_line(build: &layout::Build, start_in: &Path, wrappers: &[&str]) -> String {

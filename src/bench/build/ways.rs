@@ -7,7 +7,6 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::site::run_prefix;
 use crate::bench::program::Program;
 use crate::bench::shell::{self, quote};
 use crate::files;
@@ -69,9 +68,8 @@ fn is_data_file(name: &str) -> bool {
 impl Experiment<'_> {
     /// What starts the program now.
     fn original(&self) -> String {
-        let executable = self.record.run_command.as_ref().map_or("", |Command { line, .. }| {
-            line.strip_prefix("PATH=").and_then(|rest| rest.split_once(' ')).map_or(line, |it| it.1)
-        });
+        let line = self.record.run_command.as_ref().map_or("", |command| &command.line);
+        let executable = line.strip_prefix(&self.program.prelude).unwrap_or(line);
         self.record.script.clone().unwrap_or_else(|| format!("{executable} \"$@\""))
     }
 
@@ -84,13 +82,8 @@ impl Experiment<'_> {
         }
     }
 
-    pub fn program_for(&self, script: &str) -> Program {
-        let prefix = run_prefix(&self.program.start_in, self.record.rung);
-        self.program.with_script(script).prefixed(prefix)
-    }
-
     fn run(&self, script: &str, source: &str) -> Result<Run, Error> {
-        self.program_for(script).runner(self.confinement, self.limits).run(source, None)
+        self.program.with_text(script).runner(self.confinement, self.limits).run(source)
     }
 
     /// A run on a fixed program, in which run.sh hides no complaint.
@@ -171,7 +164,7 @@ impl Experiment<'_> {
         let is_source =
             |word: &str| script.lines().any(|line| line.contains(word) && line.contains(" -o "));
         let mut names = words.filter(|word| !is_source(word)).map(String::from).collect_vec();
-        let folder = Program::folder_in(&self.program.home);
+        let folder = self.program.folder();
         for path in self.record.files.iter().filter(|path| sources::is_source(path.as_ref())) {
             let path = folder.join(path);
             // The build could have left a link to anything, or a pipe.
@@ -198,10 +191,10 @@ impl Experiment<'_> {
     /// The same for any text in place of run.sh.
     pub fn look_at(&self, script: &str, sources: &[&str]) -> Result<Option<Vec<Traces>>, Error> {
         let script = format!("started() {{\n{script}\n}}\n{LOOK}");
-        let program = self.program_for(&script);
+        let program = self.program.with_text(&script);
         let (mut runner, mut all) = (program.runner(self.confinement, self.limits), Vec::new());
         for source in sources {
-            let run = runner.run(source, None)?;
+            let run = runner.run(source)?;
             if matches!(run.ending, Ending::Exceeded(_)) {
                 return Ok(None);
             }

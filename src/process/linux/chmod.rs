@@ -18,14 +18,8 @@ use super::shared_folders::SharedFolders;
 
 pub const CALLS: &str = "chmod fchmod fchmodat fchmodat2";
 
-pub fn serve(listener: &OwnedFd, places: &Places, shared: &SharedFolders) {
-    loop {
-        answer(listener, places, shared);
-    }
-}
-
 /// Waits for one call. A caller that has died meanwhile needs no answer.
-fn answer(listener: &OwnedFd, places: &Places, shared: &SharedFolders) {
+pub fn answer(listener: &OwnedFd, places: &Places, shared: &SharedFolders) {
     // SAFETY: the structure is plain numbers, and the kernel wants it zeroed.
     let mut request: libc::seccomp_notif = unsafe { std::mem::zeroed() };
     // SAFETY: this request fills in exactly that structure.
@@ -73,7 +67,7 @@ fn change_mode(
     let file = File::options().read(true).custom_flags(libc::O_PATH).open(path)?;
     let pinned = format!("/proc/self/fd/{}", file.as_raw_fd());
     let real = fs::read_link(&pinned)?;
-    if ![&places.folder, &places.tmp, &places.case].iter().any(|folder| real.starts_with(folder)) {
+    if !places.writable().iter().any(|folder| real.starts_with(folder)) {
         return Err(io::Error::from_raw_os_error(libc::EPERM));
     }
     fs::set_permissions(pinned, Permissions::from_mode(mode as u32 & 0o777))

@@ -3,6 +3,8 @@
 use std::io;
 use std::ops::Range;
 
+use nix::unistd::{setfsgid, setfsuid};
+
 use crate::process::Tier;
 
 /// The user inside a namespace. It has a name in most /etc/passwd files, which the JVM likes.
@@ -47,10 +49,10 @@ pub fn mapped_ids(map: &str) -> Vec<Range<u64>> {
 /// Root in a container may look only at processes of the user whose files it acts on.
 pub fn as_user<T>(user: Option<u32>, work: impl FnOnce() -> T) -> T {
     let Some(user) = user else { return work() };
-    // SAFETY: these calls take no pointer, and change only this thread.
-    let (own_group, own_user) = unsafe { (libc::setfsgid(user), libc::setfsuid(user)) };
+    // These change only this thread.
+    let (own_group, own_user) = (setfsgid(user.into()), setfsuid(user.into()));
     let outcome = work();
-    // SAFETY: as above.
-    unsafe { (libc::setfsuid(own_user as u32), libc::setfsgid(own_group as u32)) };
+    setfsuid(own_user);
+    setfsgid(own_group);
     outcome
 }

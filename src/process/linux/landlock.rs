@@ -10,7 +10,7 @@ use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
 };
 
-use super::{Places, Step};
+use super::{DEVICES, Places, Step};
 use crate::process::protocol::Setup;
 
 /// The newest version whose rights are used. Older kernels enforce the rights that they know.
@@ -53,7 +53,6 @@ pub fn ruleset(
     {
         add_all_but_secrets(path.as_ref(), &setup.view, &mut readable);
     }
-    let devices = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
     let writable = AccessFs::from_all(WANTED) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
     let build = || {
         Ruleset::default()
@@ -61,8 +60,8 @@ pub fn ruleset(
             .scope(Scope::from_all(WANTED))?
             .create()?
             .add_rules(path_beneath_rules(&readable, AccessFs::from_read(WANTED)))?
-            .add_rules(path_beneath_rules(devices, AccessFs::from_file(WANTED)))?
-            .add_rules(path_beneath_rules([&places.folder, &places.tmp, &places.case], writable))
+            .add_rules(path_beneath_rules(DEVICES, AccessFs::from_file(WANTED)))?
+            .add_rules(path_beneath_rules(places.writable(), writable))
     };
     let ruleset: Option<OwnedFd> = build().step("making Landlock rules")?.into();
     ruleset.ok_or_else(|| io::Error::other("the kernel does not offer Landlock"))

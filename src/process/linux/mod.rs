@@ -10,11 +10,11 @@ mod identity;
 mod landlock;
 pub mod libraries;
 mod log;
-mod maps;
 mod mounts;
 mod namespaces;
 mod own_thread;
 mod private_copy;
+mod proc;
 mod randomness;
 mod seccomp;
 mod shared_folders;
@@ -24,7 +24,6 @@ mod tracee;
 mod watch;
 mod witness;
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Write};
 use std::os::fd::AsFd;
@@ -32,25 +31,27 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::protocol::{self, Reply, Setup};
-use super::{Argument, Source};
-use super::{Ending, Form, Job, Limit, OutFile, Patience, Purpose, Run, Tier, python, uncaught};
+use super::{Ending, Job, Limit, OutFile, Purpose, Run, Source, Tier, Word};
+use super::{folders, python, uncaught};
 use head_start::HeadStart;
 use mounts::Mounts;
 use private_copy::PrivateCopy;
 use shared_folders::SharedFolders;
 use spawn::Launcher;
-use watch::{Order, Outcome, Streams, Watcher};
+use watch::{Order, Outcome, Watcher};
 
 /// The same for every case, since a case's name can give its answer away.
 const IN_STEM: &str = "main";
-const IN_NAME: &str = "main.c";
 const OUT_NAME: &str = "main.ast";
 const STDIN_NAME: &str = "stdin";
 /// The most files and folders that a job may make.
 const MAX_ENTRIES: u64 = 50_000;
+const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
 /// The folders that jobs write to, by the paths that jobs use.
 #[derive(Clone)]
@@ -63,13 +64,20 @@ struct Places {
     hooks: PathBuf,
 }
 
+impl Places {
+    fn writable(&self) -> [&PathBuf; 3] {
+        [&self.folder, &self.tmp, &self.case]
+    }
+}
+
 /// A tier's way of giving jobs somewhere to write.
 trait Space: Send {
-    fn places(&self) -> &Places;
     /// Undoes whatever a job wrote.
     fn reset(&mut self) -> io::Result<()>;
     /// Leaves a build's work in the submission's copy.
-    fn keep(&mut self) -> io::Result<()>;
+    fn keep(&mut self) -> io::Result<()> {
+        Ok(())
+    }
     /// Whether a job has used up its share. A full machine is an error instead.
     fn is_full(&self) -> io::Result<bool>;
 }
@@ -104,8 +112,7 @@ fn serve() -> io::Result<()> {
         Err(error) => return protocol::send(&mut &channel, &Reply::<()>::Err(error.to_string())),
     };
     protocol::send(&mut &channel, &Reply::Ok(&supervisor.lacks))?;
-    while let Ok(frame) = protocol::receive_frame(&mut requests) {
-        let job = postcard::from_bytes(&frame).map_err(io::Error::other)?;
+    while let Ok(job) = protocol::receive(&mut requests) {
         let reply = supervisor.run(&job).map_err(|error| error.to_string());
         protocol::send(&mut &channel, &reply)?;
     }
@@ -173,28 +180,29 @@ impl Supervisor {
     fn new(setup: Setup, grader: UnixStream) -> io::Result<Self> {
         let user = identity::for_jobs(setup.tier)?;
         let mut namespace = None;
-        let space: SharedSpace = if setup.tier == Tier::Namespaces {
+        let (space, places): (SharedSpace, _) = if setup.tier == Tier::Namespaces {
             namespace = Some(namespaces::enter(user)?);
-            Arc::new(Mutex::new(Mounts::new(&setup, user)?))
+            (Arc::new(Mutex::new(Mounts::new(&setup, user)?)), mounts::places())
         } else {
             rustix::process::set_child_subreaper(Some(rustix::process::getpid()))
                 .step("adopting orphans")?;
-            Arc::new(Mutex::new(PrivateCopy::new(&setup, user)?))
+            let copy = PrivateCopy::new(&setup, user)?;
+            let places = copy.places.clone();
+            (Arc::new(Mutex::new(copy)), places)
         };
         // Jobs cannot read the memory, open files or executable of a process that is not dumpable.
         rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
         rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
 
         let child_signals = watch::child_signals()?;
-        let places = space.lock().step("starting")?.places().clone();
         let mut launcher = Launcher::new(&setup, &places, user)?;
         let lacks = confine(&setup, &places, &mut launcher)?;
         let (traces, is_landlock) = (launcher.traces, setup.tier == Tier::Landlock);
         let shared = SharedFolders::new(&setup, &places);
-        let can_freeze = cfg!(target_arch = "x86_64") && namespace.is_some() && launcher.sees_calls;
+        let can_steer = cfg!(target_arch = "x86_64") && launcher.sees_calls;
         let mut watcher = Watcher {
-            head_start: HeadStart::new(can_freeze, user),
-            examines: launcher.sees_calls && setup.purpose != Purpose::Build,
+            head_start: HeadStart::new(can_steer && namespace.is_some(), user),
+            examines: can_steer && setup.purpose != Purpose::Build,
             launcher,
             limits: setup.limits,
             folder: places.folder.clone(),
@@ -226,8 +234,7 @@ impl Supervisor {
     /// Gets the folders ready for a job.
     fn prepare(&mut self, job: &Job) -> io::Result<Order> {
         if std::mem::replace(&mut self.used, true) {
-            let step = "cleaning up after a run";
-            self.space.lock().step(step)?.reset().step(step)?;
+            self.space.lock().reset().step("cleaning up after a run")?;
         }
         if self.redirects {
             self.shared.link_passages();
@@ -245,45 +252,24 @@ impl Supervisor {
         let up: PathBuf =
             Path::new(&self.setup.start_in).iter().map(|_| "..").chain(["..", "case"]).collect();
         let named_from = if job.relative_paths { &up } else { case };
-        let argument = |name: &str| OsString::from(named_from.join(name));
-        let mut command = job.command.clone();
-        let streams = match &job.form {
-            Form::Bare => Streams { are_joined: true, ..Streams::default() },
-            Form::Case { input, wiring, exchange } => {
-                let ending = exchange.ending.as_ref();
-                let name = ending.map_or(IN_NAME.into(), |ending| format!("{IN_STEM}.{ending}"));
-                create(&name, input).step("writing the input")?;
-                command.extend(wiring.arguments.iter().map(|word| match word {
-                    Argument::In => argument(&name),
-                    Argument::Out => argument(OUT_NAME),
-                    Argument::Text(text) => text.into(),
-                }));
-                Streams {
-                    input: wiring.reads_in.then(|| File::open(case.join(&name))).transpose()?,
-                    output: wiring.writes_out.then(|| create(OUT_NAME, "")).transpose()?,
-                    are_joined: wiring.joins_streams,
-                    answers: exchange.sources.clone(),
-                    enough_output: job.enough_output,
-                }
-            }
-            Form::Filter { input, stdin } => {
-                create(IN_NAME, input).and(create(STDIN_NAME, stdin)).step("writing the input")?;
-                command.push(argument(IN_NAME));
-                let input = Some(File::open(case.join(STDIN_NAME))?);
-                let (output, enough_output) = (Some(create(OUT_NAME, "")?), job.enough_output);
-                Streams { input, output, enough_output, ..Streams::default() }
-            }
-        };
-        let (cpu_seconds, idle_seconds) =
-            (self.setup.limits.cpu_seconds, self.setup.limits.idle_seconds());
-        let asked = job.patience.unwrap_or(Patience { cpu_seconds, idle_seconds });
-        let patience = Patience {
-            cpu_seconds: asked.cpu_seconds.min(cpu_seconds),
-            idle_seconds: asked.idle_seconds.min(idle_seconds),
-        };
-        let minds_crashes = job.form != Form::Bare;
-        let (redirects, may_start_ahead) = (self.redirects, job.may_start_ahead);
-        Ok(Order { command, streams, patience, minds_crashes, redirects, may_start_ahead })
+        let in_name = format!("{IN_STEM}.{}", job.exchange.ending.as_deref().unwrap_or("c"));
+        let command = job.line.words.iter().map(|word| match word {
+            Word::In => named_from.join(&in_name).into(),
+            Word::Out => named_from.join(OUT_NAME).into(),
+            Word::Text(text) => text.clone(),
+        });
+        for (name, text) in [(&*in_name, &job.input), (STDIN_NAME, &job.stdin)] {
+            text.as_ref().map(|text| create(name, text)).transpose().step("writing the input")?;
+        }
+        let read =
+            job.line.reads_in.then_some(&*in_name).or(job.stdin.as_ref().and(Some(STDIN_NAME)));
+        Ok(Order {
+            command: command.collect(),
+            input: read.map(|name| File::open(case.join(name))).transpose()?,
+            output: job.line.writes_out.then(|| create(OUT_NAME, "")).transpose()?,
+            redirects: self.redirects,
+            job: job.clone(),
+        })
     }
 
     fn run(&mut self, job: &Job) -> io::Result<Run> {
@@ -295,28 +281,10 @@ impl Supervisor {
                 Outcome::Void => {}
             }
         };
-        let mut space = self.space.lock().step("finishing a run")?;
-        let limit = self.setup.limits.file_mib << 20;
-        if job.form != Form::Bare {
-            let notes = read_output(&self.places.tmp.join(python::NOTES), limit, self.user);
-            if let Ok(OutFile::Written(notes)) = notes {
-                run.fault = run.fault.or(uncaught::python_fault(&notes).map(String::from));
-            }
-            run.out_file = read_output(&self.places.case.join(OUT_NAME), limit, self.user)?;
+        if job.input.is_some() {
+            self.collect_files(job, &mut run)?;
         }
-        if let Form::Case { exchange, .. } = &job.form {
-            for source in &exchange.sources {
-                if let Source::File(name) = source {
-                    run.captured.push((source.clone(), self.read_in_folder(name, limit)?.into()));
-                }
-            }
-        }
-        if job.leaves_trace
-            && let Ok(OutFile::Written(trace)) =
-                read_output(&self.places.tmp.join("cminus-trace"), limit, self.user)
-        {
-            run.trace = trace;
-        }
+        let (mut space, limit) = (self.space.lock(), self.setup.limits.file_mib << 20);
         let lengths = run.captured.iter().map(|(_, bytes)| bytes.len()).chain([run.output().len()]);
         if lengths.max().unwrap_or(0) as u64 > limit {
             run.ending = Ending::Exceeded(Limit::Output);
@@ -340,15 +308,23 @@ impl Supervisor {
         Ok(run)
     }
 
-    /// Empty unless it is a plain file that no link leads to.
-    fn read_in_folder(&self, name: &str, limit: u64) -> io::Result<Vec<u8>> {
-        let path = self.places.folder.join(name);
-        let is_inside = |folder: &Path| fs::canonicalize(folder).is_ok_and(|real| real == folder);
-        let folder: PathBuf = path.parent().unwrap_or(&path).components().collect();
-        Ok(match is_inside(&folder).then(|| read_output(&path, limit, self.user)).transpose()? {
-            Some(OutFile::Written(bytes)) => bytes,
-            _ => Vec::new(),
-        })
+    /// Adds to a run what its job wrote to files.
+    fn collect_files(&self, job: &Job, run: &mut Run) -> io::Result<()> {
+        let read = |path: &Path| read_output(path, self.setup.limits.file_mib << 20, self.user);
+        let in_tmp = |name| read(&self.places.tmp.join(name)).unwrap_or_default();
+        run.out_file = read(&self.places.case.join(OUT_NAME))?;
+        let fault = uncaught::python_fault(in_tmp(python::NOTES).bytes()).map(String::from);
+        run.fault = run.fault.take().or(fault);
+        if job.leaves_trace {
+            run.trace = in_tmp("cminus-trace").bytes().into();
+        }
+        for source in &job.exchange.sources {
+            let Source::File(name) = source else { continue };
+            let path = self.places.folder.join(name);
+            let file = folders::is_reached_directly(&path).then(|| read(&path)).transpose()?;
+            run.captured.push((source.clone(), file.unwrap_or_default().bytes().to_vec().into()));
+        }
+        Ok(())
     }
 }
 

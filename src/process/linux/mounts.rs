@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::{AtFlags, Dir, FileType};
 use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 
-use super::{MAX_ENTRIES, Places, Space, Step};
+use super::{DEVICES, MAX_ENTRIES, Places, Space, Step};
 use crate::process::protocol::Setup;
 use crate::process::{Purpose, folders};
 
@@ -27,7 +27,6 @@ const WRITABLE: [&str; 4] = [FOLDER, "/tmp", "/case", "/dev/shm"];
 const SAFE: MountFlags = MountFlags::NOSUID.union(MountFlags::NODEV).union(MountFlags::NOATIME);
 
 pub struct Mounts {
-    places: Places,
     disk_mib: u64,
     user: Option<u32>,
     /// For a build: the copy outside, which receives the result.
@@ -60,6 +59,10 @@ fn backdate(folder: &File) -> io::Result<[i64; 5]> {
     state(folder)
 }
 
+pub fn places() -> Places {
+    Places { folder: FOLDER.into(), tmp: "/tmp".into(), case: "/case".into(), hooks: HOOKS.into() }
+}
+
 impl Mounts {
     pub fn new(setup: &Setup, user: Option<u32>) -> io::Result<Self> {
         let folder = Path::new(&setup.folder);
@@ -69,20 +72,18 @@ impl Mounts {
         }
         let outside = is_build.then(|| File::open(folder)).transpose()?;
         change_root(setup).step("mounting the root")?;
-        let places = Places {
-            folder: FOLDER.into(),
-            tmp: "/tmp".into(),
-            case: "/case".into(),
-            hooks: HOOKS.into(),
-        };
         let mut mounts =
-            Self { places, disk_mib: setup.limits.disk_mib, user, outside, watched: Vec::new() };
+            Self { disk_mib: setup.limits.disk_mib, user, outside, watched: Vec::new() };
         mounts.mount_scratch().step("mounting the scratch space")?;
         Ok(mounts)
     }
 
     fn mount_scratch(&mut self) -> io::Result<()> {
-        tmpfs(Path::new(STAGING), &format!("size={}m,nr_inodes={MAX_ENTRIES}", self.disk_mib))?;
+        mount_new(
+            "tmpfs",
+            Path::new(STAGING),
+            &format!("size={}m,nr_inodes={MAX_ENTRIES}", self.disk_mib),
+        )?;
         for (number, target) in WRITABLE.into_iter().enumerate() {
             let part = Path::new(STAGING).join(number.to_string());
             fs::create_dir(&part)?;
@@ -103,13 +104,7 @@ impl Mounts {
                     "lowerdir={BUILT},upperdir={},workdir={STAGING}/work,userxattr",
                     part.display()
                 );
-                mount::mount(
-                    "overlay",
-                    target,
-                    "overlay",
-                    SAFE,
-                    CString::new(options)?.as_c_str(),
-                )?;
+                mount_new("overlay", target.as_ref(), &options)?;
             } else {
                 mount::mount_bind_recursive(&part, target)?;
             }
@@ -161,10 +156,6 @@ impl Mounts {
 }
 
 impl Space for Mounts {
-    fn places(&self) -> &Places {
-        &self.places
-    }
-
     fn reset(&mut self) -> io::Result<()> {
         // Remounting costs about as much as a whole run, so it is the last resort.
         if self.sweep().unwrap_or(false) {
@@ -197,7 +188,7 @@ fn change_root(setup: &Setup) -> io::Result<()> {
     let root = Path::new(&setup.scratch);
     let inside = |path: &Path| root.join(path.strip_prefix("/").unwrap_or(path));
     mount::mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
-    tmpfs(root, "mode=755")?;
+    mount_new("tmpfs", root, "mode=755")?;
     for folder in WRITABLE.into_iter().chain([STAGING, "/proc"]) {
         fs::create_dir_all(inside(folder.as_ref()))?;
     }
@@ -206,14 +197,14 @@ fn change_root(setup: &Setup) -> io::Result<()> {
         match fs::read_link(path) {
             Ok(link) => symlink(link, &target)?,
             Err(_) if *shown => bind(path, &target)?,
-            Err(_) if path.is_dir() => tmpfs(&target, "mode=711")?,
+            Err(_) if path.is_dir() => mount_new("tmpfs", &target, "mode=711")?,
             Err(_) if target.exists() => mount::mount_bind("/dev/null", &target)?,
             Err(_) => {}
         }
     }
     bind(Path::new(&setup.folder), &inside(BUILT.as_ref()))?;
     bind(Path::new(&setup.hooks), &inside(HOOKS.as_ref()))?;
-    for device in ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"] {
+    for device in DEVICES {
         bind(device.as_ref(), &inside(device.as_ref()))?;
     }
     for (name, target) in [("fd", ""), ("stdin", "/0"), ("stdout", "/1"), ("stderr", "/2")] {
@@ -233,8 +224,8 @@ fn change_root(setup: &Setup) -> io::Result<()> {
     std::env::set_current_dir("/")
 }
 
-fn tmpfs(target: &Path, options: &str) -> io::Result<()> {
-    Ok(mount::mount("tmpfs", target, "tmpfs", SAFE, CString::new(options)?.as_c_str())?)
+fn mount_new(kind: &str, target: &Path, options: &str) -> io::Result<()> {
+    Ok(mount::mount(kind, target, kind, SAFE, CString::new(options)?.as_c_str())?)
 }
 
 fn bind(source: &Path, target: &Path) -> io::Result<()> {
@@ -266,5 +257,5 @@ fn make_read_only(path: &Path) -> io::Result<()> {
             size_of_val(&change),
         )
     };
-    if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    Ok(nix::errno::Errno::result(status).map(drop)?)
 }

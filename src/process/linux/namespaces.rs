@@ -14,9 +14,7 @@ pub struct Namespace(());
 impl Namespace {
     /// The processes in it, ended or not, but for this one and `spared`.
     pub fn others(&self, spared: i32) -> io::Result<Vec<Pid>> {
-        let names = fs::read_dir("/proc")?.map(|entry| Ok(entry?.file_name()));
-        let names = names.collect::<io::Result<Vec<_>>>()?;
-        let ids = names.iter().filter_map(|name| name.to_str()?.parse().ok());
+        let ids = super::proc::numbers_in("/proc")?.into_iter();
         Ok(ids.filter(|&id| id != 1 && id != spared).filter_map(Pid::from_raw).collect())
     }
 
@@ -32,8 +30,9 @@ impl Namespace {
     /// Kills every other process in the namespace.
     pub fn kill_others(&self) {
         if std::process::id() == 1 {
-            // SAFETY: no memory is involved, and from PID 1 of our namespace -1 reaches only jobs.
-            unsafe { libc::kill(-1, libc::SIGKILL) };
+            // From PID 1 of our namespace, -1 reaches only jobs.
+            let _ =
+                nix::sys::signal::kill(nix::unistd::Pid::from_raw(-1), nix::sys::signal::SIGKILL);
         }
     }
 }
@@ -58,9 +57,7 @@ pub fn enter(job_user: Option<u32>) -> io::Result<Namespace> {
             0usize,
         )
     };
-    if child < 0 {
-        return Err(io::Error::last_os_error()).step("making namespaces");
-    }
+    nix::errno::Errno::result(child).map_err(io::Error::from).step("making namespaces")?;
     let Some(child) = Pid::from_raw(child as i32) else {
         drop(announce);
         rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;

@@ -11,7 +11,7 @@ use crate::process::protocol::Setup;
 use crate::process::{Purpose, Tier, folders};
 
 pub struct PrivateCopy {
-    places: Places,
+    pub places: Places,
     /// The submission as built, if `places.folder` is a copy of it.
     built: Option<PathBuf>,
     fresh: BTreeMap<PathBuf, Metadata>,
@@ -117,10 +117,6 @@ fn empty(folder: &Path) -> io::Result<()> {
 }
 
 impl Space for PrivateCopy {
-    fn places(&self) -> &Places {
-        &self.places
-    }
-
     fn reset(&mut self) -> io::Result<()> {
         empty(&self.places.tmp)?;
         empty(&self.places.case)?;
@@ -131,24 +127,19 @@ impl Space for PrivateCopy {
         Ok(())
     }
 
-    fn keep(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
     fn is_full(&self) -> io::Result<bool> {
         let Some(limit) = self.disk_bytes else { return Ok(false) };
-        let Places { folder, tmp, case, .. } = &self.places;
         let before: u64 = self.fresh.values().map(Metadata::len).sum();
         let (mut bytes, mut count) = (0, 0);
         for (_, metadata) in
-            [folder, tmp, case].into_iter().flat_map(|folder| folders::entries(folder)).flatten()
+            self.places.writable().into_iter().flat_map(|folder| folders::entries(folder)).flatten()
         {
             (bytes, count) = (metadata.len().saturating_add(bytes), count + 1);
             if bytes > before + limit || count > self.fresh.len() as u64 + MAX_ENTRIES {
                 return Ok(true);
             }
         }
-        let disk = rustix::fs::statvfs(tmp)?;
+        let disk = rustix::fs::statvfs(&self.places.tmp)?;
         if disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < 1 << 20 {
             return Err(io::Error::other(
                 "the temporary folder's disk is full; free some space or set TMPDIR",

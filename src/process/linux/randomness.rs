@@ -1,7 +1,8 @@
 //! Making every run of a program start from the same state.
 
 use std::collections::HashSet;
-use std::io;
+
+use nix::sys::personality::{self, Persona};
 
 use super::calls::Interface;
 use super::tracee::{Position, Tracee};
@@ -14,13 +15,8 @@ pub const SEED_SIZES: [u64; 2] = [8, 16];
 const SEED: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// Turns off the random layout of memory, for all that this thread starts.
-pub fn fix_addresses() -> io::Result<()> {
-    const QUERY: libc::c_ulong = 0xffff_ffff;
-    // SAFETY: the calls take no pointer.
-    let status = unsafe {
-        libc::personality((libc::personality(QUERY) | libc::ADDR_NO_RANDOMIZE) as libc::c_ulong)
-    };
-    if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+pub fn fix_addresses() -> nix::Result<()> {
+    personality::set(personality::get()? | Persona::ADDR_NO_RANDOMIZE).map(drop)
 }
 
 /// The random bytes that end up in unset variables and freed memory. Only a program's first
@@ -51,7 +47,7 @@ impl Seeds {
 }
 
 fn fill(tracee: Tracee, address: u64, size: u64) -> bool {
-    (0..size).step_by(8).all(|at| tracee.put_word(address.wrapping_add(at), SEED).is_ok())
+    tracee.put(address, &SEED.to_ne_bytes().repeat(size as usize / 8)).is_ok()
 }
 
 /// A new stack holds the count of arguments, the arguments, the environment, and then pairs of a

@@ -167,8 +167,12 @@ pub fn stopping_at_all_paths() -> io::Result<BpfProgram> {
 pub fn guard_metadata(places: Places, shared: SharedFolders) -> io::Result<()> {
     // Started first, so that the filters do not bind it.
     let (hand_over, listener) = mpsc::channel();
-    std::thread::Builder::new()
-        .spawn(move || listener.recv().map(|listener| chmod::serve(&listener, &places, &shared)))?;
+    std::thread::Builder::new().spawn(move || {
+        let Ok(listener) = listener.recv() else { return };
+        loop {
+            chmod::answer(&listener, &places, &shared);
+        }
+    })?;
     let ignored = [
         always("chown lchown fchown fchownat chown32 lchown32 fchown32 utime utimes futimesat"),
         ("utimensat utimensat_time64", vec![(1, Qword, Ne, 0)]),
@@ -191,9 +195,7 @@ pub fn guard_metadata(places: Places, shared: SharedFolders) -> io::Result<()> {
             &raw const header,
         )
     };
-    if descriptor < 0 {
-        return Err(io::Error::last_os_error()).step("seccomp");
-    }
+    nix::errno::Errno::result(descriptor).map_err(io::Error::from).step("seccomp")?;
     // SAFETY: the descriptor is new, so nothing else owns it.
     hand_over.send(unsafe { OwnedFd::from_raw_fd(descriptor as i32) }).step("seccomp")
 }

@@ -12,8 +12,6 @@ use super::tracee::{Position, Tracee};
 use crate::process::protocol::Setup;
 
 const SHARED: [&str; 2] = ["/tmp", "/dev/shm"];
-/// The part of a stack below its pointer that a function may be using.
-const RED_ZONE: u64 = 128;
 
 /// Calls with paths, and which arguments those are. These are how a job begins to use a folder.
 pub const ENTERING: [(&str, &[usize]); 4] = [
@@ -81,8 +79,7 @@ impl SharedFolders {
         let has_call = |names: &str| names.split(' ').any(|name| Some(name) == position.call());
         let paths = ENTERING.iter().chain(&OTHERS).find(|(names, _)| has_call(names));
         let detour = |&index: &usize| {
-            let bytes = tracee.bytes_from(position.arguments[index]);
-            let mut bytes = bytes.take_while(|&byte| byte != 0).take(libc::PATH_MAX as usize);
+            let mut bytes = tracee.string_at(position.arguments[index]);
             // Each word costs a system call, and most paths are ruled out by their first.
             let mut path: Vec<u8> = bytes.by_ref().take(4).collect();
             SHARED.iter().find(|folder| folder.as_bytes()[..4] == path)?;
@@ -95,7 +92,7 @@ impl SharedFolders {
 
 /// Puts the new paths on the thread's stack, and points the arguments at them.
 pub fn take(detours: &[(usize, PathBuf)], tracee: Tracee, at: &Position) -> io::Result<()> {
-    let mut free = at.stack.saturating_sub(RED_ZONE);
+    let mut free = at.free_stack();
     for (index, path) in detours {
         free = tracee.put_string(path.as_os_str().as_bytes(), free)?;
         tracee.set_argument(at.interface(), *index, free)?;

@@ -12,9 +12,12 @@ use std::path::{Path, PathBuf};
 use std::ptr;
 use std::time::Duration;
 
+use nix::errno::Errno;
+use nix::sys::ptrace;
+use nix::sys::signal::SigSet;
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions, getrlimit, waitpid};
 
-use super::{Places, census, randomness, seccomp, tracee};
+use super::{Places, census, proc, randomness, seccomp};
 use crate::process::protocol::Setup;
 use crate::process::{OWN_COMMANDS, Purpose, Tier, python};
 
@@ -57,13 +60,7 @@ struct Handover<'a> {
 
 /// Closes the files and resets the signals that the grader's own parent left behind.
 pub fn forget_inherited_state() -> io::Result<()> {
-    let names: Vec<_> =
-        std::fs::read_dir("/proc/self/fd")?.flatten().map(|entry| entry.file_name()).collect();
-    for descriptor in names
-        .iter()
-        .filter_map(|name| name.to_str()?.parse::<c_int>().ok())
-        .filter(|&number| number > 2)
-    {
+    for descriptor in proc::numbers_in("/proc/self/fd")?.into_iter().filter(|&number| number > 2) {
         // SAFETY: the process has just started, so nothing in it owns these descriptors.
         unsafe { libc::close(descriptor) };
     }
@@ -129,13 +126,8 @@ fn resource_limits(setup: &Setup, user: Option<u32>) -> Vec<(Resource, Rlimit)> 
         let ours = getrlimit(resource).maximum;
         let limit = Some(ours.map_or(limit, |most| most.min(limit)));
         // `ulimit -s unlimited` in a script is a fair way to ask for more.
-        (
-            resource,
-            Rlimit {
-                current: limit,
-                maximum: if resource == Resource::Stack { ours } else { limit },
-            },
-        )
+        let maximum = if resource == Resource::Stack { ours } else { limit };
+        (resource, Rlimit { current: limit, maximum })
     };
     wanted.into_iter().map(within_ours).collect()
 }
@@ -165,7 +157,7 @@ impl Launcher {
     /// Whether this machine lets the supervisor trace its children.
     pub fn may_trace(&mut self) -> bool {
         extern "C" fn attempt(_: *mut c_void) -> c_int {
-            tracee::trace_me().is_err().into()
+            ptrace::traceme().is_err().into()
         }
         let child = start_child(attempt, self.stack.as_mut_ptr_range().end.cast(), ptr::null_mut());
         let status =
@@ -269,20 +261,15 @@ fn confine(launcher: &Launcher, (input, output, errors): Stdio) -> io::Result<()
     input.map(rustix::stdio::dup2_stdin).transpose()?;
     rustix::stdio::dup2_stdout(output)?;
     rustix::stdio::dup2_stderr(errors)?;
-    let checked = |status: libc::c_long| {
-        if status < 0 { Err(io::Error::last_os_error()) } else { Ok(status) }
-    };
     // Its own session: no terminal to type into, and one group to kill.
     // SAFETY: the call takes no pointer.
-    checked(unsafe { libc::syscall(libc::SYS_setsid, launcher.session_password) })?;
+    Errno::result(unsafe { libc::syscall(libc::SYS_setsid, launcher.session_password) })?;
     for &(resource, limit) in &launcher.limits {
         rustix::process::setrlimit(resource, limit)?;
     }
-    // SAFETY: an all-zero set is the empty one, and the default action runs no code of ours.
-    unsafe {
-        libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), ptr::null_mut());
-        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-    }
+    SigSet::empty().thread_set_mask()?;
+    // SAFETY: the default action runs no code of ours.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
     if let Some(user) = launcher.user {
         let (group, user) =
             (rustix::process::Gid::from_raw(user), rustix::process::Uid::from_raw(user));
@@ -293,12 +280,12 @@ fn confine(launcher: &Launcher, (input, output, errors): Stdio) -> io::Result<()
     rustix::thread::set_no_new_privs(true)?;
     if let Some(ruleset) = &launcher.ruleset {
         // SAFETY: the call takes an open descriptor and no pointer.
-        checked(unsafe {
+        Errno::result(unsafe {
             libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
         })?;
     }
     if let Some(filter) = &launcher.path_filter {
         seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())?;
     }
-    if launcher.traces { tracee::trace_me() } else { Ok(()) }
+    if launcher.traces { Ok(ptrace::traceme()?) } else { Ok(()) }
 }

@@ -1,6 +1,8 @@
 //! Whether a C++ exception that nothing caught was thrown by the program or by its library.
 
-use super::maps;
+use procfs_core::process::{MMPermissions, MMapPath, MemoryMap};
+
+use super::proc;
 use super::tracee::Tracee;
 
 const THROW: &[u8] = b"__cxa_throw\0";
@@ -10,19 +12,21 @@ const STACK_WORDS: usize = 1024;
 /// For a thread that is reporting the exception. Nothing has been unwound, so the stack still
 /// shows who called the library's function for throwing. `None` if that cannot be found.
 pub fn is_program(tracee: Tracee, stack: u64, user: Option<u32>) -> Option<bool> {
-    let maps = maps::of(tracee.0, user)?;
-    let library = maps.iter().find(|map| map.name.contains("/libstdc++.so"))?;
-    let (start, size) = function(tracee, library.addresses.start)?;
+    let maps = proc::maps(tracee.0, user)?;
+    let is_library = |map: &MemoryMap| matches!(&map.pathname, MMapPath::Path(path) if path.to_string_lossy().contains("/libstdc++.so"));
+    let library = maps.iter().find(|map| is_library(map))?;
+    let (start, size) = function(tracee, library.address.0)?;
     let words = (stack..).step_by(8).take(STACK_WORDS).map_while(|at| tracee.word_at(at));
     let mut outer = words.skip_while(|word| !(1..=size).contains(&word.wrapping_sub(start)));
     outer.next()?;
     let caller = outer.find_map(|word| {
-        let code = maps.iter().find(|map| map.is_code && map.addresses.contains(&word))?;
+        let mut code = maps.iter().filter(|map| map.perms.contains(MMPermissions::EXECUTE));
+        let code = code.find(|map| (map.address.0..map.address.1).contains(&word))?;
         let before = tracee.word_at(word.wrapping_sub(8))?.to_le_bytes();
         // A saved register may hold code's address too, but not one that follows a call.
         matches!(before, [_, _, _, 0xe8, ..] | [_, _, 0xff, 0x15, ..]).then_some(code)
     })?;
-    Some(caller.name != library.name)
+    Some(caller.pathname != library.pathname)
 }
 
 /// The address and size of `THROW`, from the symbols of the 64-bit ELF library at `base`.

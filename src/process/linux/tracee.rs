@@ -5,12 +5,18 @@ use std::ffi::c_int;
 use std::io;
 use std::time::{Duration, Instant};
 
+use nix::sys::ptrace::{self, Options};
+use nix::sys::signal::{SIGCHLD, SigSet};
+use nix::unistd::Pid;
+
 use super::calls::Interface;
 
 const WORD: usize = size_of::<usize>();
 const GET_SYSCALL_INFO: c_int = 0x420e;
 /// How a stop at a system call is told from a SIGTRAP.
 pub const AT_CALL: c_int = libc::SIGTRAP | 0x80;
+/// The part of a stack below its pointer that a function may be using.
+const RED_ZONE: u64 = 128;
 /// Places in the kernel's `user_regs_struct`.
 const RESULT: usize = 10;
 const CALL: usize = 15;
@@ -37,6 +43,11 @@ impl Position {
         Interface::of(self.interface)
     }
 
+    /// Where the part of its stack ends that may be written to.
+    pub fn free_stack(&self) -> u64 {
+        self.stack.saturating_sub(RED_ZONE)
+    }
+
     /// The system call that the thread is about to make.
     pub fn call(&self) -> Option<&'static str> {
         const ENTRY: u8 = 1;
@@ -53,29 +64,40 @@ pub enum Next {
     Instruction,
 }
 
-/// Makes the parent this process's tracer.
-pub fn trace_me() -> io::Result<()> {
-    Tracee(0).tell(libc::PTRACE_TRACEME as c_int, 0, 0)
+/// That a child or a traced task has stopped or ended.
+pub struct Event {
+    pub task: i32,
+    pub status: c_int,
+    pub peak_kib: i64,
+}
+
+/// The next event of a task, or with -1 of any. It fails if there is no such task.
+pub fn wait(task: i32, flags: c_int) -> nix::Result<Option<Event>> {
+    let mut status = 0;
+    // SAFETY: the structure is plain numbers, and both pointers are to locals of the right types.
+    let (task, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(task, &mut status, flags | libc::__WALL, &mut usage), usage)
+    };
+    nix::errno::Errno::result(task)?;
+    Ok((task > 0).then_some(Event { task, status, peak_kib: usage.ru_maxrss }))
 }
 
 impl Tracee {
-    /// For the requests that write nothing to this process's memory.
-    fn tell(self, request: c_int, address: usize, data: usize) -> io::Result<()> {
-        // SAFETY: none of these requests takes a pointer into this process.
-        let status = unsafe { libc::syscall(libc::SYS_ptrace, request, self.0, address, data) };
-        if status < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    fn pid(self) -> Pid {
+        Pid::from_raw(self.0)
     }
 
     /// Extends the tracing to everything that it starts. All of that dies with the supervisor.
     pub fn follow(self) {
-        let options = libc::PTRACE_O_TRACEFORK
-            | libc::PTRACE_O_TRACEVFORK
-            | libc::PTRACE_O_TRACECLONE
-            | libc::PTRACE_O_TRACEEXEC
-            | libc::PTRACE_O_TRACESECCOMP
-            | libc::PTRACE_O_TRACESYSGOOD
-            | libc::PTRACE_O_EXITKILL;
-        let _ = self.tell(libc::PTRACE_SETOPTIONS as c_int, 0, options as usize);
+        let options = Options::PTRACE_O_TRACEFORK
+            | Options::PTRACE_O_TRACEVFORK
+            | Options::PTRACE_O_TRACECLONE
+            | Options::PTRACE_O_TRACEEXEC
+            | Options::PTRACE_O_TRACESECCOMP
+            | Options::PTRACE_O_TRACESYSGOOD
+            | Options::PTRACE_O_EXITKILL;
+        let _ = ptrace::setoptions(self.pid(), options);
     }
 
     pub fn resume(self, next: Next, signal: c_int) {
@@ -84,16 +106,13 @@ impl Tracee {
             Next::Call => libc::PTRACE_SYSCALL,
             Next::Instruction => libc::PTRACE_SINGLESTEP,
         };
-        let _ = self.tell(request as c_int, 0, signal as usize);
+        // SAFETY: these requests take no pointer. nix's cannot pass on a real-time signal.
+        unsafe { libc::syscall(libc::SYS_ptrace, request, self.0, 0usize, signal as usize) };
     }
 
     /// At the stop after a `fork` or its kin: the new task.
     pub fn offspring(self) -> Option<i32> {
-        let (request, mut task) = (libc::PTRACE_GETEVENTMSG, 0usize);
-        // SAFETY: the kernel writes one word, to a local of that size.
-        let status =
-            unsafe { libc::syscall(libc::SYS_ptrace, request, self.0, 0usize, &raw mut task) };
-        (status == 0).then_some(task as i32)
+        ptrace::getevent(self.pid()).ok().map(|task| task as i32)
     }
 
     pub fn position(self) -> Option<Position> {
@@ -107,16 +126,17 @@ impl Tracee {
     }
 
     pub fn word_at(self, address: u64) -> Option<u64> {
-        let mut word = 0usize;
-        // SAFETY: the kernel writes one word, to a local of that size.
-        let status = unsafe {
-            libc::syscall(libc::SYS_ptrace, libc::PTRACE_PEEKDATA, self.0, address, &raw mut word)
-        };
-        (status == 0).then_some(word as u64)
+        ptrace::read(self.pid(), address as _).ok().map(|word| word as u64)
     }
 
-    pub fn put_word(self, address: u64, word: u64) -> io::Result<()> {
-        self.tell(libc::PTRACE_POKEDATA as c_int, address as usize, word as usize)
+    /// Writes whole words, and fills up the last with zeros.
+    pub fn put(self, address: u64, bytes: &[u8]) -> io::Result<()> {
+        for (index, part) in bytes.chunks(WORD).enumerate() {
+            let (mut word, at) = ([0; WORD], address.wrapping_add((index * WORD) as u64));
+            word[..part.len()].copy_from_slice(part);
+            ptrace::write(self.pid(), at as _, libc::c_long::from_ne_bytes(word))?;
+        }
+        Ok(())
     }
 
     /// Its memory from an address on, as far as that can be read.
@@ -127,16 +147,15 @@ impl Tracee {
         words.flat_map(|word| (word as usize).to_ne_bytes()).skip(skipped)
     }
 
+    /// The C string at an address, as far as a path can go.
+    pub fn string_at(self, address: u64) -> impl Iterator<Item = u8> {
+        self.bytes_from(address).take_while(|&byte| byte != 0).take(libc::PATH_MAX as usize)
+    }
+
     /// Writes a C string that ends below `end`, and returns where it starts.
     pub fn put_string(self, text: &[u8], end: u64) -> io::Result<u64> {
-        let mut bytes = text.to_vec();
-        bytes.resize((text.len() / WORD + 1) * WORD, 0);
-        let start = (end as usize).saturating_sub(bytes.len()) / WORD * WORD;
-        for (index, word) in bytes.as_chunks::<WORD>().0.iter().enumerate() {
-            let word = usize::from_ne_bytes(*word);
-            self.tell(libc::PTRACE_POKEDATA as c_int, start + index * WORD, word)?;
-        }
-        Ok(start as u64)
+        let start = end.saturating_sub(text.len() as u64 + 1) / WORD as u64 * WORD as u64;
+        self.put(start, &[text, &[0]].concat()).map(|()| start)
     }
 
     pub fn set_argument(self, interface: Interface, index: usize, value: u64) -> io::Result<()> {
@@ -196,11 +215,8 @@ impl Tracee {
     /// Replaces its next instructions with an exit, and lets it go on.
     pub fn exit(self, status: c_int) -> Option<()> {
         // mov edi, STATUS; mov eax, 231; syscall
-        let code = [0xbf, status as u8, 0, 0, 0, 0xb8, 231, 0, 0, 0, 0x0f, 0x05, 0, 0, 0, 0];
-        let places = (self.position()?.instruction..).step_by(8);
-        for (at, word) in places.zip(code.as_chunks().0) {
-            self.put_word(at, u64::from_ne_bytes(*word)).ok()?;
-        }
+        let code = [0xbf, status as u8, 0, 0, 0, 0xb8, 231, 0, 0, 0, 0x0f, 0x05];
+        self.put(self.position()?.instruction, &code).ok()?;
         self.resume(Next::Event, 0);
         Some(())
     }
@@ -208,21 +224,17 @@ impl Tracee {
     /// The status of its next stop, or of its end. `None` after some seconds, since another process
     /// of the job can make it block. This uses up the signals of other children.
     pub fn next_stop(self) -> Option<c_int> {
-        let (mut status, deadline) = (0, Instant::now() + Duration::from_secs(3));
-        // SAFETY: an all-zero set is the empty one, and each pointer is null or to a local of the
-        // right type.
-        unsafe {
-            let (mut signals, pause) =
-                (std::mem::zeroed(), libc::timespec { tv_sec: 0, tv_nsec: 20_000_000 });
-            libc::sigaddset(&mut signals, libc::SIGCHLD);
-            loop {
-                match libc::waitpid(self.0, &mut status, libc::__WALL | libc::WNOHANG) {
-                    0 if Instant::now() < deadline => {
-                        libc::sigtimedwait(&signals, std::ptr::null_mut(), &pause)
-                    }
-                    task => return (task > 0).then_some(status),
-                };
-            }
+        let deadline = Instant::now() + Duration::from_secs(3);
+        let (signals, pause) =
+            (SigSet::from(SIGCHLD), libc::timespec { tv_sec: 0, tv_nsec: 20_000_000 });
+        loop {
+            match wait(self.0, libc::WNOHANG).ok()? {
+                // SAFETY: each pointer is null or to a local of the right type.
+                None if Instant::now() < deadline => unsafe {
+                    libc::sigtimedwait(signals.as_ref(), std::ptr::null_mut(), &pause)
+                },
+                event => return event.map(|it| it.status),
+            };
         }
     }
 
@@ -230,27 +242,19 @@ impl Tracee {
         if !cfg!(target_arch = "x86_64") {
             return Err(io::ErrorKind::Unsupported.into());
         }
-        self.tell(libc::PTRACE_POKEUSER as c_int, place * WORD, value as usize)
+        Ok(ptrace::write_user(self.pid(), (place * WORD) as _, value as _)?)
     }
 
     #[cfg(target_arch = "x86_64")]
     pub fn registers(self) -> Option<libc::user_regs_struct> {
-        // SAFETY: the structure is plain numbers, and is the one that the kernel writes.
-        unsafe {
-            let mut registers: libc::user_regs_struct = std::mem::zeroed();
-            let request = libc::PTRACE_GETREGS;
-            let status = libc::syscall(libc::SYS_ptrace, request, self.0, 0, &raw mut registers);
-            (status == 0).then_some(registers)
-        }
+        ptrace::getregs(self.pid()).ok()
     }
 
     /// Runs one instruction, which must not block. The error is the status of any other stop, or
     /// of its end.
     pub fn step(self) -> Result<(), c_int> {
         self.resume(Next::Instruction, 0);
-        let mut status = 0;
-        // SAFETY: the pointer is to a local of the right type.
-        unsafe { libc::waitpid(self.0, &mut status, libc::__WALL) };
+        let status = wait(self.0, 0).ok().flatten().map_or(0, |event| event.status);
         if status == libc::W_STOPCODE(libc::SIGTRAP) { Ok(()) } else { Err(status) }
     }
 }

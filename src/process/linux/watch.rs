@@ -3,13 +3,15 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, FromRawFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use nix::sys::signal::{SIGCHLD, SigSet};
+use nix::sys::signalfd::{SfdFlags, SignalFd};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::head_start::HeadStart;
 use super::log::Log;
@@ -17,8 +19,8 @@ use super::namespaces::Namespace;
 use super::shared_folders::SharedFolders;
 use super::spawn::{Launch, Launcher};
 use super::witness::Witness;
-use super::{SharedSpace, Step, census};
-use crate::process::{Ending, Limit, Limits, Patience, Run, Source};
+use super::{SharedSpace, Step, census, tracee};
+use crate::process::{Ending, Job, Limit, Limits, Patience, Run, Source};
 
 /// The usual time between two looks at what a job uses.
 const TICK: Duration = Duration::from_millis(25);
@@ -37,34 +39,24 @@ const MAX_EVENTS_AT_ONCE: usize = 64;
 /// After these, a job that forks faster than it is killed takes the frozen Python with it.
 const SPARING_ROUNDS: usize = 50;
 
-/// Where a job's standard streams lead. By default it reads nothing, and each output has a log.
-#[derive(Default)]
-pub struct Streams {
+/// A job whose files are ready.
+pub struct Order {
+    pub job: Job,
+    /// With the paths of IN and OUT.
+    pub command: Vec<OsString>,
+    /// Without these it reads nothing, and each output has a log.
     pub input: Option<File>,
     pub output: Option<File>,
-    /// Whether standard error goes where standard output does.
-    pub are_joined: bool,
-    /// Those that are answers, and are kept whole.
-    pub answers: Vec<Source>,
-    pub enough_output: Option<usize>,
-}
-
-impl Streams {
-    fn has_enough_output(&self) -> bool {
-        let size = |file: &File| file.metadata().map_or(0, |it| it.len() as usize);
-        self.enough_output.zip(self.output.as_ref()).is_some_and(|(most, file)| size(file) > most)
-    }
-}
-
-pub struct Order {
-    pub command: Vec<OsString>,
-    pub streams: Streams,
-    pub patience: Patience,
-    /// Whether a crash beneath its first process counts.
-    pub minds_crashes: bool,
     /// Whether its paths into the shared folders are redirected.
     pub redirects: bool,
-    pub may_start_ahead: bool,
+}
+
+impl Order {
+    fn has_enough_output(&self) -> bool {
+        let size = |file: &File| file.metadata().map_or(0, |it| it.len() as usize);
+        let most = self.job.enough_output;
+        most.zip(self.output.as_ref()).is_some_and(|(most, file)| size(file) > most)
+    }
 }
 
 pub enum Outcome {
@@ -88,16 +80,16 @@ pub struct Watcher {
     pub shared: Option<SharedFolders>,
     pub grader: UnixStream,
     /// Readable when a child has ended or stopped.
-    pub child_signals: OwnedFd,
+    pub child_signals: SignalFd,
 }
 
 /// What is known of a job so far.
+#[derive(Default)]
 struct Progress {
-    leader: Pid,
+    leader: i32,
     patience: Patience,
     witness: Witness,
     head_start: HeadStart,
-    started: Instant,
     ending: Option<Ending>,
     all_gone: bool,
     /// There may be more to collect, without a further signal.
@@ -118,63 +110,43 @@ struct Progress {
 }
 
 /// Call this before any thread starts, so that all of them leave SIGCHLD to the watcher.
-pub fn child_signals() -> io::Result<OwnedFd> {
-    // SAFETY: an all-zero set is the empty one, and it outlives the calls.
-    let descriptor = unsafe {
-        let mut signals = std::mem::zeroed();
-        libc::sigaddset(&mut signals, libc::SIGCHLD);
-        libc::sigprocmask(libc::SIG_BLOCK, &signals, std::ptr::null_mut());
-        libc::signalfd(-1, &signals, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK)
-    };
-    if descriptor < 0 {
-        return Err(io::Error::last_os_error());
-    }
-    // SAFETY: the descriptor is new, so nothing else owns it.
-    Ok(unsafe { OwnedFd::from_raw_fd(descriptor) })
+pub fn child_signals() -> nix::Result<SignalFd> {
+    let signals = SigSet::from(SIGCHLD);
+    signals.thread_block()?;
+    SignalFd::with_flags(&signals, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)
 }
 
 impl Watcher {
     pub fn run(&mut self, order: Order) -> io::Result<Outcome> {
-        let Order { command, streams, patience, minds_crashes, redirects, may_start_ahead } = order;
+        let Order { job: asked, command, redirects, .. } = &order;
         let user = self.launcher.user;
         let log_of = |source| {
             let limit = (self.limits.file_mib << 20) as usize;
-            Log::new(user, streams.answers.contains(&source).then_some(limit))
+            Log::new(user, asked.exchange.sources.contains(&source).then_some(limit))
         };
         let ((stdout, to_stdout), (stderr, to_stderr)) =
             (log_of(Source::Stdout)?, log_of(Source::Stderr)?);
-        let input = streams.input.as_ref().map(File::as_fd);
-        let output = streams.output.as_ref().map_or(to_stdout.as_fd(), File::as_fd);
-        let one_log = streams.are_joined;
+        let input = order.input.as_ref().map(File::as_fd);
+        let output = order.output.as_ref().map_or(to_stdout.as_fd(), File::as_fd);
+        let one_log = asked.line.joins_streams;
         let errors = if one_log { output } else { to_stderr.as_fd() };
         let earlier_jobs_seconds = census::collected_seconds();
-        let launch = self.launcher.launch(&command, (input, output, errors), redirects);
+        let launch = self.launcher.launch(command, (input, output, errors), *redirects);
         let leader = match launch.step("starting a program")? {
-            Launch::Started(pid) => pid,
-            Launch::Refused(error) => return Ok(Outcome::Ran(refusal(&command, &error, one_log))),
+            Launch::Started(pid) => pid.as_raw_pid(),
+            Launch::Refused(error) => return Ok(Outcome::Ran(refusal(command, &error, one_log))),
         };
-        self.head_start.begin_job(may_start_ahead.then_some(leader.as_raw_nonzero().get()));
+        self.head_start.begin_job(asked.may_start_ahead.then_some(leader));
         let mut job = Progress {
             head_start: std::mem::take(&mut self.head_start),
             leader,
-            patience,
-            witness: Witness::new(self.shared.clone(), redirects, user),
-            started: Instant::now(),
-            ending: None,
-            all_gone: false,
-            has_backlog: false,
+            patience: self.limits.patience().at_most(asked.patience),
+            witness: Witness::new(self.shared.clone(), *redirects, user),
             earlier_jobs_seconds,
-            cpu_seconds: 0.0,
-            examinations: 0,
-            examined_seconds: 0.0,
-            suspect: None,
-            is_endless: false,
-            peak_kib: 0,
-            idle: Duration::ZERO,
-            grace_until: None,
+            ..Progress::default()
         };
         let mut logs = [stdout, stderr];
-        let ending = self.watch(&mut job, &mut logs, &streams);
+        let ending = self.watch(&mut job, &mut logs, &order);
         job.suspect = None;
         job.ending.get_or_insert(Ending::Signalled(libc::SIGKILL));
         // The deaths that follow are the supervisor's doing.
@@ -188,13 +160,20 @@ impl Watcher {
             return Ok(if usage.is_void { Outcome::Void } else { Outcome::NeedsRedirecting });
         };
         let [(stdout, whole_stdout), (stderr, whole_stderr)] = logs.map(Log::finish);
-        let mut run =
-            Run { stdout, stderr, cpu_seconds, is_endless: job.is_endless, ..Run::ended(ending) };
-        run.started_ahead = usage.is_touched;
+        let (is_endless, started_ahead) = (job.is_endless, usage.is_touched);
+        let mut run = Run {
+            ending,
+            stdout,
+            stderr,
+            cpu_seconds,
+            is_endless,
+            started_ahead,
+            ..Run::default()
+        };
         let wholes = [(Source::Stdout, whole_stdout), (Source::Stderr, whole_stderr)];
         run.captured.extend(wholes.into_iter().filter_map(|(from, it)| Some((from, it?.into()))));
-        witness.note_denial(&mut run);
-        if minds_crashes {
+        run.was_denied = witness.was_denied(&run);
+        if asked.input.is_some() {
             witness.note_crash(&mut run, &self.folder, self.launcher.sees_calls);
         }
         Ok(Outcome::Ran(run))
@@ -206,19 +185,15 @@ impl Watcher {
         poll(&mut source, Some(&Timespec::try_from(within).unwrap_or_default())) == Ok(1)
     }
 
-    fn wait_for_child(&self, most: Duration) {
-        self.has_news(most);
-        let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
-    }
-
     /// `None` if the job must be run again.
     fn watch(
         &self,
         job: &mut Progress,
         logs: &mut [Log; 2],
-        streams: &Streams,
+        order: &Order,
     ) -> io::Result<Option<Ending>> {
-        let (mut last_look, mut pause) = (job.started, job.pause(TICK));
+        let started = Instant::now();
+        let (mut last_look, mut pause) = (started, job.pause(TICK));
         loop {
             let sources = [
                 self.child_signals.as_fd(),
@@ -228,8 +203,8 @@ impl Watcher {
             ];
             let mut sources = sources.map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
             let wait = if job.has_backlog { Duration::ZERO } else { pause };
-            let soon = (job.started.elapsed() / 4).max(OUTPUT_TICK);
-            let most = if streams.enough_output.is_some() { soon } else { wait };
+            let soon = (started.elapsed() / 4).max(OUTPUT_TICK);
+            let most = if order.job.enough_output.is_some() { soon } else { wait };
             let wait = wait.saturating_sub(last_look.elapsed()).min(most);
             let wait = Timespec::try_from(wait).unwrap_or_default();
             rustix::io::retry_on_intr(|| poll(&mut sources, Some(&wait)))?;
@@ -247,8 +222,8 @@ impl Watcher {
                 }
             }
             if !events[0].is_empty() || job.has_backlog {
-                let _ = rustix::io::read(&self.child_signals, &mut [0; 128]);
                 self.collect(job);
+                #[cfg(target_arch = "x86_64")]
                 if let Some((task, _)) = job.suspect.take_if(|(_, has_stopped)| *has_stopped) {
                     self.examine(job, task, logs);
                 }
@@ -269,13 +244,13 @@ impl Watcher {
                     pause = SHORT_TICK;
                 }
             }
-            if streams.has_enough_output() {
+            if order.has_enough_output() {
                 return Ok(Some(Ending::Exceeded(Limit::Output)));
             }
             if last_look.elapsed() >= pause {
                 let look = Instant::now();
                 // A suspended machine or grader is not the job's idleness.
-                if let Some(ending) = self.look(job, last_look.elapsed().min(4 * pause))? {
+                if let Some(ending) = self.look(job, started, last_look.elapsed().min(4 * pause))? {
                     return Ok(Some(ending));
                 }
                 // On a crowded machine a look is slow; it gets at most a tenth of the time.
@@ -309,11 +284,6 @@ impl Watcher {
         }
     }
 
-    #[cfg(not(target_arch = "x86_64"))]
-    fn examine(&self, job: &mut Progress, task: i32, _: &mut [Log; 2]) {
-        job.note(task, libc::W_STOPCODE(libc::SIGSTOP));
-    }
-
     fn exceeded(&self, job: &Progress, bytes: u64) -> Option<Limit> {
         if bytes >> 20 >= self.limits.memory_mib {
             return Some(Limit::Memory);
@@ -321,16 +291,20 @@ impl Watcher {
         (job.cpu_seconds > job.patience.cpu_seconds).then_some(Limit::Cpu)
     }
 
-    fn look(&self, job: &mut Progress, since_last: Duration) -> io::Result<Option<Ending>> {
+    fn look(
+        &self,
+        job: &mut Progress,
+        started: Instant,
+        since_last: Duration,
+    ) -> io::Result<Option<Ending>> {
         let census = match self.launcher.traces {
             true => census::of_tasks(&mut job.witness.tasks),
             false => census::take(),
         };
         job.cpu_seconds = job.collected_seconds() + census.cpu_seconds;
         let due = EXAMINATIONS.partition_point(|&(seconds, _)| seconds <= job.cpu_seconds);
-        if let [task] = census.busy[..]
+        if let Some(task) = census.lone_worker()
             && self.examines
-            && census.threads == census.processes.len() as u64
             && due > job.examinations
             && !job.witness.has_timer
         {
@@ -348,13 +322,13 @@ impl Watcher {
             job.idle += since_last;
         }
         // Children that nobody waits for take their CPU time with them, so the clock has a say too.
-        let overdue = job.started.elapsed().as_secs_f64() > 60.0 + 40.0 * self.limits.cpu_seconds;
+        let overdue = started.elapsed().as_secs_f64() > 60.0 + 40.0 * self.limits.cpu_seconds;
         let limit = match self.exceeded(job, census.resident_bytes) {
             None if census.threads >= self.limits.processes => Some(Limit::Processes),
             None if job.idle.as_secs_f64() > job.patience.idle_seconds || overdue => {
                 Some(Limit::Idle)
             }
-            None if self.space.lock().step("measuring the disk")?.is_full()? => Some(Limit::Disk),
+            None if self.space.lock().is_full()? => Some(Limit::Disk),
             limit => limit,
         };
         let used = job.cpu_seconds;
@@ -364,6 +338,7 @@ impl Watcher {
     }
 
     fn collect(&self, job: &mut Progress) {
+        let _ = self.child_signals.read_signal();
         job.collect();
         if let Some((namespace, frozen)) = self.namespace.as_ref().zip(job.head_start.frozen()) {
             // Every process is listed until the supervisor, as its tracer, has seen it end.
@@ -383,13 +358,14 @@ impl Watcher {
                     None => namespace.kill_others(),
                 }
             } else {
-                let _ = rustix::process::kill_process_group(job.leader, Signal::KILL);
+                let _ = Pid::from_raw(job.leader)
+                    .map(|leader| kill_process_group(leader, Signal::KILL));
                 // Orphans come to the supervisor, so its descendants are exactly the job.
                 for process in (round > 1).then(census::take).unwrap_or_default().processes {
-                    let _ = rustix::process::kill_process(process, Signal::KILL);
+                    let _ = kill_process(process, Signal::KILL);
                 }
             }
-            self.wait_for_child(Duration::from_millis(1));
+            self.has_news(Duration::from_millis(1));
             self.collect(job);
         }
     }
@@ -399,7 +375,8 @@ impl Watcher {
 fn refusal(command: &[OsString], error: &io::Error, one_log: bool) -> Run {
     let is_missing = error.kind() == io::ErrorKind::NotFound;
     let name = command[0].to_string_lossy();
-    let mut run = Run::ended(Ending::Exited(if is_missing { 127 } else { 126 }));
+    let mut run =
+        Run { ending: Ending::Exited(if is_missing { 127 } else { 126 }), ..Run::default() };
     *(if one_log { &mut run.stdout } else { &mut run.stderr }) = match is_missing {
         true if !name.contains('/') => format!("{name}: command not found\n"),
         _ => format!("{name}: {error}\n"),
@@ -422,22 +399,16 @@ impl Progress {
 
     /// Deals with the children and traced tasks that have ended or stopped.
     fn collect(&mut self) {
-        // SAFETY: the structure is plain numbers.
-        let (mut status, mut usage): (_, libc::rusage) = unsafe { std::mem::zeroed() };
         for _ in 0..MAX_EVENTS_AT_ONCE {
-            // SAFETY: both pointers are to locals of the right types.
-            let task =
-                unsafe { libc::wait4(-1, &mut status, libc::WNOHANG | libc::__WALL, &mut usage) };
-            (self.has_backlog, self.all_gone) = (task > 0, task < 0);
-            if task <= 0 {
-                return;
-            }
+            let event = tracee::wait(-1, libc::WNOHANG);
+            (self.has_backlog, self.all_gone) = (matches!(event, Ok(Some(_))), event.is_err());
+            let Ok(Some(tracee::Event { task, status, peak_kib })) = event else { return };
             if self.suspect == Some((task, false)) && status == libc::W_STOPCODE(libc::SIGSTOP) {
                 self.suspect = Some((task, true));
                 return;
             }
             if !libc::WIFSTOPPED(status) {
-                self.peak_kib = self.peak_kib.max(usage.ru_maxrss);
+                self.peak_kib = self.peak_kib.max(peak_kib);
             }
             self.note(task, status);
         }
@@ -453,7 +424,7 @@ impl Progress {
         };
         self.witness.ended(task, ending);
         self.witness.tasks.extend(self.head_start.ended(task, ending));
-        if task == self.leader.as_raw_nonzero().get() {
+        if task == self.leader {
             self.ending.get_or_insert(ending);
         }
     }

@@ -12,7 +12,7 @@ use super::shared_folders::{self, SharedFolders};
 use super::thrower;
 use super::tracee::{AT_CALL, Next, Position, Tracee};
 use crate::process::uncaught::{self, Report, Uncaught};
-use crate::process::{Denial, Ending, Run};
+use crate::process::{Ending, Run};
 
 /// These count in any process. Others are how scripts end their helpers.
 const FATAL: [c_int; 8] = [SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGSYS, SIGTRAP, SIGXFSZ];
@@ -32,7 +32,7 @@ pub struct Witness {
     redirects: bool,
     /// The job began to use a shared folder without `redirects`, and must start again with it.
     pub needs_redirecting: bool,
-    denied: Option<Denial>,
+    was_denied: bool,
     /// For threads in a redirected call: the arguments to put back afterwards.
     redirected: HashMap<i32, (Position, Vec<usize>)>,
     /// The last report of an exception that each thread wrote, wherever its standard error leads.
@@ -114,9 +114,7 @@ impl Witness {
             self.needs_redirecting = true;
             return;
         }
-        if shared_folders::take(&detours, tracee, &position).is_err() {
-            self.denied = Some(Denial::SharedFolder);
-        }
+        self.was_denied |= shared_folders::take(&detours, tracee, &position).is_err();
         let changed = detours.into_iter().map(|(index, _)| index).collect();
         self.redirected.insert(tracee.0, (position, changed));
     }
@@ -141,13 +139,13 @@ impl Witness {
         }
     }
 
-    /// Adds what was denied to a run.
-    pub fn note_denial(&self, run: &mut Run) {
+    /// See [`Run::was_denied`].
+    pub fn was_denied(&self, run: &Run) -> bool {
         // Without tracing, the logs are all that there is to go by.
         let is_blind = self.shared.is_some() && !self.is_following;
         let complains =
             [&run.stdout, &run.stderr].iter().any(|log| log.contains("ermission denied"));
-        run.denied = self.denied.or((is_blind && complains).then_some(Denial::SharedFolder));
+        self.was_denied || (is_blind && complains)
     }
 
     /// Replaces how the first process ended with how the job did. `folder` has the program's source.

@@ -18,7 +18,9 @@ pub fn death(death: &Death, stated: StatedLimits) -> String {
 pub fn exceeded(limit: Limit, limits: &Limits) -> String {
     match limit {
         Limit::Cpu => format!("used more than {} s of CPU time", limits.cpu_seconds),
-        Limit::Idle => format!("slept or waited for more than {} s", limits.idle_seconds()),
+        Limit::Idle => {
+            format!("slept or waited for more than {} s", limits.patience().idle_seconds)
+        }
         Limit::Memory => format!("used more than {} MiB of memory", limits.memory_mib),
         Limit::Processes => format!("started {} processes or threads", limits.processes),
         Limit::Output => format!("wrote a file of more than {} MiB", limits.file_mib),

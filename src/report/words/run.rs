@@ -93,6 +93,10 @@ fn complaint(complaint: &Complaint) -> String {
         Complaint::PrintsTooMuch => {
             "the assembly prints more than the whole answer, so only the start is kept".into()
         }
+        Complaint::SimulatorFailed { words: None } => "the simulator crashes".into(),
+        Complaint::SimulatorFailed { words: Some(words) } => {
+            format!("the simulator ends in an error, and says `{words}`")
+        }
         Complaint::StackOverflow => "the assembly overflows the stack".into(),
         Complaint::TooLarge => "the assembly's code or data does not fit in SPIM's memory".into(),
         Complaint::RanOffTheEnd => "execution reaches an address that holds no instruction".into(),

@@ -44,21 +44,21 @@ pub fn setup(site: &Site) -> Vec<String> {
     }
     lines.extend(site.unpinned(|path, name| {
         let is_known = site.confinement.has_command(name) || stand_in(name, site).is_some();
-        compilers.contains(&name) || tools.contains(&name) || (!is_here(path, site) && is_known)
+        compilers.contains(&name)
+            || tools.contains(&name)
+            || (!site.confinement.reaches(path.as_ref()) && is_known)
     }));
     lines.extend(names::before_build(site));
     lines.extend(leftovers(site));
     lines
 }
 
-fn is_here(path: &str, site: &Site) -> bool {
-    std::fs::canonicalize(path).is_ok_and(|real| site.confinement.shows(&real))
-}
-
 pub fn lacking_interpreters(site: &Site) -> Vec<String> {
     let first_lines = site.scripts().filter_map(|script| script.text.strip_prefix("#!"));
     let paths = first_lines.filter_map(|line| shell::words(line).next());
-    let lost = paths.filter(|path| !is_here(path, site) && !path.ends_with("sh")).map(String::from);
+    let lost = paths
+        .filter(|path| !site.confinement.reaches(path.as_ref()) && !path.ends_with("sh"))
+        .map(String::from);
     let pythons = site.command_names().filter(|name| stand_in(name, site) == Some("python3"));
     lost.chain(pythons).collect()
 }

@@ -14,12 +14,13 @@ use std::fs::{self, File};
 use std::ops::Range;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
 
+use procfs_core::process::{MMPermissions, MMapPath};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::census;
 use super::identity::as_user;
 use super::log::Log;
 use super::tracee::Tracee;
+use super::{census, proc};
 use step::{Reader, Registers, Step};
 
 /// A path is taken for a loop once it has repeated whole, or for so many instructions.
@@ -91,8 +92,7 @@ impl Suspect<'_> {
 
     /// The other processes with their CPU times, if each only waits for a child or for a pipe.
     fn waiting(&self, tasks: &mut HashSet<i32>) -> Option<Vec<(i32, f64)>> {
-        let census = census::of_tasks(tasks);
-        if census.busy != [self.task] || census.threads != census.processes.len() as u64 {
+        if census::of_tasks(tasks).lone_worker() != Some(self.task) {
             return None;
         }
         let waits = |id: i32| {
@@ -115,9 +115,11 @@ impl Suspect<'_> {
 
     /// All but shared memory, and the pages in which the kernel keeps the time.
     fn private_memory(&self) -> Option<Vec<Range<u64>>> {
-        let maps = super::maps::of(self.task, self.user)?.into_iter();
-        let private = maps.filter(|map| map.is_private && !map.name.starts_with("[v"));
-        Some(private.map(|map| map.addresses).collect())
+        use MMapPath::{Anonymous, Heap, Path, Stack};
+        let maps = proc::maps(self.task, self.user)?.into_iter();
+        let own = maps.filter(|map| matches!(map.pathname, Anonymous | Heap | Path(_) | Stack));
+        let private = own.filter(|map| map.perms.contains(MMPermissions::PRIVATE));
+        Some(private.map(|map| map.address.0..map.address.1).collect())
     }
 
     /// For a system call that neither blocks nor changes anything: the result that shows this,
@@ -126,7 +128,7 @@ impl Suspect<'_> {
         const IS_TERMINAL: [libc::Ioctl; 2] = [libc::TCGETS, libc::TCGETS2];
         let path = format!("/proc/{}/fd/{}", self.task, call.rdi as u32);
         let file = as_user(self.user, || fs::metadata(&path)).ok()?;
-        let is_null = file.file_type().is_char_device() && file.rdev() == libc::makedev(1, 3);
+        let is_null = proc::is_null(&file);
         let has_no_writer = || {
             let pipe =
                 File::options().read(true).custom_flags(libc::O_NONBLOCK).open(&path).ok()?;

@@ -11,15 +11,13 @@ use std::time::SystemTime;
 
 use rustix::process::{Pid, Signal};
 
-use super::census;
 use super::tracee::{Position, Tracee};
+use super::{census, proc};
 use crate::process::Ending;
 use sight::{Files, Start};
 
 /// Following a start costs about two runs, which a sandbox for a few experiments would not regain.
 const STARTS_BEFORE_FOLLOWING: usize = 2;
-/// Compiled code keeps data in so many bytes below the stack pointer.
-const RED_ZONE: u64 = 128;
 
 #[derive(Default)]
 pub struct HeadStart {
@@ -147,10 +145,7 @@ impl HeadStart {
         let cost = Usage {
             is_touched: true,
             cpu_seconds: census::own_seconds(original.task)?,
-            peak_kib: sight::status(original.task, "VmHWM")?
-                .trim_end_matches(" kB")
-                .parse()
-                .ok()?,
+            peak_kib: proc::status(original.task)?.vmhwm? as i64,
             ..Usage::default()
         };
         // Forks would share their place in any other file.
@@ -172,9 +167,7 @@ impl HeadStart {
         }
         let (_, held) = self.stand_in.take_if(|(fork, held)| [*fork, *held].contains(&task))?;
         // A signal that was meant for Python has not reached the fork.
-        let is_unsignalled = ["SigPnd", "ShdPnd"].iter().all(|set| {
-            sight::status(held, set).is_some_and(|bits| bits.bytes().all(|bit| bit == b'0'))
-        });
+        let is_unsignalled = proc::status(held).is_some_and(|it| it.sigpnd | it.shdpnd == 0);
         match ending {
             Ending::Exited(status)
                 if task != held && is_unsignalled && Tracee(held).exit(status).is_some() => {}
@@ -198,7 +191,7 @@ fn fork_as(frozen: Tracee, call: &Position, held: i32, start: &Start) -> Option<
     fork.next_stop().filter(|&status| status == libc::W_STOPCODE(libc::SIGSTOP))?;
     fork.make_call(call, "prctl", &[libc::PR_SET_DUMPABLE as u64, 1])?;
     let path = |name: &str| {
-        fork.put_string(format!("/proc/{held}/{name}").as_bytes(), call.stack - RED_ZONE).ok()
+        fork.put_string(format!("/proc/{held}/{name}").as_bytes(), call.free_stack()).ok()
     };
     fork.make_call(call, "chdir", &[path("cwd")?])?;
     // Each gets the lowest number that is free.

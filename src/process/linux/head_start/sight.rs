@@ -14,6 +14,7 @@ use rustix::fs::StatVfsMountFlags;
 
 use super::super::calls::Interface;
 use super::super::identity::as_user;
+use super::super::proc;
 use super::super::tracee::{Position, Tracee};
 
 /// What a program is given before its first instruction.
@@ -22,8 +23,10 @@ pub struct Start {
     program: PathBuf,
     folder: PathBuf,
     pub streams: Vec<Stream>,
-    /// Its arguments, environment, limits and signal masks.
+    /// Its arguments, environment and limits.
     settings: Vec<Vec<u8>>,
+    /// For new files, blocked signals and ignored ones.
+    masks: (u32, u64, u64),
 }
 
 #[derive(PartialEq)]
@@ -31,14 +34,6 @@ pub struct Stream {
     /// With which it is opened.
     pub flags: u64,
     mode: u32,
-}
-
-fn field<'t>(text: &'t str, name: &str) -> Option<&'t str> {
-    text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).map(str::trim)
-}
-
-pub fn status(task: i32, name: &str) -> Option<String> {
-    field(&fs::read_to_string(format!("/proc/{task}/status")).ok()?, name).map(String::from)
 }
 
 pub fn has_only_streams(task: i32, user: Option<u32>) -> bool {
@@ -56,21 +51,27 @@ impl Start {
         let stream = |number| {
             let file = fs::metadata(own.join(format!("fd/{number}"))).ok()?;
             let info = fs::read_to_string(own.join(format!("fdinfo/{number}"))).ok()?;
-            let flags = u64::from_str_radix(field(&info, "flags")?, 8).ok()?;
+            let flags = info.lines().find_map(|line| line.strip_prefix("flags:"))?;
+            let flags = u64::from_str_radix(flags.trim(), 8).ok()?;
             // The place in a file is shared with a parent, and perhaps with another stream.
             let is_own_file = file.is_file() && file.len() == 0 && is_leader && !has_file;
             has_file |= file.is_file();
-            let is_null = file.file_type().is_char_device() && file.rdev() == libc::makedev(1, 3);
             let is_pipe = fs::read_link(own.join(format!("fd/{number}"))).ok()?.is_relative()
                 && file.file_type().is_fifo();
-            (is_own_file || is_null || is_pipe).then_some(Stream { flags, mode: file.mode() })
+            (is_own_file || proc::is_null(&file) || is_pipe)
+                .then_some(Stream { flags, mode: file.mode() })
         };
         let streams = (0..3).map(stream).collect::<Option<_>>()?;
         let files = ["cmdline", "environ", "limits"].map(|name| fs::read(own.join(name)).ok());
-        let status = fs::read_to_string(own.join("status")).ok()?;
-        let masks = ["Umask", "SigBlk", "SigIgn"].map(|name| field(&status, name).map(Vec::from));
-        let settings = files.into_iter().chain(masks).collect::<Option<_>>()?;
-        Some(Self { program, folder: fs::read_link(own.join("cwd")).ok()?, streams, settings })
+        let (settings, status) = (files.into_iter().collect::<Option<_>>()?, proc::status(task)?);
+        let masks = (status.umask?, status.sigblk, status.sigign);
+        Some(Self {
+            program,
+            folder: fs::read_link(own.join("cwd")).ok()?,
+            streams,
+            settings,
+            masks,
+        })
     }
 }
 
@@ -120,8 +121,7 @@ impl Files {
         let is_file = |descriptor: u64| descriptor as i32 > libc::STDERR_FILENO;
         let here = libc::AT_FDCWD as u64;
         let mut may_use = |folder: u64, address: u64, writes: bool| {
-            let name = tracee.bytes_from(address).take(4096).take_while(|&byte| byte != 0);
-            let name = OsString::from_vec(name.collect());
+            let name = OsString::from_vec(tracee.string_at(address).collect());
             name.is_empty() || (folder as i32 == libc::AT_FDCWD && self.note(name.as_ref(), writes))
         };
         match call.call().filter(|_| call.interface() == Interface::Native).unwrap_or_default() {
