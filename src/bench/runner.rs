@@ -1,5 +1,10 @@
 //! Running a built submission on one input after another.
 
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
 use super::program::Program;
 use crate::process::{Confinement, Ending, Error, Job, Limits, Line, Purpose, Run, Sandbox};
 use crate::process::{Patience, signal_name};
@@ -82,28 +87,13 @@ fn may_differ_through_bash(ending: Ending) -> bool {
     matches!(ending, Ending::Exited(126..=159) | Ending::Signalled(1..=3 | 9 | 10 | 12..=15))
 }
 
-/// Splits `run.sh: line 2:  41 Aborted  ./parser` around the process id. For the later commands
-/// of a pipeline, bash leaves the start blank.
-fn around_pid(line: &str) -> Option<(&str, &str)> {
-    let start = match line.rfind(": line ") {
-        Some(at) => at + 7 + line[at + 7..].find(": ")? + 2,
-        None if line.starts_with(' ') => 0,
-        None => return None,
-    };
-    let (pid, rest) = line[start..].trim_start().split_once(' ')?;
-    pid.parse::<u32>().ok().map(|_| (&line[..start], rest))
-}
-
-/// The log without the process ids in bash's reports, which differ from run to run.
+/// The log without the process ids in bash's reports, which differ from run to run, as in
+/// `run.sh: line 2:  41 Aborted  ./parser`. For the later commands of a pipeline, the start is blank.
 fn steady_log(log: &str) -> String {
-    let names_signal =
-        |report: &str| (1..32).filter_map(signal_name).any(|name| report.starts_with(name));
-    let is_status = |report: &str| {
-        names_signal(report) || report.starts_with("Done ") || report.starts_with("Exit ")
-    };
-    let steady = |line: &str| match around_pid(line).filter(|(_, report)| is_status(report)) {
-        Some((start, report)) => format!("{start}{report}"),
-        None => line.to_owned(),
-    };
-    log.split_inclusive('\n').map(steady).collect()
+    static REPORT: LazyLock<Regex> = LazyLock::new(|| {
+        let statuses = (1..32).filter_map(signal_name).chain(["Done ", "Exit "]).join("|");
+        Regex::new(&format!(r"(?m)(?:(: line [0-9]+: )|^ ) *[0-9]+ ({statuses})"))
+            .expect("the pattern is valid")
+    });
+    if log.is_empty() { String::new() } else { REPORT.replace_all(log, "$1$2").into_owned() }
 }

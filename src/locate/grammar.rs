@@ -80,13 +80,16 @@ impl Derivation {
     /// The rules around a syntax error. What a state stands for is learnt from other runs.
     pub fn around_error<'a>(&self, others: impl Iterator<Item = &'a Self>) -> Vec<(Rule, Clue)> {
         let Some((top, finished)) = self.stuck else { return Vec::new() };
-        let items = others.flat_map(|other| &other.items).filter(|item| item.0 == top.state);
-        let items: BTreeSet<_> = items.collect();
-        let mut found = Vec::from_iter(finished.map(|rule| (rule, Clue::LastReduced)));
+        if let Some(rule) = finished {
+            return vec![(rule, Clue::LastReduced)];
+        }
         // Between two items of a list, anything might have come next.
-        if found.is_empty() && top.rule.is_some() {
+        let mut found = Vec::new();
+        if top.rule.is_some() {
             return found;
         }
+        let items = others.flat_map(|other| &other.items).filter(|item| item.0 == top.state);
+        let items: BTreeSet<_> = items.collect();
         if let Ok(rule) = items.iter().map(|item| item.1).dedup().exactly_one() {
             found.push((rule, Clue::Unfinished));
             let awaited = items.iter().filter_map(|item| item.2).exactly_one();

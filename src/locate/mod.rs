@@ -81,6 +81,11 @@ pub fn extend(located: &mut Located, extras: &mut Extras, subject: &Subject) -> 
         let is_fallback = |line| sources.code(line).split_whitespace().next() == Some(".");
         let pointers = pointers.into_iter().chain(limit(&cause, &sources));
         let pointers = pointers.filter(|it| !(cause.witness.test.valid && is_fallback(it.0)));
+        let pointers = pointers.flat_map(|(line, clue)| {
+            let is_pattern = matches!(clue, Clue::TwinsMatch | Clue::Misread);
+            let definition = sources.definition(line).filter(|_| is_pattern);
+            [(line, clue)].into_iter().chain(definition.map(|line| (line, Clue::Pattern)))
+        });
         let best = pointers.unique_by(|(line, _)| *line).take(MAX_SUSPECTS);
         let suspects = best.map(|(line, clue)| sources.suspect(line, clue)).collect();
         located.insert(&cause.witness.test, &cause.symptom, suspects);
@@ -155,7 +160,7 @@ impl Search<'_> {
         };
         let mut variant = Variant::new(program, self.subject);
         let mut reports =
-            |test| variant.run(test).map(|(_, log)| stack::of_sanitizer(&log, self.sources));
+            |test| variant.reports(test).map(|log| stack::of_sanitizer(&log, self.sources));
         // Many programs overstep a buffer on every run, and come to no harm.
         let working = self.subject.cases.iter().filter(|case| {
             !case.specimen.is_hidden && case.is_valid() && case.outcome.verdict.gave_output()

@@ -1,6 +1,6 @@
 //! Which rule of a flex scanner took which text.
 
-use crate::cminus::lexer::Lexer;
+use crate::grammar::Token;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Match {
@@ -35,13 +35,13 @@ pub fn rule_at(matches: &[Match], offset: u32) -> Option<u32> {
 }
 
 /// The first rule that took a part of a token, or several tokens at once.
-pub fn misread(matches: &[Match], source: &str) -> Option<u32> {
-    let mut tokens = Lexer::new(source).peekable();
+pub fn misread(matches: &[Match], tokens: &[Token]) -> Option<u32> {
+    let mut tokens = tokens.iter().peekable();
     for found in matches {
         let mut taken = 0;
         while let Some(token) = tokens.next_if(|token| token.span.start < found.end()) {
             taken += 1;
-            if taken > 1 || (token.span.end > found.end() && !token.kind.is_error()) {
+            if taken > 1 || (token.span.end > found.end() && token.terminal.is_some()) {
                 return Some(found.line);
             }
         }

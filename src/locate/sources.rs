@@ -92,6 +92,16 @@ impl Sources {
         (0..self.0.len()).flat_map(lines).exactly_one().ok()
     }
 
+    /// For a rule of flex whose pattern is only `{name}`, the line that defines this name.
+    pub fn definition(&self, rule: Line) -> Option<Line> {
+        let name =
+            self.code(rule).split_whitespace().next()?.strip_prefix('{')?.strip_suffix('}')?;
+        let defines =
+            |code: &str| code.strip_prefix(name).is_some_and(|it| it.starts_with([' ', '\t']));
+        let at = self.text(rule.file).lines().take(rule.number).position(defines)?;
+        Some(Line { number: at + 1, ..rule })
+    }
+
     /// The innermost head with one of these words that a line is under, going by the indentation.
     pub fn head_around(&self, inside: Line, words: &[&str]) -> Option<Line> {
         let above = self.text(inside.file).lines().take(inside.number).collect_vec();

@@ -1,15 +1,19 @@
 //! What the programs that fail for one cause all do, and those that work do not.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::Pointer;
 use super::trace::Feature::{self, *};
-use super::trace::Trace;
+use super::trace::{Point, Trace};
 use super::variant::Atlas;
 use crate::record::{Clue, Deed};
 
 /// With fewer programs that work, nearly everything is peculiar.
 pub const MIN_WORKING: usize = 10;
+/// With a few bugs, the programs that work still reach so much of the code that others do.
+const MIN_COVERED_PERCENT: usize = 95;
 /// If the failing programs go their own way in more places, the fault could be at any.
 const MAX_PLACES: usize = 3;
 /// Or if they run so many lines of their own.
@@ -27,6 +31,9 @@ pub struct Spectrum<'a> {
     /// Any that show the symptom, for whatever cause.
     pub failing: Vec<&'a Trace>,
     pub working: Vec<&'a Trace>,
+    /// Whether those reach nearly all of the code. Otherwise other bugs, or a lack of programs, may
+    /// be what keeps them from a line.
+    pub is_covered: bool,
     pub atlas: &'a Atlas<'a>,
 }
 
@@ -43,6 +50,21 @@ pub enum Grain {
     Rare,
 }
 
+/// Whether the `working` runs reach nearly every line that any run does.
+pub fn covers<'t>(
+    working: impl Iterator<Item = &'t Trace>,
+    all: impl Iterator<Item = &'t Trace>,
+    atlas: &Atlas,
+) -> bool {
+    let points = |trace: &'t Trace| trace.edges.iter().map(|&(_, to)| to);
+    let lines = |points: HashSet<Point>| {
+        points.into_iter().filter_map(|it| atlas.line(it)).unique().count()
+    };
+    let (reached, all) =
+        (lines(working.flat_map(points).collect()), lines(all.flat_map(points).collect()));
+    100 * reached >= MIN_COVERED_PERCENT * all
+}
+
 fn count(traces: &[&Trace], feature: Feature) -> usize {
     traces.iter().filter(|trace| trace.has(feature)).count()
 }
@@ -57,24 +79,28 @@ impl Spectrum<'_> {
             let is_first = entries.is_empty();
             let mut enter = |line: Option<_>, deed| entries.extend(line.zip(Some(clue(deed))));
             let atlas = self.atlas;
+            let is_peculiar = |point| self.passing(Visit(point), grain).is_some();
             match feature {
                 Match(line) => enter(atlas.in_scanner(line), Deed::UsesRule),
                 Reduce(rule) => enter(atlas.in_grammar(rule.line), Deed::UsesRule),
-                Nest(outer, _, inner) if grain == Grain::Nested => {
-                    enter(atlas.in_grammar(outer.line), Deed::Nests);
-                    inside.extend(atlas.in_grammar(inner.line).zip(Some(clue(Deed::Nests))));
+                Nest(outer, ..) if grain == Grain::Nested => {
+                    enter(atlas.in_grammar(outer.line), Deed::Nests)
                 }
                 NestedCall(outer, _) if grain == Grain::Nested && is_first => {
-                    entries = atlas.rule(outer, clue(Deed::NestsCalls));
+                    enter(atlas.line(outer), Deed::NestsCalls);
                 }
                 Path(_, from, _) if grain == Grain::Combined => {
                     enter(atlas.condition(from), Deed::Branches);
+                }
+                Edge(_, to) if !self.is_covered && is_peculiar(to) => {}
+                // Generated code has no line, so what it calls is where the student's code begins.
+                Edge(from, to) if from.is_call() && atlas.line(from).is_none() => {
+                    enter(atlas.line(to).filter(|_| is_peculiar(to)), Deed::Runs);
                 }
                 Edge(from, _) if from.is_call() => {
                     inside.extend(atlas.line(from).zip(Some(clue(Deed::Runs))));
                 }
                 Edge(from, to) => {
-                    let is_peculiar = |point| self.passing(Visit(point), grain).is_some();
                     let reached = atlas.line(to).filter(|_| is_peculiar(to));
                     if is_peculiar(from) {
                         inside.extend(reached.zip(Some(clue(Deed::Runs))));
@@ -94,7 +120,7 @@ impl Spectrum<'_> {
         let gaps = lines.tuple_windows().filter(|(above, below)| {
             above.file != below.file || below.number - above.number > PLACE_HEIGHT
         });
-        let inside = inside.iter().filter(|_| !entries.is_empty());
+        let inside = inside.iter().filter(|_| self.is_covered && !entries.is_empty());
         let all = entries.iter().chain(inside).copied().unique_by(|(line, _)| *line).collect_vec();
         let is_telling = gaps.count() < MAX_PLACES && all.len() <= MAX_LINES;
         (is_telling && self.working.len() >= MIN_WORKING).then_some(all)
@@ -105,7 +131,7 @@ impl Spectrum<'_> {
         let feature @ Misread(line) = *self.witness.features.first()? else { return None };
         // The members have no say: the same gap in a pattern leaves their text to various rules.
         let line = self.atlas.in_scanner(line).filter(|_| count(&self.working, feature) == 0)?;
-        Some((line, Clue::Peculiar { deed: Deed::Misreads, passing: 0 }))
+        Some((line, Clue::Misread))
     }
 
     /// How many working programs have the feature, if it is peculiar to the failing ones.

@@ -21,6 +21,15 @@ fn in_stack(frames: Vec<Line>, clue: Clue) -> Vec<Pointer> {
     if cycle.len() <= super::MAX_SUSPECTS { cycle } else { Vec::new() }
 }
 
+/// For a sanitizer's frame in the program itself, as in `#0 0x51d (/p+0x1d)`: the text from the
+/// parenthesis on, the executable and the address.
+pub fn unresolved(line: &str) -> Option<(&str, &str, &str)> {
+    let frame = &line[line.find("(/").filter(|_| line.trim_start().starts_with('#'))?..];
+    let (executable, rest) = frame[1..].rsplit_once("+0x")?;
+    let is_own = !executable.starts_with("/usr") && !executable.starts_with("/lib");
+    is_own.then_some((frame, executable, rest.split_once(')')?.0))
+}
+
 /// For each of the sanitizers' reports, in order.
 pub fn of_sanitizer(log: &str, sources: &Sources) -> Vec<Vec<Pointer>> {
     let frames = |paragraph: &str| {
@@ -35,6 +44,8 @@ pub fn of_sanitizer(log: &str, sources: &Sources) -> Vec<Vec<Pointer>> {
         };
         let mut paragraphs = report.split("\n\n");
         let mut found = in_stack(frames(paragraphs.next().unwrap_or_default()), clue);
+        // Whether a call is to blame is left to the trace, which knows the calls that work.
+        found.retain(|(_, clue)| *clue != Clue::Caller);
         let history = paragraphs.find_map(|paragraph| {
             let events = [("freed by", Clue::Release), ("allocated by", Clue::Allocation)];
             let (_, clue) = events.into_iter().find(|(words, _)| paragraph.contains(words))?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::sources::{GRAMMARS, Sources};
-use super::spectrum::{Grain, Spectrum};
+use super::spectrum::{self, Grain, Spectrum};
 use super::trace::Trace;
 use super::variant::{Atlas, Variant};
 use super::{Pointer, Subject, descent, grammar, scanner};
@@ -15,8 +15,10 @@ use crate::diagnose::causes::Cause;
 use crate::diagnose::rewrite;
 use crate::exam::{Error, Specimen};
 use crate::generate::Size;
-use crate::program::Feature;
-use crate::record::{Clue, Deed, Gap, Hindrance, Key, Outcome, Symptom, Test, Trigger, Verdict};
+use crate::program::{Feature, Language};
+use crate::record::{
+    Clue, Deed, Flaw, Gap, Hindrance, Key, Outcome, Symptom, Test, Trigger, Verdict,
+};
 
 const SUITE_PROGRAMS: usize = 120;
 const GENERATED_PROGRAMS: usize = 160;
@@ -26,14 +28,20 @@ const MAX_MEMBERS: usize = 10;
 const MAX_HANGS: usize = 12;
 
 struct Traced {
-    /// Whether the program is valid, and passes.
-    works: bool,
+    is_valid: bool,
     outcome: Outcome,
     trace: Trace,
 }
 
+impl Traced {
+    fn works(&self) -> bool {
+        self.is_valid && self.outcome.passed()
+    }
+}
+
 struct Survey<'a> {
     subject: &'a Subject<'a>,
+    language: Language,
     runs: HashMap<Key, Option<Traced>>,
     /// The programs that every cause is compared with. None is hidden.
     pool: Vec<Arc<Specimen>>,
@@ -44,11 +52,16 @@ fn is_runaway(symptom: &Symptom) -> bool {
     matches!(symptom, Symptom::Dies(Timeout | MemoryLimit | OutputLimit))
 }
 
+/// Whether the parser takes a valid program for a wrong one.
+fn gives_up(cause: &Cause) -> bool {
+    matches!(cause.symptom, Symptom::Rejects | Symptom::Flaw(Flaw::MessageForTree))
+}
+
 /// Whether the witness takes the parser into the code that reports errors.
 fn ends_in_error(cause: &Cause) -> bool {
     let Test { valid, answer, .. } = &cause.witness.test;
     // In some courses, the right answer for an invalid program has messages.
-    cause.symptom == Symptom::Rejects || !(*valid || (is_flaw(cause) && answer.trim().is_empty()))
+    gives_up(cause) || !(*valid || (is_flaw(cause) && answer.trim().is_empty()))
 }
 
 pub fn is_flaw(cause: &Cause) -> bool {
@@ -77,7 +90,8 @@ pub fn pointers(
     sources: &Sources,
     causes: &[&Cause],
 ) -> Result<Result<Vec<Vec<Pointer>>, Hindrance>, Error> {
-    let mut survey = Survey { subject, runs: HashMap::new(), pool: Vec::new() };
+    let language = subject.oracle.contract.language();
+    let mut survey = Survey { subject, language, runs: HashMap::new(), pool: Vec::new() };
     if !causes.iter().all(|cause| is_runaway(&cause.symptom)) {
         let needs_invalid = causes.iter().any(|cause| ends_in_error(cause));
         survey.run_pool(&mut variant, needs_invalid)?;
@@ -93,7 +107,7 @@ pub fn pointers(
     // Where bison parses, only the code that walks the tree is recursive.
     let needs_calls = causes.iter().any(|cause| is_flaw(cause) || is_misplaced(cause));
     if needs_calls && sources.with_ending(GRAMMARS).is_empty() {
-        let rules = descent::rules(survey.pooled().filter(|run| run.works).map(|run| &run.trace));
+        let rules = descent::rules(survey.pooled().filter(|run| run.works()).map(|run| &run.trace));
         survey.runs.values_mut().flatten().for_each(|run| descent::follow(&mut run.trace, &rules));
     }
     let traces = survey.runs.values().flatten().map(|run| &run.trace).collect_vec();
@@ -103,7 +117,11 @@ pub fn pointers(
     let Some(atlas) = variant.atlas(&traces, sources)? else {
         return Ok(Err(Hindrance::NoAddr2line));
     };
-    Ok(Ok(causes.iter().map(|cause| survey.weigh(cause, &atlas).unwrap_or_default()).collect()))
+    let valid = || survey.pooled().filter(|run| run.is_valid);
+    let working = valid().filter(|run| run.works()).map(|run| &run.trace);
+    let is_covered = spectrum::covers(working, valid().map(|run| &run.trace), &atlas);
+    let weigh = |cause: &&Cause| survey.weigh(cause, is_covered, &atlas).unwrap_or_default();
+    Ok(Ok(causes.iter().map(weigh).collect()))
 }
 
 impl<'a> Survey<'a> {
@@ -112,9 +130,8 @@ impl<'a> Survey<'a> {
         let key = Key::of(test);
         if let Entry::Vacant(place) = self.runs.entry(key) {
             let (outcome, log) = variant.run(test)?;
-            let trace = Trace::read(&log, &test.source);
-            let works = test.valid && outcome.passed();
-            place.insert(trace.map(|trace| Traced { works, outcome, trace }));
+            let trace = Trace::read(&log, &test.source, &self.language);
+            place.insert(trace.map(|trace| Traced { is_valid: test.valid, outcome, trace }));
         }
         Ok(self.ended(&key).is_some())
     }
@@ -159,7 +176,7 @@ impl<'a> Survey<'a> {
     }
 
     /// `None` if the witness does not fail in the variant as it did.
-    fn weigh(&self, cause: &Cause, atlas: &Atlas) -> Option<Vec<Pointer>> {
+    fn weigh(&self, cause: &Cause, is_covered: bool, atlas: &Atlas) -> Option<Vec<Pointer>> {
         let witness = self.runs.get(&Key::of(&cause.witness.test))?.as_ref()?;
         if is_runaway(&cause.symptom) {
             return Some(spin(&witness.trace, atlas));
@@ -171,25 +188,29 @@ impl<'a> Survey<'a> {
         let twin_run = twin(cause).and_then(|twin| self.ended(&Key::of(&twin)));
         let members = self.members(cause).into_iter().filter_map(|test| self.ended(&Key::of(test)));
         let failing = self.pooled().filter(|run| run.outcome.verdict == witness.outcome.verdict);
-        let working = self.pooled().chain(twin_run).filter(|run| run.works);
+        let working = self.pooled().chain(twin_run).filter(|run| run.works());
+        // Without a grammar, neither a dialect's tokens are known nor programs with its constructs.
+        let test = &cause.witness.test;
+        let is_known =
+            self.language.is_exact || self.subject.oracle.contract.fault(&test.source).is_none();
         let mut spectrum = Spectrum {
             witness: &witness.trace,
             members: members.filter(|run| !run.outcome.passed()).map(|run| &run.trace).collect(),
             failing: failing.map(|run| &run.trace).collect(),
             working: working.map(|run| &run.trace).collect(),
+            is_covered: is_covered && is_known,
             atlas,
         };
-        // A dialect may have tokens of its own.
-        let (contract, test) = (&self.subject.oracle.contract, &cause.witness.test);
-        let is_standard = contract.is_bundled || contract.fault(&test.source).is_none();
-        if let Some(misreading) = spectrum.misreading().filter(|_| is_standard) {
-            return Some(vec![misreading]);
+        let lexical_twin = twin_run.filter(|_| trigger(cause).is_some_and(is_lexical));
+        let by_twin =
+            lexical_twin.and_then(|twin| self.by_twin(cause, [&witness.trace, &twin.trace], atlas));
+        if let Some(misreading) = spectrum.misreading().filter(|_| is_known) {
+            // A rule gets a part of a token when the one that should take the whole does not.
+            return Some(vec![by_twin.unwrap_or(misreading)]);
         }
-        let mut found = Vec::new();
+        let mut found = Vec::from_iter(by_twin);
         let is_of_size = matches!(trigger(cause), Some(Trigger::Size { .. }));
-        if let Some(twin) = twin_run.filter(|_| trigger(cause).is_some_and(is_lexical)) {
-            found = self.by_twin(cause, [&witness.trace, &twin.trace], atlas).unwrap_or_default();
-        } else if cause.symptom == Symptom::Rejects && !is_of_size {
+        if cause.symptom == Symptom::Rejects && lexical_twin.is_none() && !is_of_size {
             let others = self.pooled().map(|run| &run.trace.derivation);
             for (rule, clue) in witness.trace.derivation.around_error(others) {
                 found.extend(atlas.in_grammar(rule.line).zip(Some(clue)));
@@ -199,22 +220,30 @@ impl<'a> Survey<'a> {
         // A program that is rightly rejected may have run a faulty line to no effect. But where
         // the witness ends in an error too, it clears the code that reports errors.
         if ends_in_error(cause) {
-            spectrum.working.extend(self.rightly_rejected(cause));
+            let rejected = self.rightly_rejected(cause).collect_vec();
+            if rejected.is_empty() && gives_up(cause) {
+                return Some(found);
+            }
+            spectrum.working.extend(rejected);
         }
         spectrum.working.extend(self.wrong_for_other_causes(cause));
         let mut peculiar = spectrum.peculiar(Grain::Plain);
         for grain in [Grain::Rare, Grain::Nested, Grain::Combined] {
-            let applies = is_flaw(cause) || (is_of_size && grain == Grain::Rare);
+            let applies = match grain {
+                Grain::Rare => spectrum.is_covered && (is_flaw(cause) || is_of_size),
+                Grain::Nested => is_of_structure(cause),
+                _ => is_flaw(cause),
+            };
             if applies && found.is_empty() && peculiar == Some(Vec::new()) {
                 peculiar = spectrum.peculiar(grain);
             }
         }
         if is_misplaced(cause) && peculiar == Some(Vec::new()) {
-            let twin = twin_run.filter(|run| run.works);
+            let twin = twin_run.filter(|run| run.works());
             let last = twin.and_then(|run| descent::last_rule(&witness.trace, &run.trace));
             // A call under no condition is no choice of the parser's.
-            peculiar =
-                last.map(|call| atlas.rule(call, Clue::LastCalled)).filter(|it| it.len() > 1);
+            let line = last.filter(|&call| atlas.is_chosen(call)).and_then(|call| atlas.line(call));
+            peculiar = line.map(|line| vec![(line, Clue::LastCalled)]);
         }
         let mut peculiar = peculiar.unwrap_or_default();
         // A wrong tree is made by the code behind a condition.
@@ -260,20 +289,20 @@ impl<'a> Survey<'a> {
     }
 
     /// For a twin that differs in the spelling of one token, comment or gap.
-    fn by_twin(&self, cause: &Cause, runs: [&Trace; 2], atlas: &Atlas) -> Option<Vec<Pointer>> {
+    fn by_twin(&self, cause: &Cause, runs: [&Trace; 2], atlas: &Atlas) -> Option<Pointer> {
         let (failing, passing) = (&cause.witness.test.source, &twin(cause)?.source);
         if runs[0].matches.is_empty() {
             // Otherwise they may part where the file is read.
             let parting = runs[0].parting(runs[1]).filter(|_| failing.len() == passing.len())?;
-            return Some(vec![(atlas.condition(parting)?, Clue::Parting)]);
+            return Some((atlas.condition(parting)?, Clue::Parting));
         }
         let common = failing.bytes().zip(passing.bytes()).take_while(|(a, b)| a == b).count();
         let span = cause.trigger_span(&self.subject.oracle.contract);
         let at = span.map_or(u32::MAX, |span| span.start).min(common as u32);
         let [own, theirs] = runs.map(|run| scanner::rule_at(&run.matches, at));
-        let rules =
-            (own != theirs).then_some([(theirs?, Clue::TwinsMatch), (own?, Clue::Match)])?;
-        Some(rules.iter().filter_map(|&(at, clue)| Some((atlas.in_scanner(at)?, clue))).collect())
+        // A twin without any comment has other text in that place.
+        let is_telling = own? != theirs? && trigger(cause) != Some(&Trigger::AnyComment);
+        Some((atlas.in_scanner(theirs?).filter(|_| is_telling)?, Clue::TwinsMatch))
     }
 }
 
@@ -283,6 +312,14 @@ fn is_misplaced(cause: &Cause) -> bool {
     let is_place =
         |it| matches!(it, &Has(Feature::Placed(..) | Feature::Nested(..)) | InPlace { .. });
     cause.symptom == Symptom::Rejects && trigger(cause).is_some_and(is_place)
+}
+
+/// Whether the way in which rules are nested can account for a cause. It cannot for a part of a
+/// node that is lost, misplaced or misspelt.
+fn is_of_structure(cause: &Cause) -> bool {
+    use Flaw::*;
+    let Symptom::Flaw(flaw) = &cause.symptom else { return false };
+    !matches!(flaw, Renamed { .. } | OwnLabels | Leaf(_) | Missing(_) | Lacks(_) | Order)
 }
 
 fn is_lexical(trigger: &Trigger) -> bool {

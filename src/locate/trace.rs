@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::grammar::{Derivation, Rule};
 use super::scanner::{self, Match};
+use crate::program::Language;
 use crate::record::Key;
 
 /// A place in the machine code, or a line of Python.
@@ -81,7 +82,7 @@ fn numbers(words: &str) -> impl Iterator<Item = u32> {
 
 impl Trace {
     /// `None` unless it is whole.
-    pub fn read(log: &str, source: &str) -> Option<Self> {
+    pub fn read(log: &str, source: &str, language: &Language) -> Option<Self> {
         let mut trace = Self::default();
         // The processes of a pipeline end in any order.
         let mut parts: Vec<&str> = log.strip_suffix("\nend\n")?.split("\nend\n").collect();
@@ -90,7 +91,8 @@ impl Trace {
             trace.read_process(part)?;
         }
         trace.matches = scanner::placed(std::mem::take(&mut trace.matches), source);
-        let misread = scanner::misread(&trace.matches, source).into_iter().map(Feature::Misread);
+        let tokens = if trace.matches.is_empty() { Vec::new() } else { language.tokens(source) };
+        let misread = scanner::misread(&trace.matches, &tokens).into_iter().map(Feature::Misread);
         let features = std::mem::take(&mut trace.features);
         trace.note(misread.chain(features));
         Some(trace)

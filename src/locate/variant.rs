@@ -2,18 +2,19 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt::Display;
 
 use itertools::Itertools;
 
 use super::sources::{self, Line, Sources};
 use super::trace::{Point, Trace};
-use super::{Pointer, Subject};
+use super::{Subject, stack};
 use crate::bench::build::{self, Instruments};
 use crate::bench::program::Program;
 use crate::bench::shell::quote;
 use crate::bench::{Bench, Pace, Session};
 use crate::process::{Error, Job};
-use crate::record::{Clue, Outcome, StatedLimits, Test};
+use crate::record::{Outcome, StatedLimits, Test};
 
 const HEADS: &[&str] = &["if", "elif", "while", "for"];
 
@@ -60,8 +61,7 @@ impl Extra {
         };
         let (harness, instruments) = (&oracle.contract.harness, self.instruments());
         let built = build::instrumented(hand_in, harness, build, &instruments, confinement)?;
-        let is_whole = built.record.failure.is_none() || build.failure.is_some();
-        Ok(built.program.ok().filter(|_| is_whole).map(|program| &*place.insert(program)))
+        Ok(built.map(|program| &*place.insert(program)))
     }
 }
 
@@ -112,6 +112,34 @@ impl<'a> Variant<'a> {
         Ok((self.subject.oracle.contract.judge(test, &reply), log))
     }
 
+    /// What the sanitizers report, with `file:line` at the end of each of the program's frames.
+    pub fn reports(&mut self, test: &Test) -> Result<String, Error> {
+        let (_, mut log) = self.run(test)?;
+        let frames = log.lines().filter_map(stack::unresolved).unique();
+        let frames =
+            frames.map(|(frame, path, at)| (path.to_owned(), (frame.to_owned(), at.to_owned())));
+        for (path, frames) in frames.into_group_map() {
+            let places = self.places(&path, frames.iter().map(|(_, address)| address))?;
+            for ((frame, _), place) in frames.iter().zip(places.unwrap_or_default()) {
+                log = log.replace(frame, place.split(" (").next().unwrap_or_default());
+            }
+        }
+        Ok(log)
+    }
+
+    /// `file:line` for each address in an executable. `None` if addr2line gives no answer.
+    fn places(
+        &mut self,
+        executable: &str,
+        addresses: impl ExactSizeIterator<Item: Display>,
+    ) -> Result<Option<Vec<String>>, Error> {
+        let command = ["bash", "-c", "exec addr2line -e \"$0\"", executable];
+        let (count, list) = (addresses.len(), addresses.map(|at| format!("{at}\n")).join(""));
+        let run = self.session.runner.submit(&Job::filter(&command, "", &list))?;
+        let places = String::from_utf8_lossy(run.output()).lines().map(String::from).collect_vec();
+        Ok((places.len() == count).then_some(places))
+    }
+
     /// Looks up every point of these runs. `None` if addr2line gives no answer.
     pub fn atlas<'s>(
         &mut self,
@@ -133,15 +161,10 @@ impl<'a> Variant<'a> {
         }
         for (executable, path) in traces.iter().flat_map(|trace| &trace.executables).unique() {
             let own = points.iter().filter(|point| point.executable == *executable).collect_vec();
-            let addresses = own.iter().map(|point| format!("{:x}\n", point.address())).join("");
-            let command = ["bash", "-c", "exec addr2line -e \"$0\"", path];
-            let run = self.session.runner.submit(&Job::filter(&command, "", &addresses))?;
-            let places = String::from_utf8_lossy(run.output());
-            if places.lines().count() != own.len() {
-                return Ok(None);
-            }
+            let addresses = own.iter().map(|point| format!("{:x}", point.address()));
+            let Some(places) = self.places(path, addresses)? else { return Ok(None) };
             let mut known = HashMap::new();
-            for (point, place) in own.into_iter().zip(places.lines()) {
+            for (point, place) in own.into_iter().zip(&places) {
                 let line = *known.entry(place).or_insert_with(|| sources.place(place));
                 lines.extend(line.map(|line| (*point, line)));
             }
@@ -173,8 +196,13 @@ impl<'s> Atlas<'s> {
             let text = sources.text(*file);
             text.contains("YY_USER_ACTION") || text.contains("\n^") || text.contains(">^")
         };
-        let spilt = scanner.filter(spills);
-        lines.retain(|_, line| Some(line.file) != spilt);
+        if let Some(file) = scanner.filter(spills) {
+            let last_rule =
+                sources.text(file).lines().positions(|code| code.starts_with("%%")).nth(1);
+            lines.retain(|_, line| {
+                line.file != file || last_rule.is_some_and(|at| line.number > at)
+            });
+        }
         Self { sources, lines, scanner, grammar }
     }
 
@@ -189,10 +217,9 @@ impl<'s> Atlas<'s> {
         self.line(point).filter(|line| point.is_comparison() || decides(line))
     }
 
-    /// A rule of recursive descent: the call, and the condition under which it is made.
-    pub fn rule(&self, call: Point, clue: Clue) -> Vec<Pointer> {
-        let guard = self.line(call).and_then(|line| self.sources.head_around(line, HEADS));
-        self.line(call).into_iter().chain(guard).zip([clue, Clue::Guard]).collect()
+    /// Whether a point is under a condition, so that the program has a choice there.
+    pub fn is_chosen(&self, point: Point) -> bool {
+        self.line(point).and_then(|line| self.sources.head_around(line, HEADS)).is_some()
     }
 
     pub fn in_scanner(&self, number: u32) -> Option<Line> {

@@ -53,10 +53,12 @@ pub enum Clue {
     },
     /// It and its twin first go different ways.
     Parting,
-    /// The scanner's rule that took the text which matters.
-    Match,
-    /// The one that took that text in the twin.
+    /// The scanner's rule that took more or less than one token.
+    Misread,
+    /// The one that took the twin's text, and not the witness's.
     TwinsMatch,
+    /// The definition of such a rule's pattern.
+    Pattern,
     /// The grammar's rule that was finished just before a syntax error.
     LastReduced,
     /// The one that was under way.
@@ -69,8 +71,6 @@ pub enum Clue {
     Useless,
     /// In recursive descent, the call of the rule that was begun last before a syntax error.
     LastCalled,
-    /// The condition around a call that is pointed to.
-    Guard,
     /// It has the number at which the cause's programs begin to fail.
     Limit,
 }
@@ -84,8 +84,6 @@ pub enum Deed {
     Nests,
     /// A call in recursive descent leads to a certain other.
     NestsCalls,
-    /// A rule of the scanner takes more or less than one token.
-    Misreads,
 }
 
 /// Why lines could not be looked for.

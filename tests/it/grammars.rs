@@ -9,7 +9,7 @@ use crate::planted::{self, Base, Planted};
 use crate::support::*;
 
 /// A suite with a few right programs, the reference, and the parsers that `wanted` picks.
-fn course(has_grammar: bool, wanted: impl Fn(usize, &str) -> bool) -> (Dir, Vec<Planted>) {
+pub fn course(has_grammar: bool, wanted: impl Fn(usize, &str) -> bool) -> (Dir, Vec<Planted>) {
     let dir = Dir::new();
     planted::correct(&dir, "reference", Base::Dialect);
     let grammar = if has_grammar { "grammar = '../dialect.bnf'" } else { "" };

@@ -168,6 +168,54 @@ fn a_build_with_clang_gets_lines() {
     expect_lines_in_own_course("clang");
 }
 
+/// Without a grammar no generated program has a real number, so none clears the code that scans one.
+#[test]
+fn a_dialect_gets_lines_with_and_without_a_grammar() {
+    let found = ["no-double-negation", "null-in-empty-test"];
+    for has_grammar in [false, true] {
+        let is_wanted = |_, name: &str| found.contains(&name) || name == "no-reals";
+        let (dir, class) = crate::grammars::course(has_grammar, is_wanted);
+        for Planted { name, bugs } in &class {
+            dir.write(&format!("suite/{name}.in"), &bugs[0].witness);
+        }
+        let results = dir.grade("suite --class class --locate");
+        for planted @ Planted { name, .. } in &class {
+            let is_silent = name == "no-reals" && suspects(&results, name).is_empty();
+            assert!(is_silent || is_found(&results, planted), "{}", results.of(name)["causes"]);
+        }
+    }
+}
+
+/// Both have the same wrong label. The second's `while` fails too, and takes many lines.
+#[test]
+fn code_that_nothing_working_reaches_is_no_evidence_where_there_is_much_of_it() {
+    let dir = Dir::new();
+    let one = example_parser().replace("\"return-stmt\"", "\"return\"");
+    let head = "if (accept(\"while\")) {";
+    let checks = "\nif (pos == 0) abort();".repeat(15);
+    let two =
+        one.replace(head, &format!("{head}{checks}")).replace("\"iteration-stmt\"", "\"loop\"");
+    dir.c_hand_in("class/one", &one);
+    dir.c_hand_in("class/two", &two);
+    dir.write("suite/return.in", "void main(void) { return; }");
+    let results = dir.grade("suite --class class --locate");
+    assert!(!suspects(&results, "one").is_empty());
+    assert!(results.of("two")["causes"][0].is_object() && suspects(&results, "two").is_empty());
+}
+
+#[test]
+#[ignore = "needs flex and bison"]
+fn a_name_that_a_keyword_cuts_short_points_to_the_pattern_of_names() {
+    let dir = Dir::new();
+    planted::correct(&dir, "ada", Base::Bison);
+    let scanner = dir.read("ada/lexer.l").replace("{LETTER}({LETTER}|{DIGIT})*", "{name}");
+    let scanner = scanner.replacen("%%", "name [A-Za-z]+\n%%", 1);
+    let line = 1 + scanner.lines().position(|line| line.starts_with("name ")).unwrap();
+    dir.write("ada/lexer.l", scanner).write("suite/a.in", "int return2;");
+    let results = dir.grade("suite --submission ada --locate");
+    assert!(points_into(&results, "ada", "lexer.l", &(line..=line)), "{}", results.of("ada"));
+}
+
 #[test]
 fn a_regrade_adds_lines_once_and_changes_no_grade() {
     let (dir, class) = class_of(Base::HandWritten, &["else-leaves-a-node"]);

@@ -42,17 +42,16 @@ pub fn on_rung(
     Ok(Some(built))
 }
 
-/// Builds it again as in `graded`, with instruments.
+/// Builds it again as in `graded`, with instruments. `None` if that goes worse.
 pub fn instrumented(
     hand_in: &HandIn,
     harness: &Harness,
     graded: &Build,
     instruments: &Instruments,
     confinement: &Confinement,
-) -> Result<Built, Error> {
-    let Built { record, program } = match Site::open(hand_in, harness, confinement)? {
-        Ok(site) => site.build(graded.rung, Some(instruments))?,
-        Err(stop) => Built { record: Build::default(), program: Err(stop) },
-    };
-    Ok(Built { record, program: program.map(|plain| Program { leaves_trace: true, ..plain }) })
+) -> Result<Option<Program>, Error> {
+    let Ok(site) = Site::open(hand_in, harness, confinement)? else { return Ok(None) };
+    let Built { record, program } = site.build(graded.rung, Some(instruments))?;
+    let is_whole = record.failure.is_none() || graded.failure.is_some();
+    Ok(program.ok().filter(|_| is_whole).map(|plain| Program { leaves_trace: true, ..plain }))
 }

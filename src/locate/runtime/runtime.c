@@ -45,8 +45,9 @@ void __asan_set_error_report_callback(void (*)(const char *));
 void __ubsan_get_current_report_data(const char **kind, const char **message, const char **file,
                                      unsigned *line, unsigned *column, char **address);
 
+/* Its own symbolising reads every library, and takes longer than many runs. */
 const char *__asan_default_options(void) {
-    return "halt_on_error=0:handle_abort=1:handle_sigill=1:print_legend=0";
+    return "symbolize=0:halt_on_error=0:handle_abort=1:handle_sigill=1:print_legend=0";
 }
 
 static void keep_report(const char *report) {

@@ -13,9 +13,10 @@ pub fn evidence(clue: Clue) -> String {
         Clue::Release => "that memory is freed here",
         Clue::Recursion => "this call repeats until the stack is full",
         Clue::Loop => "the failing program goes round and round here",
-        Clue::Parting => "the failing program and its twin first go different ways here",
-        Clue::Match => "this rule takes the text that fails",
-        Clue::TwinsMatch => "this rule takes the twin's text, but not the text that fails",
+        Clue::Parting => "the failing program and the one that passes first go different ways here",
+        Clue::Misread => "this rule takes more or less than one token",
+        Clue::TwinsMatch => "this rule takes the text that passes, but not the text that fails",
+        Clue::Pattern => "the pattern of that rule",
         Clue::LastReduced => "the parser finishes this rule just before it gives up",
         Clue::Unfinished => "the parser is inside this rule when it gives up",
         Clue::Awaited => "the parser is waiting for this rule when it gives up",
@@ -24,7 +25,6 @@ pub fn evidence(clue: Clue) -> String {
         }
         Clue::Useless => "bison warns that conflicts keep this rule from ever being used",
         Clue::LastCalled => "the parser chooses this call last before it gives up",
-        Clue::Guard => "the condition around that call",
         Clue::Limit => "this line has the number at which programs begin to fail",
     };
     phrase.into()
@@ -37,7 +37,6 @@ fn peculiar(deed: Deed, passing: usize) -> String {
         Deed::UsesRule => "use this rule",
         Deed::Nests => "nest this rule in this way",
         Deed::NestsCalls => "nest calls in this way from here",
-        Deed::Misreads => return "this rule takes more or less than one token".into(),
     };
     match passing {
         0 => format!("only failing programs {what}"),
