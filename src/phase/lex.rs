@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::trees::word;
+use super::wording::word;
 use crate::cminus::lexer::Lexer;
 use crate::record::{Detail, Finding, Flaw, Item, TokenFlaw};
 

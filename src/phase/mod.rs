@@ -9,6 +9,7 @@ mod output;
 mod pair;
 mod texts;
 mod trees;
+mod wording;
 
 use std::borrow::Cow;
 

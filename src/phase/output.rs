@@ -48,10 +48,6 @@ impl From<Expression> for String {
 }
 
 impl Expression {
-    pub fn text(&self) -> &str {
-        self.0.as_str()
-    }
-
     /// How many of its matches in `start` are there too, whatever text follows.
     fn lasting_matches(&self, start: &str) -> Option<usize> {
         let syntax = syntax::Config::new().multi_line(true).crlf(true);
@@ -87,7 +83,7 @@ impl Output {
     /// Each with its key in the settings.
     pub fn expressions(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let all = [("ignore", &self.ignore), ("keep", &self.keep), ("error", &self.error)];
-        all.into_iter().filter_map(|(key, it)| Some((key, it.as_ref()?.text())))
+        all.into_iter().filter_map(|(key, it)| Some((key, it.as_ref()?.0.as_str())))
     }
 
     /// Whether all of its text counts.
@@ -96,14 +92,20 @@ impl Output {
     }
 
     pub fn without_ignored<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let text = self.respaced(text);
-        match &self.ignore {
-            Some(Expression(ignore)) => text
+        match self.ignore {
+            Some(_) => text
                 .split_inclusive('\n')
-                .filter(|line| !ignore.is_match(line.trim_end_matches(['\n', '\r'])))
-                .collect(),
-            None => text,
+                .filter(|line| !self.ignores(line))
+                .map(|line| self.respaced(line))
+                .collect::<String>()
+                .into(),
+            None => self.respaced(text),
         }
+    }
+
+    pub fn ignores(&self, line: &str) -> bool {
+        let line = line.trim_end_matches(['\n', '\r']);
+        self.ignore.as_ref().is_some_and(|Expression(ignore)| ignore.is_match(&self.respaced(line)))
     }
 
     /// An answer that was pasted from a handout may have characters that only look like spaces. To

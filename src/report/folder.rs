@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{csv, html, junit, page_paths};
+use super::{BLANK_SHEET, csv, html, junit, page_paths};
 use crate::files::{self, Doing, FileError};
 use crate::results::{ReadError, Results};
 use crate::sheet::Sheet;
@@ -16,7 +16,6 @@ use crate::submission::layout;
 
 pub const RESULTS: &str = "results.json";
 pub const PLAN: &str = "regrade.toml";
-pub const BLANK_SHEET: &str = "blank-adjustments.csv";
 const REPORTS: [&str; 4] = [RESULTS, "index.html", "grades.csv", "junit.xml"];
 pub const CURES: &str = "cures/";
 const LOCK: &str = ".cminus-grade/lock";

@@ -1,10 +1,12 @@
-//! Every sentence that a user reads. `entry` and `run` word the records as results, and the pages,
-//! sheets and terminal text are rendered from those. Nothing here runs or judges anything.
+//! Every sentence that a user reads. `run`, `entry` and `cause` word the records as results, and
+//! the pages, sheets and terminal text are rendered from those. Nothing here runs or judges anything.
 
 pub mod audit;
+pub mod cause;
 pub mod changes;
 mod csv;
 pub mod entry;
+mod evidence;
 pub mod folder;
 pub mod html;
 pub mod init;
@@ -22,6 +24,8 @@ use std::collections::HashMap;
 use crate::process::Tier;
 use crate::results::{Results, Submission};
 use crate::text;
+
+pub const BLANK_SHEET: &str = "blank-adjustments.csv";
 
 /// A file name for each submission, safe on any system and distinct even where case is ignored.
 pub fn file_stems<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {

@@ -72,8 +72,8 @@ impl Probed {
             fact.proof.is_some() || !(has_proven || fact.witness.outcome.was_stopped())
         });
         let bug = |(number, fact): (usize, &causes::Cause)| {
-            let mut cause = super::entry::cause(fact, &|_| "".into(), oracle);
-            cause.suspects = super::entry::suspects(fact, located);
+            let mut cause = super::cause::of(fact, &|_| "".into(), oracle);
+            cause.suspects = super::cause::suspects(fact, located);
             cause.example.case =
                 format!("{number:02}-{}", super::words::slug(&cause.message)).into();
             cause.cases = vec![cause.example.case.clone()];

@@ -121,10 +121,10 @@ fn between_trees(expected: &Tree, actual: &Tree) -> Difference {
 }
 
 /// A parent and its child.
-type Step<'t> = (Node<'t>, Node<'t>);
+type Edge<'t> = (Node<'t>, Node<'t>);
 
 /// A node with namesakes among its siblings gets its number among them.
-fn describe_step((parent, node): Step) -> String {
+fn describe_step((parent, node): Edge) -> String {
     let namesakes = || parent.children().filter(|sibling| sibling.label() == node.label());
     let label = text::brief(node.label(), 30);
     match namesakes().position(|sibling| sibling.index == node.index) {
@@ -151,7 +151,7 @@ impl Comparison {
     }
 
     /// The path to the first differing node, and the pair of subtrees that shows it best.
-    fn first_difference<'t>(&self, mut pair: [Node<'t>; 2]) -> (Vec<Step<'t>>, [Node<'t>; 2]) {
+    fn first_difference<'t>(&self, mut pair: [Node<'t>; 2]) -> (Vec<Edge<'t>>, [Node<'t>; 2]) {
         let mut path = vec![(pair[0], pair[0])];
         // In a short fixed list, such as two operands, several changes are one rearrangement.
         let mut rearranged = None;

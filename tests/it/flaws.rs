@@ -5,7 +5,7 @@ use cminus_grade::diagnose::{Tried, causes};
 use cminus_grade::exam::{Oracle, Specimen};
 use cminus_grade::phase::Phase;
 use cminus_grade::record::Verdict;
-use cminus_grade::report::entry;
+use cminus_grade::report::cause;
 use cminus_grade::results::Cause;
 use cminus_grade::suite::Settings;
 
@@ -27,7 +27,7 @@ fn explain(phase: Phase, runs: &[(String, Verdict, String)]) -> Vec<Cause> {
     let (cases, no_experiments): (Vec<_>, _) =
         (runs.iter().map(tried).collect(), Default::default());
     let facts = causes::of(&no_experiments, &cases, true);
-    facts.iter().map(|fact| entry::cause(fact, &|at| at.to_string().into(), &oracle)).collect()
+    facts.iter().map(|fact| cause::of(fact, &|at| at.to_string().into(), &oracle)).collect()
 }
 
 fn squeezed(body: &str) -> String {

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::wording::{NUMBER, Names, Piece};
-use crate::phase::trees::word;
+use crate::phase::wording::{NUMBER, Names, Piece, word};
 use crate::record::{Detail, Finding, Flaw, Item};
 use crate::text::squeeze;
 use crate::tree::diff;

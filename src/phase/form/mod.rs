@@ -1,12 +1,11 @@
 //! The forms that a course's answers take: when two texts match, and how they differ.
 
 mod lines;
-pub(super) mod wording;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use self::wording::Names;
+use super::wording::{Names, word};
 use super::{lex, trees};
 use crate::record::{Detail, Finding, Flaw};
 use crate::text::{self, squeeze};
@@ -129,7 +128,7 @@ impl Form {
             for finding in found.iter_mut().unique_by(|found| found.flaw.clone()).take(MAX_SHOWN) {
                 let about = |side, quoted: &str| {
                     let quoted = squeeze(quoted);
-                    lines.about(side, |label| squeeze(&trees::word(label.trim())) == quoted)
+                    lines.about(side, |label| squeeze(&word(label.trim())) == quoted)
                 };
                 let own = match &finding.detail {
                     Some(Detail::Spare(label)) => about(1, label),

@@ -1,7 +1,6 @@
 //! Output for a program that must be rejected.
 
 use super::repair;
-
 use crate::cminus::fault::{Fault, Problem};
 use crate::cminus::habit::Habit;
 use crate::cminus::lexer::Lexer;

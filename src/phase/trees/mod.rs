@@ -10,10 +10,3 @@ mod wrappers;
 
 pub(super) use compare::{in_brackets, in_outlines};
 pub(super) use likeness::is_recognisable;
-
-use crate::text;
-
-/// As much of a student's text as a fact keeps.
-pub(super) fn word(text: &str) -> String {
-    text::brief(text, 80)
-}

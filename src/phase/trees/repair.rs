@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::word;
+use crate::phase::wording::word;
 use crate::record::{Detail, Finding, Flaw};
 use crate::text;
 use crate::tree::outline::Line;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::roles::is_known;
-use super::word;
 use crate::cminus::GRAMMAR;
+use crate::phase::wording::word;
 use crate::record::{Finding, Flaw, Item, Place};
 use crate::tree::{Node, Tree};
 

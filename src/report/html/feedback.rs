@@ -3,8 +3,7 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::overview::MAX_PAIRS;
-use super::trial::{EXCERPT_BYTES, Role, Trial};
+use super::trial::{EXCERPT_BYTES, Trial, View};
 use super::{markup, pair};
 use crate::marks::Tally;
 use crate::record::{Case, NoteId, Status};
@@ -71,7 +70,8 @@ impl<'a> Feedback<'a> {
     /// The pairs that it is one of, each with the other's name. No student sees them.
     fn pairs(&self) -> Vec<(String, &'a str)> {
         let own = &self.submission.name;
-        let pairs = self.results.similar.iter().take(MAX_PAIRS).filter(|it| it.names.contains(own));
+        let pairs =
+            self.results.similar.iter().take(pair::MAX_PAIRS).filter(|it| it.names.contains(own));
         let with_other =
             pairs.map(|it| (pair::address(it), &*it.names[usize::from(it.names[0] == *own)]));
         with_other.filter(|_| self.reader == Reader::Instructor).collect()

@@ -13,9 +13,9 @@ use serde::Serialize;
 
 use super::feedback::{Feedback, Reader};
 use super::markup::{self, key};
-use super::overview::{MAX_PAIRS, Overview};
-use super::pair::{self, Pair};
-use super::trial::{ANSWER_BYTES, Role, SOURCE_BYTES, Trial};
+use super::overview::Overview;
+use super::pair::{self, MAX_PAIRS, SideBySide};
+use super::trial::{ANSWER_BYTES, SOURCE_BYTES, Trial, View};
 use crate::record::{Case, Status, Verdict};
 use crate::report::words::{marks, notes, pages};
 use crate::report::{file_stems, page_paths};
@@ -195,7 +195,7 @@ fn student_texts(results: &Results, submission: &Submission) -> StudentTexts {
         .filter(|(_, result)| result.verdict != Verdict::Pass)
         .filter(|_| submission.status == Status::Graded)
         .map(|(case, result)| {
-            let trial = Trial::of_case(Role::SharedFailure, case, result);
+            let trial = Trial::of_case(View::SharedFailure, case, result);
             draft.clear();
             // Writing to a string cannot fail.
             let _ = trial.render_into(&mut draft);
@@ -249,7 +249,7 @@ impl<'a> Index<'a> {
 fn write_part(results: &Results, number: usize, out: &mut impl Write) -> io::Result<()> {
     Ok(match number.checked_sub(1) {
         Some(at) if at >= results.submissions.len() => {
-            let pair = Pair::of(results, &results.similar[at - results.submissions.len()]);
+            let pair = SideBySide::of(results, &results.similar[at - results.submissions.len()]);
             serde_json::to_writer(out, &pair.to_string())
         }
         Some(at) => serde_json::to_writer(out, &student_texts(results, &results.submissions[at])),

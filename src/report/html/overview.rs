@@ -4,8 +4,9 @@ use askama::Template;
 use itertools::Itertools;
 
 use super::class::{self, Lesson, Scores, Topics};
-use super::trial::{EXCERPT_BYTES, Role, Trial};
-use super::{markup, pair};
+use super::markup;
+use super::pair::{self, MAX_PAIRS};
+use super::trial::{EXCERPT_BYTES, Trial, View};
 use crate::record::{NoteId, Status};
 use crate::report::words::{marks, notes};
 use crate::report::{self, triage, triage::Group};
@@ -17,7 +18,6 @@ const IN_VIEW: usize = 5;
 const NAMES_IN_VIEW: usize = 12;
 const MAX_LESSONS: usize = 25;
 const MAX_WHOLE_DISPUTES: usize = 25;
-pub const MAX_PAIRS: usize = 300;
 
 /// Hand-ins that wait for the same decision.
 struct Decision<'a> {

@@ -10,15 +10,16 @@ use crate::text;
 
 #[derive(Template)]
 #[template(path = "pair.html")]
-pub struct Pair<'a> {
+pub struct SideBySide<'a> {
     pair: &'a Similar,
     /// The cases on which both write the same wrong output, each with that output.
     outputs: Vec<(&'a str, &'a str)>,
 }
 
+pub const MAX_PAIRS: usize = 300;
 const OUTPUTS_SHOWN: usize = 3;
 
-impl<'a> Pair<'a> {
+impl<'a> SideBySide<'a> {
     pub fn of(results: &'a Results, pair: &'a Similar) -> Self {
         let cases_of = |name: &String| {
             let submission = results.submissions.iter().find(|it| it.name == *name);

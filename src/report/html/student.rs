@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::feedback::{Feedback, Reader};
 use super::markup;
-use super::trial::{ANSWER_BYTES, Role, SOURCE_BYTES, Trial};
+use super::trial::{ANSWER_BYTES, SOURCE_BYTES, Trial, View};
 use crate::record::{Case, NoteId, Status, Verdict};
 use crate::report::entry::{BRIEF_EVIDENCE_BYTES, EVIDENCE_BYTES};
 use crate::report::{self, words::pages};

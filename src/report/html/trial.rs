@@ -18,10 +18,10 @@ const STORED_BYTES: usize = 100_000;
 static NO_EVIDENCE: std::sync::LazyLock<Evidence> = std::sync::LazyLock::new(Evidence::default);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum View {
     Witness,
-    /// A witness that stands for a group, of which only the program is in view.
-    Specimen,
+    /// A witness that is shown for a whole class, with its outputs folded.
+    ClassExample,
     Failure,
     /// A failure in index.html, whose script fills in what all students share.
     SharedFailure,
@@ -30,7 +30,7 @@ pub enum Role {
 #[derive(Template)]
 #[template(path = "trial.html")]
 pub struct Trial<'a> {
-    role: Role,
+    view: View,
     source: &'a str,
     /// `None` for a witness that is only read, and not run.
     stdin: Option<&'a str>,
@@ -43,26 +43,26 @@ pub struct Trial<'a> {
 impl HtmlSafe for Trial<'_> {}
 
 impl<'a> Trial<'a> {
-    pub fn of_case(role: Role, case: &'a Case, result: &'a CaseResult) -> Self {
+    pub fn of_case(view: View, case: &'a Case, result: &'a CaseResult) -> Self {
         let Case { source, stdin, answer, .. } = case;
         let evidence = result.evidence.as_deref().unwrap_or(&NO_EVIDENCE);
         let stdin = Some(&**stdin);
-        Self { role, source, stdin, answer, verdict: result.verdict, evidence, twin: None }
+        Self { view, source, stdin, answer, verdict: result.verdict, evidence, twin: None }
     }
 
     /// Older results have causes without a witness.
-    pub fn of_cause(role: Role, cause: &'a Cause) -> Option<Self> {
+    pub fn of_cause(view: View, cause: &'a Cause) -> Option<Self> {
         let Witness { source, stdin, answer, verdict, evidence } = cause.witness.as_ref()?;
         let (stdin, twin) = (stdin.as_deref(), cause.twin.as_ref());
-        Some(Self { role, source, stdin, answer, verdict: *verdict, evidence, twin })
+        Some(Self { view, source, stdin, answer, verdict: *verdict, evidence, twin })
     }
 
     fn is_witness(&self) -> bool {
-        matches!(self.role, Role::Witness | Role::Specimen)
+        matches!(self.view, View::Witness | View::ClassExample)
     }
 
     fn source(&self) -> impl HtmlSafe {
-        let is_whole = matches!(self.role, Role::Witness | Role::Failure);
+        let is_whole = matches!(self.view, View::Witness | View::Failure);
         let room = if is_whole { SOURCE_BYTES } else { EXCERPT_BYTES };
         markup::source(self.source, self.evidence.span, room)
     }
@@ -72,7 +72,7 @@ impl<'a> Trial<'a> {
         let Evidence { difference, output, .. } = self.evidence;
         let is_accepted = self.verdict == Verdict::AcceptedInvalid && output.lines().count() > 3;
         let says_little = difference.is_some() || output.is_empty() || is_accepted;
-        self.role == Role::Witness && says_little && self.stdin.is_none()
+        self.view == View::Witness && says_little && self.stdin.is_none()
     }
 
     /// Older results kept only the difference for most wrong trees.

@@ -2,7 +2,7 @@
 
 use crate::marks::{Basis, Part, PartScore, Tally, hundredths};
 use crate::record::{Doubt, Lms, Status, Verdict};
-use crate::report::folder::BLANK_SHEET;
+use crate::report::BLANK_SHEET;
 use crate::results::{Results, Submission};
 use crate::text;
 

@@ -1,9 +1,8 @@
 //! What the pages say of phases, verdicts and the measured score.
 
 use super::marks::points;
-use super::quote;
 use crate::marks::{Totals, Weights, hundredths};
-use crate::phase::{Contract, Output, Phase};
+use crate::phase::Phase;
 use crate::record::{NoteId, Status, Verdict};
 use crate::results::{Results, Submission};
 use crate::text;
@@ -46,22 +45,6 @@ pub fn meaning(verdict: Verdict, is_about_assembly: bool) -> &'static str {
         Verdict::NotRun => "It was not run.",
         _ => "The run did not end normally.",
     }
-}
-
-/// Texts are shown whole, so these sentences say which part of them does not count.
-pub fn left_out(output: &Output, contract: &Contract) -> Vec<String> {
-    let of = match contract.outputs.len() {
-        1 => String::new(),
-        _ => format!(" of `{}`", output.source(contract.phase)),
-    };
-    let [ignore, keep] = [&output.ignore, &output.keep].map(|it| Some(quote(it.as_ref()?.text())));
-    let ignored = ignore.map(|ignore| format!("Lines{of} that match {ignore} are ignored."));
-    let kept = match (keep, output.first) {
-        (Some(keep), true) => Some(format!("Only the first part{of} that matches {keep} counts.")),
-        (Some(keep), false) => Some(format!("Only the parts{of} that match {keep} count.")),
-        (None, first) => first.then(|| format!("Only the first line{of} counts.")),
-    };
-    ignored.into_iter().chain(kept).collect()
 }
 
 /// Older results do not hold these sums.

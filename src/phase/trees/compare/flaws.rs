@@ -1,8 +1,8 @@
 //! The finding for each difference between two trees.
 
 use crate::cminus::token::Kind;
-use crate::phase::form::wording::Names;
-use crate::phase::trees::{roles, word};
+use crate::phase::trees::roles;
+use crate::phase::wording::{Names, word};
 use crate::record::{Detail, Finding, Flaw, Item, Leaf, Place, Role};
 use crate::tree::{Node, brackets};
 

@@ -11,9 +11,9 @@ use itertools::EitherOrBoth::{Both, Left, Right};
 use itertools::Itertools;
 
 use super::grouping::Chain;
-use super::{repair, roles, word, wrappers};
+use super::{repair, roles, wrappers};
 use crate::cminus::parser;
-use crate::phase::form::wording::Names;
+use crate::phase::wording::{Names, word};
 use crate::record::{Detail, Finding, Flaw, Role};
 use crate::text::Span;
 use crate::tree::{self, Node, Tree, outline};

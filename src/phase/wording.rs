@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use crate::phase::trees::word;
 use crate::record::{Detail, Finding, Flaw, Item, Leaf};
 use crate::text;
 use crate::tree::diff;
@@ -35,6 +34,11 @@ impl Piece<'_> {
     pub fn is_word(&self) -> bool {
         !self.is_datum() && self.text.starts_with(char::is_alphabetic)
     }
+}
+
+/// As much of a student's text as a fact keeps.
+pub fn word(text: &str) -> String {
+    text::brief(text, 80)
 }
 
 fn in_word(c: char) -> bool {

@@ -1,0 +1,154 @@
+//! From what experiments have shown to a cause in the results.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::evidence;
+use super::words::{self, flaws, triggers};
+use crate::diagnose::causes::Cause as Fact;
+use crate::exam::Oracle;
+use crate::phase::Contract;
+use crate::program::Feature;
+use crate::record::{Key, Located, Start, Symptom, Test, Trial, Trigger};
+use crate::results::{Cause, CauseId, Example, Suspect, Twin, Witness};
+
+pub fn suspects(fact: &Fact, located: &Located) -> Vec<Suspect> {
+    let found = located.get(&fact.witness.test, &fact.symptom).unwrap_or_default();
+    let worded = found.iter().map(|suspect| Suspect {
+        file: suspect.file.clone(),
+        line: suspect.line,
+        evidence: words::suspects::evidence(suspect.clue),
+        context: suspect.context.clone(),
+    });
+    worded.collect()
+}
+
+/// `name_of` gives the name of the case at a position.
+pub fn of(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) -> Cause {
+    let (contract, Trial { test, outcome }) = (&oracle.contract, &fact.witness);
+    let trigger = fact.proof.and_then(|proof| proof.trigger.as_ref());
+    let near = fact.proof.and_then(|proof| proof.twin.as_ref());
+    let near = near.filter(|_| trigger != Some(&Trigger::Chance));
+    let twin = near.filter(|twin| twin.outcome.passed());
+
+    let finding = fact.witness_finding();
+    let shown = |failure| evidence::of(test, failure, finding, Start::KEPT_BYTES, oracle);
+    let mut evidence = outcome.failure.as_deref().map(shown).unwrap_or_default();
+    evidence.span = evidence.span.or_else(|| fact.trigger_span(contract));
+
+    let mut message = message(fact, trigger, contract);
+    let own_proof = fact.proof.filter(|proof| proof.symptom == fact.symptom && trigger.is_none());
+    let own_part = match (&fact.symptom, own_proof.and_then(|proof| proof.occasion.as_ref())) {
+        (Symptom::Flaw(_), Some(it)) => {
+            Some(format!(" One program that shows it has {}.", triggers::what(it, contract)))
+        }
+        (Symptom::Flaw(_), None) => None,
+        _ => (near.is_some() && twin.is_none())
+            .then(|| " Without that it gets further, but fails for another reason.".into()),
+    };
+    let gist = own_part.is_some().then(|| message.clone());
+    message.extend(own_part);
+
+    let has_outputs = [&*test.answer, &evidence.output].iter().all(|it| !it.trim().is_empty());
+    let mut hint = hint(fact, trigger, twin.is_some(), contract)
+        .unwrap_or_else(|| triggers::plain_hint(twin.is_some(), has_outputs).into());
+    if !fact.related.is_empty() {
+        message += " Some of these cases fail on something similar instead.";
+        let related = fact.related.iter().map(|trigger| triggers::what(trigger, contract));
+        hint += &format!(" Some of its cases were traced to: {}.", related.take(6).join("; "));
+    }
+
+    let (smallest, found) = fact.cases[0];
+    let detail = found.and_then(|it| it.detail.as_ref()).map(flaws::detail).unwrap_or_default();
+    let stdin = |test: &Test| contract.phase.runs_programs().then(|| test.stdin.clone());
+    let (source, answer, verdict) = (test.source.clone(), test.answer.clone(), outcome.verdict);
+    Cause {
+        id: id(&fact.symptom, trigger),
+        message,
+        hint,
+        fact: Some(key(fact, trigger).to_string()),
+        gist,
+        rules: Vec::new(),
+        cases: fact.cases.iter().map(|&(position, _)| name_of(position)).sorted().collect(),
+        example: Example { case: name_of(smallest), span: found.and_then(|it| it.span), detail },
+        witness: Some(Witness { source, stdin: stdin(test), verdict, answer, evidence }),
+        twin: twin.map(|twin| Twin { source: twin.test.source.clone(), stdin: stdin(&twin.test) }),
+        suspects: Vec::new(),
+        reproduce: None,
+    }
+}
+
+fn id(symptom: &Symptom, trigger: Option<&Trigger>) -> CauseId {
+    match (symptom, trigger) {
+        (_, Some(Trigger::Chance)) => CauseId::Unstable,
+        (Symptom::Flaw(flaw), _) => flaws::id(flaw),
+        (_, None) => CauseId::Unknown,
+        (Symptom::Rejects, _) => CauseId::Rejects,
+        (Symptom::Miscompiles { .. }, _) => CauseId::Miscompiles,
+        (Symptom::Dies(_), _) => CauseId::Dies,
+    }
+}
+
+fn works_elsewhere(fact: &Fact) -> bool {
+    fact.proof.is_some_and(|proof| proof.works_elsewhere)
+}
+
+/// What is true of every submission that has this fact.
+fn message(fact: &Fact, trigger: Option<&Trigger>, contract: &Contract) -> String {
+    let message = match (&fact.symptom, trigger) {
+        (Symptom::Flaw(flaw), None) => flaws::message(flaw, &fact.items),
+        (Symptom::Flaw(flaw), Some(trigger)) if *trigger != Trigger::Chance => {
+            let items = fact.witness_finding().map_or(&[][..], |found| found.item.as_slice());
+            let (how, what) = (flaws::message(flaw, items), triggers::what(trigger, contract));
+            format!("{how} This happens with {what}.")
+        }
+        (symptom, Some(trigger)) => triggers::message(symptom, trigger, contract),
+        (_, None) => {
+            let verbs = fact.symptoms.iter().map(triggers::verb).unique().join(", or ");
+            format!("It {verbs} these programs. The reason was not established.")
+        }
+    };
+    match trigger {
+        _ if !works_elsewhere(fact) => message,
+        Some(Trigger::AnyComment | Trigger::Gap(_)) => {
+            format!("{} in this place, though not in all.", message.trim_end_matches('.'))
+        }
+        _ => message + " Some other programs that have this do not fail.",
+    }
+}
+
+fn hint(
+    fact: &Fact,
+    trigger: Option<&Trigger>,
+    has_twin: bool,
+    contract: &Contract,
+) -> Option<String> {
+    let hint = match (&fact.symptom, trigger) {
+        (_, Some(trigger)) => triggers::hint(trigger, &contract.language().grammar, has_twin)?,
+        (Symptom::Flaw(flaw), None) => flaws::hint(flaw, &fact.items),
+        (_, None) => return None,
+    };
+    // Advice about the standard grammar would point the wrong way in another dialect.
+    let is_from_grammar = contract.grammar.is_some()
+        && matches!(
+            trigger,
+            Some(Trigger::Has(Feature::Rule(_) | Feature::Placed(..)) | Trigger::InPlace { .. })
+        );
+    (!hint.is_empty() && (is_from_grammar || contract.is_standard(&fact.witness.test)))
+        .then_some(hint)
+}
+
+/// Equal for two causes that state the same.
+fn key(fact: &Fact, trigger: Option<&Trigger>) -> Key {
+    // What is said of "this program" is the same fact only for the same program.
+    let is_about_program = match (&fact.symptom, trigger) {
+        (Symptom::Flaw(_), None) => false,
+        (_, None) => true,
+        _ => works_elsewhere(fact),
+    };
+    let program = is_about_program.then_some(&fact.witness.test.source);
+    let items = BTreeSet::from_iter(&fact.items);
+    Key::of(&(&fact.symptom, trigger, items, program, !fact.related.is_empty()))
+}
