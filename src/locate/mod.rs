@@ -82,8 +82,7 @@ pub fn extend(located: &mut Located, extras: &mut Extras, subject: &Subject) -> 
         let pointers = pointers.into_iter().chain(limit(&cause, &sources));
         let pointers = pointers.filter(|it| !(cause.witness.test.valid && is_fallback(it.0)));
         let pointers = pointers.flat_map(|(line, clue)| {
-            let is_pattern = matches!(clue, Clue::TwinsMatch | Clue::Misread);
-            let definition = sources.definition(line).filter(|_| is_pattern);
+            let definition = sources.definition(line).filter(|_| clue == Clue::TwinsMatch);
             [(line, clue)].into_iter().chain(definition.map(|line| (line, Clue::Pattern)))
         });
         let best = pointers.unique_by(|(line, _)| *line).take(MAX_SUSPECTS);

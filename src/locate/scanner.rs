@@ -34,15 +34,23 @@ pub fn rule_at(matches: &[Match], offset: u32) -> Option<u32> {
     matches.iter().find(|found| offset < found.end()).map(|found| found.line)
 }
 
-/// The first rule that took a part of a token, or several tokens at once.
-pub fn misread(matches: &[Match], tokens: &[Token]) -> Option<u32> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cut {
+    PartOfAToken,
+    SeveralTokens,
+}
+
+/// The first rule that did not take one token.
+pub fn misread(matches: &[Match], tokens: &[Token]) -> Option<(u32, Cut)> {
     let mut tokens = tokens.iter().peekable();
     for found in matches {
         let mut taken = 0;
         while let Some(token) = tokens.next_if(|token| token.span.start < found.end()) {
             taken += 1;
-            if taken > 1 || (token.span.end > found.end() && token.terminal.is_some()) {
-                return Some(found.line);
+            if taken > 1 {
+                return Some((found.line, Cut::SeveralTokens));
+            } else if token.span.end > found.end() && token.terminal.is_some() {
+                return Some((found.line, Cut::PartOfAToken));
             }
         }
     }

@@ -92,10 +92,9 @@ impl Sources {
         (0..self.0.len()).flat_map(lines).exactly_one().ok()
     }
 
-    /// For a rule of flex whose pattern is only `{name}`, the line that defines this name.
+    /// For a rule of flex whose pattern starts with `{name}`, the line that defines this name.
     pub fn definition(&self, rule: Line) -> Option<Line> {
-        let name =
-            self.code(rule).split_whitespace().next()?.strip_prefix('{')?.strip_suffix('}')?;
+        let (name, _) = self.code(rule).strip_prefix('{')?.split_once('}')?;
         let defines =
             |code: &str| code.strip_prefix(name).is_some_and(|it| it.starts_with([' ', '\t']));
         let at = self.text(rule.file).lines().take(rule.number).position(defines)?;

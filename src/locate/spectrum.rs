@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::Pointer;
+use super::scanner::Cut;
+use super::sources::Line;
 use super::trace::Feature::{self, *};
 use super::trace::{Point, Trace};
 use super::variant::Atlas;
@@ -89,10 +91,12 @@ impl Spectrum<'_> {
                 NestedCall(outer, _) if grain == Grain::Nested && is_first => {
                     enter(atlas.line(outer), Deed::NestsCalls);
                 }
+                Edge(from, to) | Path(_, from, to)
+                    if !self.is_covered
+                        && (from.is_call() || is_peculiar(from) || is_peculiar(to)) => {}
                 Path(_, from, _) if grain == Grain::Combined => {
                     enter(atlas.condition(from), Deed::Branches);
                 }
-                Edge(_, to) if !self.is_covered && is_peculiar(to) => {}
                 // Generated code has no line, so what it calls is where the student's code begins.
                 Edge(from, to) if from.is_call() && atlas.line(from).is_none() => {
                     enter(atlas.line(to).filter(|_| is_peculiar(to)), Deed::Runs);
@@ -120,18 +124,18 @@ impl Spectrum<'_> {
         let gaps = lines.tuple_windows().filter(|(above, below)| {
             above.file != below.file || below.number - above.number > PLACE_HEIGHT
         });
-        let inside = inside.iter().filter(|_| self.is_covered && !entries.is_empty());
+        let inside = inside.iter().filter(|_| !entries.is_empty());
         let all = entries.iter().chain(inside).copied().unique_by(|(line, _)| *line).collect_vec();
         let is_telling = gaps.count() < MAX_PLACES && all.len() <= MAX_LINES;
         (is_telling && self.working.len() >= MIN_WORKING).then_some(all)
     }
 
     /// The scanner's rule that cuts the witness wrongly, and no program that works.
-    pub fn misreading(&self) -> Option<Pointer> {
-        let feature @ Misread(line) = *self.witness.features.first()? else { return None };
+    pub fn misreading(&self) -> Option<(Line, Cut)> {
+        let feature @ Misread(line, cut) = *self.witness.features.first()? else { return None };
         // The members have no say: the same gap in a pattern leaves their text to various rules.
         let line = self.atlas.in_scanner(line).filter(|_| count(&self.working, feature) == 0)?;
-        Some((line, Clue::Misread))
+        Some((line, cut))
     }
 
     /// How many working programs have the feature, if it is peculiar to the failing ones.

@@ -204,9 +204,10 @@ impl<'a> Survey<'a> {
         let lexical_twin = twin_run.filter(|_| trigger(cause).is_some_and(is_lexical));
         let by_twin =
             lexical_twin.and_then(|twin| self.by_twin(cause, [&witness.trace, &twin.trace], atlas));
-        if let Some(misreading) = spectrum.misreading().filter(|_| is_known) {
+        if let Some((line, cut)) = spectrum.misreading().filter(|_| is_known) {
             // A rule gets a part of a token when the one that should take the whole does not.
-            return Some(vec![by_twin.unwrap_or(misreading)]);
+            let whole = by_twin.filter(|_| cut == scanner::Cut::PartOfAToken);
+            return Some(vec![whole.unwrap_or((line, Clue::Misread))]);
         }
         let mut found = Vec::from_iter(by_twin);
         let is_of_size = matches!(trigger(cause), Some(Trigger::Size { .. }));

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::grammar::{Derivation, Rule};
-use super::scanner::{self, Match};
+use super::scanner::{self, Cut, Match};
 use crate::program::Language;
 use crate::record::Key;
 
@@ -48,7 +48,7 @@ pub enum Feature {
     Path(Point, Point, Point),
     /// A rule of the scanner, by its line.
     Match(u32),
-    Misread(u32),
+    Misread(u32, Cut),
     Reduce(Rule),
     /// A rule, and the one that made its symbol at this position.
     Nest(Rule, usize, Rule),
@@ -92,9 +92,10 @@ impl Trace {
         }
         trace.matches = scanner::placed(std::mem::take(&mut trace.matches), source);
         let tokens = if trace.matches.is_empty() { Vec::new() } else { language.tokens(source) };
-        let misread = scanner::misread(&trace.matches, &tokens).into_iter().map(Feature::Misread);
+        let misread = scanner::misread(&trace.matches, &tokens)
+            .map(|(line, cut)| Feature::Misread(line, cut));
         let features = std::mem::take(&mut trace.features);
-        trace.note(misread.chain(features));
+        trace.note(misread.into_iter().chain(features));
         Some(trace)
     }
 

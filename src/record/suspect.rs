@@ -57,7 +57,7 @@ pub enum Clue {
     Misread,
     /// The one that took the twin's text, and not the witness's.
     TwinsMatch,
-    /// The definition of such a rule's pattern.
+    /// The definition with which that rule's pattern starts.
     Pattern,
     /// The grammar's rule that was finished just before a syntax error.
     LastReduced,

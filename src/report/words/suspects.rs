@@ -16,7 +16,7 @@ pub fn evidence(clue: Clue) -> String {
         Clue::Parting => "the failing program and the one that passes first go different ways here",
         Clue::Misread => "this rule takes more or less than one token",
         Clue::TwinsMatch => "this rule takes the text that passes, but not the text that fails",
-        Clue::Pattern => "the pattern of that rule",
+        Clue::Pattern => "that rule's pattern starts with this one",
         Clue::LastReduced => "the parser finishes this rule just before it gives up",
         Clue::Unfinished => "the parser is inside this rule when it gives up",
         Clue::Awaited => "the parser is waiting for this rule when it gives up",
