@@ -25,7 +25,7 @@ use lab::{Halt, Lab, Made};
 use crate::bench::{Bench, Pace};
 use crate::exam::{Error, Oracle};
 use crate::program::fair::Standing;
-use crate::program::mend;
+use crate::program::{Feature, mend};
 use crate::record::{Diagnosis, Errors, Family, Flaw, Proof, Symptom, Trigger, Verdict};
 
 /// One bug can hide another, so a case is examined up to this many times.
@@ -33,14 +33,25 @@ const MAX_BUGS_IN_ONE_CASE: usize = 3;
 /// Many flaws of one kind are reported as one cause, so only this many of them are shrunk.
 const MAX_SHRUNK_OF_A_FAMILY: usize = 4;
 
+const MAX_CAUSES_THAT_EARN_RUNS: usize = 30;
 const RUNS_FOR_A_HANG: usize = 150;
 /// Once this many kinds of error have one symptom, any error is suspected of it.
 const KINDS_OF_ERROR_TOLD: usize = 3;
 
-/// How many runs a diagnosis gets: one for each case, and for machine code about as many more as
-/// fit into the time of a build.
-pub fn budget(cases: usize, is_native: bool) -> usize {
-    cases.max(150) + if is_native { 450 } else { 0 }
+/// How many runs a diagnosis gets.
+#[derive(Clone, Copy)]
+pub struct Runs {
+    pub at_first: usize,
+    /// For each cause that it proves, so that a submission with many bugs learns of them all.
+    pub per_cause: usize,
+}
+
+impl Runs {
+    /// One for each case, and for machine code about as many more as fit into the time of a build.
+    pub fn for_grading(cases: usize, is_native: bool) -> Self {
+        let (more, per_cause) = if is_native { (450, 150) } else { (0, 30) };
+        Self { at_first: cases.max(150) + more, per_cause }
+    }
 }
 
 /// Takes up those failures among `cases` that have not had their turn.
@@ -49,7 +60,7 @@ pub fn extend(
     cases: &[Tried],
     bench: &Bench,
     oracle: &Oracle,
-    runs: usize,
+    Runs { at_first, per_cause }: Runs,
 ) -> Result<(), Error> {
     let mut open: Vec<(&Tried, Symptom)> = Vec::new();
     for case in cases.iter().filter(|case| !diagnosis.examined.contains(&case.specimen.key)) {
@@ -75,11 +86,11 @@ pub fn extend(
         .collect_vec();
     // Experiments on a hang cost more, and its cases took long anyway.
     let hangs = open.iter().filter(|(case, _)| case.outcome.verdict == Verdict::Timeout).count();
-    let runs = runs + RUNS_FOR_A_HANG * hangs.min(3);
+    let runs = at_first + RUNS_FOR_A_HANG * hangs.min(3);
     let (flaws, mute): (Vec<_>, Vec<_>) =
         open.into_iter().partition(|(_, symptom)| matches!(symptom, Symptom::Flaw(_)));
-    let mut inquiry =
-        Inquiry { lab: Lab::new(bench, oracle, cases, runs), proofs: &mut diagnosis.proofs };
+    let (lab, proofs) = (Lab::new(bench, oracle, cases, runs), &mut diagnosis.proofs);
+    let mut inquiry = Inquiry { lab, proofs, per_cause };
     // A wrong output says something by itself, so it can better do without experiments.
     let kept_for_flaws = if flaws.is_empty() { 0 } else { runs / 3 };
     let done = inquiry
@@ -97,6 +108,7 @@ pub fn extend(
 struct Inquiry<'a, 'p> {
     lab: Lab<'a>,
     proofs: &'p mut Vec<Proof>,
+    per_cause: usize,
 }
 
 impl Inquiry<'_, '_> {
@@ -155,8 +167,13 @@ impl Inquiry<'_, '_> {
             }
             let mut proof = self.prove(&rest, symptom)?;
             proof.origin = (case.specimen.key, case.specimen.is_hidden);
+            // Shrinking may have led to another bug, with something that the case does not have.
+            let is_foreign = proof.trigger.as_ref().is_some_and(|trigger| {
+                trigger.features().iter().any(Feature::is_structure)
+                    && !rewrite::is_in(trigger, &rest.specimen)
+            });
             // A flaw without a trigger needs no list: whatever shows it belongs to it.
-            if proof.trigger.is_some() || !matches!(symptom, Symptom::Flaw(_)) {
+            if !is_foreign && (proof.trigger.is_some() || !matches!(symptom, Symptom::Flaw(_))) {
                 proof.members.insert(member.clone());
             }
             if let Some(known) = self.proofs.iter_mut().find(|known| known.is_same_bug(&proof)) {
@@ -164,6 +181,10 @@ impl Inquiry<'_, '_> {
                 return Ok(());
             }
             let has_trigger = proof.trigger.is_some();
+            let is_new_cause = !self.proofs.iter().any(|known| known.is_kin_of(&proof));
+            if has_trigger && is_new_cause && self.proofs.len() < MAX_CAUSES_THAT_EARN_RUNS {
+                self.lab.runs_left += self.per_cause;
+            }
             self.proofs.push(proof);
             if !has_trigger {
                 break;
@@ -289,7 +310,9 @@ impl Inquiry<'_, '_> {
         if let Some(again) = self.lab.differs_on_rerun(case, 1)? {
             return Ok(by_chance(case, &again));
         }
-        let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom)?;
+        let known = self.proofs.iter().filter_map(|proof| self.trigger_for(proof, symptom));
+        let known = known.flat_map(Trigger::features).filter(Feature::is_structure).collect_vec();
+        let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom, &known)?;
         let was_stopped = witness.outcome.was_stopped();
         // The witness of a cause that is known already is never shown.
         let draft = proof(&witness, contrast.as_ref().map(|(trigger, _)| trigger.clone()), None);

@@ -184,7 +184,8 @@ pub fn hunt(bench: &Bench, supply: &Supply, budget: Budget) -> Result<Hunt, Erro
     let mut bench = bench.clone();
     bench.deadline = Some(backstop(1.0));
     let runs = ((1.0 - exploring_share) * seconds / run) as usize;
-    super::extend(&mut hunt.diagnosis, &hunt.tried, &bench, oracle, runs.max(200))?;
+    let runs = super::Runs { at_first: runs.max(200), per_cause: 0 };
+    super::extend(&mut hunt.diagnosis, &hunt.tried, &bench, oracle, runs)?;
     Ok(hunt)
 }
 

@@ -15,12 +15,18 @@ use crate::record::{Flaw, Item, Symptom, Verdict};
 const RUNS_FOR_TWIN: usize = 30;
 const SMALL_TOKENS: usize = 30;
 
-pub fn find(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Option<Contrast>)> {
+/// `known` is what other failures were traced to. The witness gains none of it.
+pub fn find(
+    lab: &mut Lab,
+    case: &Tried,
+    symptom: &Symptom,
+    known: &[Feature],
+) -> Made<(Tried, Option<Contrast>)> {
     lab.stdin = case.specimen.test.stdin.clone();
     if let Some((witness, contrast)) = sizes::find(lab, case, symptom)? {
         return Ok((witness, Some(contrast)));
     }
-    let (witness, program, is_small) = shrunk(lab, case, symptom)?;
+    let (witness, program, is_small) = shrunk(lab, case, symptom, known)?;
     lab.stdin = witness.specimen.test.stdin.clone();
     match twin::find(lab, &witness, &program, case, symptom) {
         // A wrong output is worth showing by itself.
@@ -60,7 +66,12 @@ fn prints_nothing(program: &Program) -> bool {
 }
 
 /// Shrinks while the budget lasts, and says whether the witness is small by then.
-fn shrunk(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Program, bool)> {
+fn shrunk(
+    lab: &mut Lab,
+    case: &Tried,
+    symptom: &Symptom,
+    known: &[Feature],
+) -> Made<(Tried, Program, bool)> {
     let language = &case.specimen.language;
     let standing = Standing::of(case.text(), language);
     let is_allowed = |text: &str| {
@@ -101,7 +112,11 @@ fn shrunk(lab: &mut Lab, case: &Tried, symptom: &Symptom) -> Made<(Tried, Progra
                 let profile = Profile::of_program(candidate, language);
                 let is_harmless = is_guided
                     && !lab.cleared(symptom).keeps_suspect(case.specimen.profile(), &profile);
-                if is_harmless || (is_mute && leads_astray(lab, &profile, case, symptom)?) {
+                let is_gained = |it: &Feature| profile.has(it) && !case.specimen.profile().has(it);
+                if is_harmless
+                    || known.iter().any(is_gained)
+                    || (is_mute && leads_astray(lab, &profile, case, symptom)?)
+                {
                     return Ok(false);
                 }
             }

@@ -190,7 +190,7 @@ impl Grader<'_> {
         };
         explaining(record, |record| {
             let (bench, tried) = (self.bench(program, &record.build), self.tried(record));
-            let runs = diagnose::budget(self.cases.len(), bench.is_native);
+            let runs = diagnose::Runs::for_grading(self.cases.len(), bench.is_native);
             diagnose::extend(&mut record.diagnosis, &tried, &bench, self.oracle, runs)
         })
     }

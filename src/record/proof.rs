@@ -42,6 +42,9 @@ impl Proof {
         let Some(trigger) = &self.trigger else { return Vec::new() };
         vec![match trigger {
             Trigger::Size { .. } if matches!(symptom, Symptom::Flaw(_)) => Family::Sizes(symptom),
+            Trigger::Size { measure: Measure::Rule(rule), failing: ..=2, .. } => {
+                Family::Rule(*rule, symptom)
+            }
             Trigger::Size { measure: Measure::Rule(_) | Measure::Names, .. } => Family::Lengths,
             Trigger::Name(..) => Family::Names(symptom),
             Trigger::Number(_) => Family::Sizes(symptom),
@@ -49,7 +52,11 @@ impl Proof {
             Trigger::Gap(_) => Family::Gaps,
             Trigger::Has(Feature::Mistake(Mistake::UnclosedComment)) => Family::Comments,
             Trigger::Has(Feature::Mistake(_)) | Trigger::Errors(_) => Family::Errors(symptom),
-            Trigger::Has(Feature::Placed(rule, place) | Feature::Nested(rule, place, _)) => {
+            // The place alone is not at fault, so this is no kin of what always fails there.
+            Trigger::Has(Feature::Nested(rule, place, _)) => {
+                return vec![Family::Inside(*place, symptom.clone()), Family::Rule(*rule, symptom)];
+            }
+            Trigger::Has(Feature::Placed(rule, place)) => {
                 return vec![Family::Place(*place, symptom.clone()), Family::Rule(*rule, symptom)];
             }
             Trigger::Has(Feature::Sequence(first, _)) => Family::After(*first, symptom),
@@ -84,7 +91,7 @@ impl Proof {
         use Trigger::*;
         let same_symptom = self.symptom == other.symptom;
         match (&self.trigger, &other.trigger) {
-            (None, None) => same_symptom && self.witness.test.source == other.witness.test.source,
+            _ if same_symptom && self.witness.test.source == other.witness.test.source => true,
             (Some(Semantics(_)), Some(Semantics(_))) | (Some(Chance), Some(Chance)) => true,
             (Some(Size { measure, .. }), Some(Size { measure: other, .. })) => measure == other,
 
@@ -103,6 +110,8 @@ pub enum Family {
     Gaps,
     Names(Symptom),
     Place(PlaceId, Symptom),
+    /// A place that fails only inside some others.
+    Inside(PlaceId, Symptom),
     Rule(RuleId, Symptom),
     After(RuleId, Symptom),
     Errors(Symptom),

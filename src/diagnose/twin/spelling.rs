@@ -155,6 +155,8 @@ impl Search<'_, '_> {
             } else {
                 known_good
             };
+            let is_nest = |rule: usize| self.language.grammar.rules[rule].spine().is_none();
+            let least = least - u64::from(matches!(measure, Measure::Rule(it) if is_nest(it)));
             let Some((span, _)) =
                 sizes.excess(measure, known_good.max(least - 1).max(failing.saturating_sub(1)))
             else {

@@ -13,7 +13,7 @@ use crate::cminus::Stage;
 use crate::diagnose::lab::{Contrast, Made, Tried};
 use crate::generate::examples;
 use crate::grammar::{NodeId, PlaceId, RuleId};
-use crate::program::change::{Change, Program};
+use crate::program::change::{Change, Program, put};
 use crate::program::fair::Standing;
 use crate::program::outline::Outline;
 use crate::program::{Feature, Mistake, Profile};
@@ -24,7 +24,9 @@ const MAX_SUSPECTS: usize = 12;
 /// Runs for clearing one suspect. To blame a rule wherever it stands is to say much more.
 const MAX_ALIBIS: usize = 7;
 const MAX_ALIBIS_OF_A_RULE: usize = 26;
-const MAX_TWINS: usize = 5;
+const MAX_TWINS: usize = 4;
+const SHORTEST_ROW: u64 = 3;
+const MAX_FILLINGS: usize = 2;
 
 /// A program near the witness that has not been run yet.
 struct Neighbour {
@@ -67,9 +69,9 @@ impl Search<'_, '_> {
                 )
             });
             let Some((suspect, span)) = likeliest.map(|at| suspects.remove(at)) else { break };
-            // Three of something is simpler than a pair in a place.
+            // Three in a row, or one inside another, is simpler than a pair in a place.
             if !suspect.is_simple()
-                && let Some(found) = self.in_sizes(3)?
+                && let Some(found) = self.in_sizes(SHORTEST_ROW)?
             {
                 return Ok(Some(found));
             }
@@ -86,7 +88,7 @@ impl Search<'_, '_> {
                 return Ok(Some((trigger, twin)));
             }
         }
-        if let Some(found) = self.in_sizes(3)? {
+        if let Some(found) = self.in_sizes(SHORTEST_ROW)? {
             return Ok(Some(found));
         }
         // Each of its features has gone well elsewhere, so the rarest that matters here is named.
@@ -158,10 +160,11 @@ impl Search<'_, '_> {
         let parts = outline.parts().into_iter().filter(is_inside).take(6).collect_vec();
         let mut rows = parts
             .into_iter()
-            .map(|part| {
+            .flat_map(|part| {
                 let swaps =
                     outline.choices(part).iter().map(|&rule| outline.swap(part, rule)).collect();
-                self.neighbours(swaps, &|it| it.has(suspect))
+                let fillings = self.fillings(part, outline).into_iter().map(|(_, it)| it).collect();
+                [fillings, swaps].map(|changes| self.neighbours(changes, &|it| it.has(suspect)))
             })
             .collect_vec();
         if let Feature::Rule(rule) = *suspect {
@@ -196,6 +199,33 @@ impl Search<'_, '_> {
         Ok(false)
     }
 
+    /// The shortest cases first. A hidden case must have no say in what a student is told.
+    fn cases_that_go_well(&self) -> impl Iterator<Item = &Tried> {
+        let is_usable =
+            |it: &&Tried| it.is_valid() && !it.specimen.is_hidden && it.is_free_of(self.symptom);
+        self.lab.cases().iter().filter(is_usable).sorted_by_key(|case| case.text().len())
+    }
+
+    /// What the cases that go well have in a part's place, each with its rule. The plainest
+    /// filling, such as a number for a condition, may be just what the parser gets wrong.
+    fn fillings(&self, part: NodeId, outline: &Outline) -> Vec<(RuleId, Change)> {
+        let own = outline.tree.nodes[outline.tree.core(part)].places[0];
+        let texts = self.cases_that_go_well().flat_map(|case| {
+            let features = case.specimen.profile().features.iter();
+            features.filter_map(move |(feature, (span, _))| match *feature {
+                Feature::Placed(rule, place) if Some(place) == own => {
+                    Some((rule, span.of(case.text())))
+                }
+                _ => None,
+            })
+        });
+        let fitting = texts.filter(|(rule, _)| outline.choices(part).contains(rule));
+        let shortest = fitting.sorted_by_key(|(_, text)| text.len()).unique_by(|(rule, _)| *rule);
+        let filling =
+            |(rule, text)| (rule, vec![put(self.witness.text(), outline.span(part), text)]);
+        shortest.take(MAX_FILLINGS).map(filling).collect()
+    }
+
     /// The suspect's rule, put into programs that go well. What is around it there is known to work,
     /// while the plainest filling may fail for another bug.
     fn transplants(&self, suspect: &Feature) -> Vec<String> {
@@ -224,16 +254,11 @@ impl Search<'_, '_> {
             let text = Standing::of(text, language).admit(text, program, language)?.base;
             Profile::of(&text, language).has(suspect).then_some(text)
         };
-        // A hidden case must have no say in what a student is told.
-        let hosts =
-            self.lab.cases().iter().filter(|it| {
-                it.is_valid() && !it.specimen.is_hidden && it.is_free_of(self.symptom)
-            });
-        hosts.sorted_by_key(|host| host.text().len()).filter_map(transplant).take(2).collect()
+        self.cases_that_go_well().filter_map(transplant).take(2).collect()
     }
 
-    /// It differs in one of the `reach` parts around the span. One that passes outright is better
-    /// than one that only gets further.
+    /// It differs in the smallest of the `reach` parts around the span that can make a difference.
+    /// There, one that passes outright is better than one that only gets further.
     fn twin_without(
         &mut self,
         feature: &Feature,
@@ -241,27 +266,26 @@ impl Search<'_, '_> {
         reach: usize,
         outline: &Outline,
     ) -> Made<Option<Tried>> {
-        let parts = outline.parts_around(span).into_iter().take(reach);
-        let rows = parts.map(|part| {
+        for part in outline.parts_around(span).into_iter().take(reach) {
             let cuts = outline.cuts(part).into_iter().rev().take(8);
-            self.neighbours(outline.variations(part).into_iter().chain(cuts).collect(), &|it| {
-                !it.has(feature)
-            })
-        });
-        let texts =
-            rows.flat_map(|row| row.into_iter().take(3)).unique().take(MAX_TWINS).collect_vec();
-        let mut best = None;
-        for text in texts {
-            match self.passing(&text)? {
-                Some(twin) if twin.outcome.passed() => return Ok(Some(twin)),
-                twin => best = best.or(twin),
+            let fillings = self.fillings(part, outline).into_iter().map(|(_, it)| it);
+            let [near, known] =
+                [outline.variations(part).into_iter().chain(cuts).collect(), fillings.collect()]
+                    .map(|changes| self.neighbours(changes, &|it| !it.has(feature)));
+            let mut best = None;
+            for text in near.into_iter().take(MAX_TWINS).chain(known) {
+                match self.passing(&text)? {
+                    Some(twin) if twin.outcome.passed() => return Ok(Some(twin)),
+                    twin => best = best.or(twin),
+                }
+            }
+            if best.is_some() {
+                return Ok(best);
             }
         }
-        if best.is_none() && reach > 1 {
-            // The witness may have it in several places.
-            best = self.test(Trigger::Has(feature.clone()))?.map(|(_, twin)| twin);
-        }
-        Ok(best)
+        // The witness may have it in several places.
+        let everywhere = if reach > 1 { self.test(Trigger::Has(feature.clone()))? } else { None };
+        Ok(everywhere.map(|(_, twin)| twin))
     }
 
     /// One bug often keeps several rules out of a place, so the others are tried there too. If
@@ -291,6 +315,12 @@ impl Search<'_, '_> {
                     Some(tried) if tried.is_free_of(self.symptom) => passing.push(other),
                     Some(tried) if tried.shows(self.symptom) && is_only_news => failing.push(other),
                     _ => {}
+                }
+            }
+            for (other, filling) in self.fillings(part, outline) {
+                let Some(filled) = self.neighbour(&filling) else { continue };
+                if !passing.contains(&other) && self.passing(&filled.text)?.is_some() {
+                    passing.push(other);
                 }
             }
         }

@@ -97,6 +97,9 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
         }
         Trigger::Name(name, _) => format!("the name {}", quote(&contract.respell(name))),
         Trigger::Number(number) => format!("the number {}", quote(number)),
+        Trigger::Size { measure: Measure::Rule(rule), failing: 2, .. } => {
+            format!("{} inside another", features::rule(*rule, grammar))
+        }
         Trigger::Size { measure, failing, passing } => {
             format!("{}, but not {passing}", features::size(*measure, *failing, grammar))
         }
@@ -157,6 +160,9 @@ pub fn hint(trigger: &Trigger, grammar: &Grammar, has_twin: bool) -> Option<Stri
         Trigger::Number(_) => "A number is one or more digits. A sign is a token of its own.",
         Trigger::Size { measure: Measure::NumberValue, .. } => {
             "A number may be as large as 2147483647."
+        }
+        Trigger::Size { measure: Measure::Rule(_), failing: 2, .. } => {
+            "Check that the inner one is expected there, and shares no variable with the outer one."
         }
         Trigger::Size { .. } => {
             "The language sets no such limit. Look for an array or buffer of a fixed size."
