@@ -80,6 +80,12 @@ impl Rule {
         [0, last].into_iter().find(|&at| self.right[at] == Symbol::Nonterminal(self.left))
     }
 
+    /// Whether its size is the number of items in a row, as the file's phrases have it. The first
+    /// item needs no use of the rule.
+    pub fn counts_items(&self) -> bool {
+        self.size.is_some() && self.spine().is_some()
+    }
+
     /// Each nonterminal on the right, with its position.
     pub fn parts(&self) -> impl DoubleEndedIterator<Item = (usize, NonterminalId)> {
         self.right.iter().enumerate().filter_map(|(position, symbol)| match *symbol {

@@ -113,11 +113,10 @@ impl Sizes {
         let mut below = vec![0; tree.nodes.len()];
         for (id, node) in tree.nodes.iter().enumerate().rev() {
             if node.rule == Some(rule) {
-                // The file's phrases count the items, and the first needs no use of the rule.
                 let is_first =
                     |rest: usize| below[rest] == 0 && !tree.nodes[rest].tokens.is_empty();
                 let counts_first =
-                    tree.grammar.rules[rule].size.is_some() && tree.rest(id).is_some_and(is_first);
+                    tree.grammar.rules[rule].counts_items() && tree.rest(id).is_some_and(is_first);
                 below[id] += 1 + usize::from(counts_first);
                 self.add(Measure::Rule(rule), below[id], node.span);
             }

@@ -155,8 +155,9 @@ impl Search<'_, '_> {
             } else {
                 known_good
             };
-            let is_nest = |rule: usize| self.language.grammar.rules[rule].spine().is_none();
-            let least = least - u64::from(matches!(measure, Measure::Rule(it) if is_nest(it)));
+            // A row of three items has two uses of its rule.
+            let counts_uses = |rule: usize| !self.language.grammar.rules[rule].counts_items();
+            let least = least - u64::from(matches!(measure, Measure::Rule(it) if counts_uses(it)));
             let Some((span, _)) =
                 sizes.excess(measure, known_good.max(least - 1).max(failing.saturating_sub(1)))
             else {

@@ -97,7 +97,9 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
         }
         Trigger::Name(name, _) => format!("the name {}", quote(&contract.respell(name))),
         Trigger::Number(number) => format!("the number {}", quote(number)),
-        Trigger::Size { measure: Measure::Rule(rule), failing: 2, .. } => {
+        Trigger::Size { measure: Measure::Rule(rule), failing: 2, .. }
+            if grammar.rules[*rule].spine().is_none() =>
+        {
             format!("{} inside another", features::rule(*rule, grammar))
         }
         Trigger::Size { measure, failing, passing } => {
@@ -162,7 +164,7 @@ pub fn hint(trigger: &Trigger, grammar: &Grammar, has_twin: bool) -> Option<Stri
             "A number may be as large as 2147483647."
         }
         Trigger::Size { measure: Measure::Rule(_), failing: 2, .. } => {
-            "Check that the inner one is expected there, and shares no variable with the outer one."
+            "Check that the second is expected there, and shares no variable with the first."
         }
         Trigger::Size { .. } => {
             "The language sets no such limit. Look for an array or buffer of a fixed size."
