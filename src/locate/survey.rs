@@ -222,7 +222,7 @@ impl<'a> Survey<'a> {
         // the witness ends in an error too, it clears the code that reports errors.
         if ends_in_error(cause) {
             let rejected = self.rightly_rejected(cause).collect_vec();
-            if rejected.is_empty() && gives_up(cause) {
+            if rejected.is_empty() && (gives_up(cause) || !spectrum.is_covered) {
                 return Some(found);
             }
             spectrum.working.extend(rejected);
@@ -232,7 +232,7 @@ impl<'a> Survey<'a> {
         for grain in [Grain::Rare, Grain::Nested, Grain::Combined] {
             let applies = match grain {
                 Grain::Rare => spectrum.is_covered && (is_flaw(cause) || is_of_size),
-                Grain::Nested => is_of_structure(cause),
+                Grain::Nested => spectrum.is_covered && is_of_structure(cause),
                 _ => is_flaw(cause),
             };
             if applies && found.is_empty() && peculiar == Some(Vec::new()) {
