@@ -218,13 +218,14 @@ impl<'a> Survey<'a> {
             }
         }
 
-        // A program that is rightly rejected may have run a faulty line to no effect. But where
-        // the witness ends in an error too, it clears the code that reports errors.
+        // Without programs that are rightly rejected, all code that handles errors is peculiar.
+        let rejected = self.rightly_rejected(cause).collect_vec();
+        if rejected.is_empty() && (gives_up(cause) || !(test.valid || spectrum.is_covered)) {
+            return Some(found);
+        }
+        // Such a program may have run a faulty line to no effect. But where the witness ends in
+        // an error too, it clears the code that reports errors.
         if ends_in_error(cause) {
-            let rejected = self.rightly_rejected(cause).collect_vec();
-            if rejected.is_empty() && (gives_up(cause) || !spectrum.is_covered) {
-                return Some(found);
-            }
             spectrum.working.extend(rejected);
         }
         spectrum.working.extend(self.wrong_for_other_causes(cause));
