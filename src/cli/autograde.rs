@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::{Error, Status};
-use crate::export::{gradebook, gradescope};
+use crate::export::{fill, gradescope};
 use crate::files;
 use crate::grade::alone;
 use crate::process::{Policy, Tier};
@@ -15,7 +15,7 @@ use crate::submission::class::Class;
 pub struct Args {
     /// The folder with source/, submission/ and results/
     root: PathBuf,
-    #[arg(long, value_parser = gradebook::points)]
+    #[arg(long, value_parser = fill::points)]
     points: f64,
     #[arg(long)]
     budget: u32,

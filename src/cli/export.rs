@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Error, Status, progress};
 use crate::exam::Exam;
-use crate::export::gradebook::{Gradebook, Options, points};
+use crate::export::fill::{Options, points};
+use crate::export::gradebook::Gradebook;
 use crate::export::{self, ZipEntry, brightspace, bundle, canvas, moodle, pages, similarity};
 use crate::files::{self, Doing};
 use crate::grade::{self, Plan};

@@ -46,8 +46,10 @@ pub const SOURCE_ENDINGS: [&str; 3] = ["in", "c", "cm"];
     Serialize,
     Deserialize,
     clap::ValueEnum,
+    strum::Display,
 )]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Stage {
     /// A line per token
     Lex,
@@ -56,20 +58,6 @@ pub enum Stage {
     Parse,
     /// As parse, and also nothing if a semantic rule is broken
     Check,
-}
-
-impl Stage {
-    pub const ALL: [Stage; 3] = [Self::Lex, Self::Parse, Self::Check];
-}
-
-impl std::fmt::Display for Stage {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(match self {
-            Self::Lex => "lex",
-            Self::Parse => "parse",
-            Self::Check => "check",
-        })
-    }
 }
 
 /// Parses a program and, in phase `check`, checks it.

@@ -34,12 +34,6 @@ macro_rules! tokens {
                 }
             }
         }
-
-        impl Binding {
-            pub fn operators(self) -> &'static [Kind] {
-                match self { $(Self::$binding => &[$(Kind::$operator),*],)* }
-            }
-        }
     };
 }
 

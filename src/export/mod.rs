@@ -4,6 +4,7 @@
 pub mod brightspace;
 pub mod bundle;
 pub mod canvas;
+pub mod fill;
 pub mod gradebook;
 pub mod gradescope;
 pub mod moodle;

@@ -4,7 +4,8 @@ use std::io;
 
 use itertools::Itertools;
 
-use super::gradebook::{Filled, Gradebook};
+use super::fill::Filled;
+use super::gradebook::Gradebook;
 use super::remark::Remark;
 use super::{PAGE, ZipEntry, canvas, moodle};
 use crate::record::Lms;

@@ -6,8 +6,7 @@ use super::dice::Dice;
 use super::style;
 use super::writer::Writer;
 use crate::grammar::{Grammar, Role, Step, Symbol};
-use crate::program::layout::plain_name;
-use crate::program::{Feature, Language, Measure};
+use crate::program::{Feature, Language, Measure, plain_name};
 
 /// Every dialect has this program.
 pub const SMALLEST: &str = "void main(void) {\n}\n";

@@ -52,10 +52,6 @@ pub fn printed_lines(text: &str) -> String {
     text.lines().map(str::trim_ascii).filter(|line| !line.is_empty()).join("\n")
 }
 
-pub fn same_lines(expected: &str, printed: &str) -> bool {
-    printed_lines(expected) == printed_lines(printed)
-}
-
 /// What is compared of what a program printed.
 pub struct Printed<'a> {
     pub answer: &'a str,

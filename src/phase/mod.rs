@@ -15,7 +15,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-pub use codegen::same_lines;
+pub use codegen::printed_lines;
 pub use form::Form;
 pub use lex::is_token_list;
 pub use output::{Expression, Output};

@@ -8,8 +8,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::change::{Change, put};
-use super::language::Language;
-use super::layout::plain_name;
+use super::language::{Language, plain_name};
 use crate::grammar::{Role, Token};
 use crate::text::Span;
 

@@ -75,11 +75,21 @@ impl Language {
 
     /// Short names that are neither reserved nor among `taken`.
     pub fn fresh_names(&self, taken: &[&str]) -> impl Iterator<Item = String> {
-        let names = (0..2000).map(super::layout::plain_name);
+        let names = (0..2000).map(plain_name);
         names.filter(|name| self.keywords().chain(taken.iter().copied()).all(|it| it != name))
     }
 
     pub fn fresh_name(&self, text: &str) -> String {
         self.fresh_names(&self.words(text)).next().unwrap_or_default()
+    }
+}
+
+/// The `number`-th short name: `a` to `z`, then two letters, then three.
+pub fn plain_name(number: usize) -> String {
+    let letter = |at: usize| char::from(b'a' + (at % 26) as u8);
+    match number {
+        0..26 => letter(number).into(),
+        26..52 => format!("v{}", letter(number)),
+        _ => [letter(13 + number / 676), letter(number / 26), letter(number)].into_iter().collect(),
     }
 }

@@ -1,19 +1,9 @@
 //! Spelling tokens, and the white space between them.
 
 use super::change::{Change, changed};
-use super::language::Language;
+use super::language::{Language, plain_name};
 use crate::grammar::{Lexicon, Role, TerminalId, gaps};
 use crate::text::Span;
-
-/// The `number`-th short name: `a` to `z`, then two letters, then three.
-pub fn plain_name(number: usize) -> String {
-    let letter = |at: usize| char::from(b'a' + (at % 26) as u8);
-    match number {
-        0..26 => letter(number).into(),
-        26..52 => format!("v{}", letter(number)),
-        _ => [letter(13 + number / 676), letter(number / 26), letter(number)].into_iter().collect(),
-    }
-}
 
 /// A short spelling of a token. Another `variant` gives another name or number.
 pub fn plain_word(lexicon: &Lexicon, terminal: TerminalId, variant: usize) -> String {

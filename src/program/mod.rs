@@ -15,7 +15,7 @@ pub mod running;
 mod size;
 mod spelling;
 
-pub use language::Language;
+pub use language::{Language, plain_name};
 pub use profile::{Feature, Lexeme, Mistake, Profile};
 pub use size::{Measure, Sizes};
 pub use spelling::Spelling;

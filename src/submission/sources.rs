@@ -4,20 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::contents::Contents;
 use super::layout::{HEADER_ENDINGS, SOURCE_ENDINGS};
-use super::{HandIn, UnpackError, unpack};
 use crate::files::{self, FileError};
 
 /// A larger file is data, whatever its name.
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
-
-impl HandIn {
-    /// The source files that the student wrote, as handed in, with their paths below any wrapper
-    /// folders. Archives are unpacked by way of `spool`, an empty folder.
-    pub fn own_sources(&self, spool: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, UnpackError> {
-        let contents = unpack::unpack(self, spool)?.contents;
-        Ok(own(&contents).collect::<Result<_, _>>()?)
-    }
-}
 
 pub(super) fn has_own(contents: &Contents) -> Result<bool, FileError> {
     Ok(own(contents).next().transpose()?.is_some())

@@ -129,3 +129,12 @@ impl Opener<'_> {
         Ok(!archives.is_empty())
     }
 }
+
+impl HandIn {
+    /// The source files that the student wrote, as handed in, with their paths below any wrapper
+    /// folders. Archives are unpacked by way of `spool`, an empty folder.
+    pub fn own_sources(&self, spool: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, UnpackError> {
+        let contents = unpack(self, spool)?.contents;
+        Ok(sources::own(&contents).collect::<Result<_, _>>()?)
+    }
+}

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Error;
 use super::rubric::Rules;
@@ -110,7 +111,7 @@ impl Default for Settings {
 }
 
 fn read_grammar(path: &Path) -> Result<GrammarFile, Error> {
-    let (text, path) = (text::read(path)?, path.to_owned());
+    let (text, path) = (text::read(path)?.nfc().collect::<String>(), path.to_owned());
     match Grammar::read(&text) {
         Ok(grammar) => Ok(GrammarFile { path, text: text.into(), grammar: grammar.into() }),
         Err(error) => Err(Error::Setting { path, reason: error.to_string() }),

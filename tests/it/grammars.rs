@@ -154,3 +154,11 @@ fn any_grammar_is_parsed_whatever_its_notation() {
         assert!(!grammar.derives(invalid), "{invalid}");
     }
 }
+
+#[test]
+fn an_accent_in_a_rules_name_may_be_decomposed() {
+    let dir = Dir::new();
+    dir.write("suite/cminus-grade.toml", "grammar = 'g.bnf'").write("suite/a.in", "int a;");
+    dir.write("suite/g.bnf", "p -> declarac\u{327}a\u{303}o\ndeclaração -> int ID ;");
+    dir.run("suite").exits(0);
+}

@@ -8,7 +8,7 @@ use cminus_grade::cminus::lexer::Lexer;
 use cminus_grade::cminus::run::{self, End, Limits};
 use cminus_grade::cminus::token::Kind;
 use cminus_grade::generate::runnable;
-use cminus_grade::phase::same_lines;
+use cminus_grade::phase::printed_lines;
 use cminus_grade::program::change::Program;
 use cminus_grade::program::running::Study;
 use cminus_grade::record::{Complaint, Simulation, Trap};
@@ -21,6 +21,10 @@ fn answer(program: &Program) -> Option<String> {
     let execution = run::execute(&program.base, &program.stdin, Limits::default()).ok()?;
     assert!(execution.is_fair(), "{}{execution:?}", program.base);
     Some(execution.printed)
+}
+
+fn same_lines(expected: &str, printed: &str) -> bool {
+    printed_lines(expected) == printed_lines(printed)
 }
 
 fn generated(seed: u64) -> impl Iterator<Item = Program> {
