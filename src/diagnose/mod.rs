@@ -359,8 +359,11 @@ impl Inquiry<'_, '_> {
             && !trigger.has_many_faces()
             && !matches!(trigger, Trigger::Number(_));
         let cleared = &self.lab.cleared(symptom).features;
-        let is_telling =
-            |it: &Trigger| it.features().iter().all(|it| it.is_simple() && !cleared.contains(it));
+        let is_telling = |it: &Trigger| {
+            it.features().iter().all(|it| {
+                (it.is_simple() || matches!(it, Feature::Mistake(_))) && !cleared.contains(it)
+            })
+        };
         let (occasion, trigger) = if is_occasion {
             (Some(trigger).filter(is_telling), None)
         } else {

@@ -13,7 +13,12 @@ use crate::record::{Flaw, Item, Symptom, Verdict};
 
 /// What shrinking leaves of the budget for finding the twin.
 const RUNS_FOR_TWIN: usize = 30;
-const SMALL_TOKENS: usize = 30;
+
+/// A program that runs needs declarations, values and output too.
+fn is_small(witness: &Tried) -> bool {
+    let language = &witness.specimen.language;
+    language.tokens(witness.text()).len() <= if language.is_run { 60 } else { 30 }
+}
 
 /// `known` is what other failures were traced to. The witness gains none of it.
 pub fn find(
@@ -27,6 +32,10 @@ pub fn find(
         return Ok((witness, Some(contrast)));
     }
     let (witness, program, is_small) = shrunk(lab, case, symptom, known)?;
+    // A compiler may have several bugs in a large witness, and any twin of it may pass by luck.
+    if !is_small && case.specimen.language.is_run {
+        return Err(Halt::Spent);
+    }
     lab.stdin = witness.specimen.test.stdin.clone();
     match twin::find(lab, &witness, &program, case, symptom) {
         // A wrong output is worth showing by itself.
@@ -37,8 +46,6 @@ pub fn find(
         {
             Ok((witness, None))
         }
-        // A compiler may have several bugs in such a witness, so the lack of a twin says nothing.
-        Ok(None) if !is_small && case.specimen.language.is_run => Err(Halt::Spent),
         contrast => Ok((witness, contrast?)),
     }
 }
@@ -103,9 +110,13 @@ fn shrunk(
             if !is_allowed(text) {
                 return Ok(false);
             }
-            // A wrong number says more than a trap does, and only a program that prints shows one.
+            // A wrong number says more than a trap does, and mostly needs a program that prints.
             let is_clear = |it: &Tried| it.outcome.verdict == Verdict::WrongOutput;
-            if is_miscompiled && is_clear(&smallest) && prints_nothing(candidate) {
+            if is_miscompiled
+                && is_clear(&smallest)
+                && !is_small(&smallest)
+                && prints_nothing(candidate)
+            {
                 return Ok(false);
             }
             if is_guided || is_mute {
@@ -134,8 +145,8 @@ fn shrunk(
     match halt {
         Some(failed @ Halt::Failed(_)) => Err(failed),
         _ => {
-            let is_small = halt.is_none() || language.tokens(smallest.text()).len() <= SMALL_TOKENS;
-            Ok((smallest, program, is_small))
+            let is_done = halt.is_none() || is_small(&smallest);
+            Ok((smallest, program, is_done))
         }
     }
 }

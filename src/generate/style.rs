@@ -141,6 +141,8 @@ pub fn laid_out(words: &[&str], layout: Layout, lexicon: &Lexicon, dice: &mut Di
             _ if !comments.is_empty() && dice.one_in(if is_edge { 2 } else { comment_odds }) => {
                 let (around, comment) =
                     (dice.pick(&["", "", " ", plain.as_str()]), dice.pick(&comments));
+                // A comment that runs to the end of its line may also run to the end of the file.
+                let comment = if word.is_empty() { comment.trim_end() } else { comment };
                 text.extend([around, comment, around]);
             }
             _ => text += &plain,

@@ -113,9 +113,12 @@ fn find_places(
     let mut places: Vec<Place> = Vec::new();
     for (id, (rule, choice)) in rules.iter_mut().zip(written).enumerate() {
         let mut own = vec![None; rule.right.len()];
+        let is_sign = |word: &Word| !word.text.starts_with(char::is_alphanumeric);
+        let is_unary = choice.right.len() == 2 && choice.right.iter().any(is_sign);
         for (position, _) in rule.parts() {
             // The items of a list all stand in one place, however many come before them.
-            let is_rest_of_list = rule.spine() == Some(position) && rule.parts().count() <= 2;
+            let is_rest_of_list =
+                rule.spine() == Some(position) && rule.parts().count() <= 2 && !is_unary;
             let name = match &choice.right[position].place {
                 Some(label) => {
                     let named = notation.places.iter().find(|(known, _)| known == label);

@@ -48,7 +48,10 @@ impl Proof {
             Trigger::Size { measure: Measure::Rule(_) | Measure::Names, .. } => Family::Lengths,
             Trigger::Name(..) => Family::Names(symptom),
             Trigger::Number(_) => Family::Sizes(symptom),
-            Trigger::AnyComment | Trigger::Comment(..) | Trigger::TwoComments => Family::Comments,
+            Trigger::AnyComment
+            | Trigger::Comment(..)
+            | Trigger::CommentPlace(_)
+            | Trigger::TwoComments => Family::Comments,
             Trigger::Gap(_) => Family::Gaps,
             Trigger::Has(Feature::Mistake(Mistake::UnclosedComment)) => Family::Comments,
             Trigger::Has(Feature::Mistake(_)) | Trigger::Errors(_) => Family::Errors(symptom),
@@ -129,6 +132,8 @@ pub enum Trigger {
     AnyComment,
     /// With a plain one in its place, all is well. The spellings are what is odd about it.
     Comment(String, Vec<Spelling>),
+    /// With white space around it, all is well.
+    CommentPlace(Spelling),
     TwoComments,
     Gap(Gap),
     Name(String, Vec<Spelling>),
@@ -211,6 +216,7 @@ impl Trigger {
             self,
             AnyComment
                 | Comment(..)
+                | CommentPlace(_)
                 | TwoComments
                 | Gap(_)
                 | Name(..)

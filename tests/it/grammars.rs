@@ -26,7 +26,7 @@ fn graded(dir: &Dir, class: &[Planted]) -> Results {
     for Planted { name, bugs } in class {
         dir.write(&format!("suite/{name}.in"), &bugs[0].witness);
     }
-    dir.grade("suite --class class")
+    dir.grade("suite --class class --time-limit 0.3")
 }
 
 fn median_tokens(results: &Results) -> usize {

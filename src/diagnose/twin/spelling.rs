@@ -29,6 +29,9 @@ impl Search<'_, '_> {
         if !found.is_empty()
             && let Some(bare) = self.test(Trigger::AnyComment)?
         {
+            if let Some(found) = self.in_comment_places()? {
+                return Ok(Some(found));
+            }
             let plain: Change = found.iter().map(|&span| (span, PLAIN_COMMENT.into())).collect();
             let Some(twin) = self.passing_after(&plain)? else {
                 let one_less =
@@ -60,6 +63,14 @@ impl Search<'_, '_> {
             }
         }
         Ok(None)
+    }
+
+    /// The same comments, each with a space before it and a line break after it.
+    fn in_comment_places(&mut self) -> Made<Option<Contrast>> {
+        let profile = self.witness.specimen.profile();
+        let mut places = Spelling::COMMENT_PLACES.into_iter();
+        let place = places.find(|&it| profile.has(&Feature::Spelling(it)));
+        place.map_or(Ok(None), |place| self.test(Trigger::CommentPlace(place)))
     }
 
     /// What is odd about a gap, given the one that works.

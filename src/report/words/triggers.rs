@@ -81,6 +81,7 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
     match trigger {
         Trigger::AnyComment => "a comment".into(),
         Trigger::Comment(text, _) => format!("the comment {}", quote(text)),
+        Trigger::CommentPlace(place) => features::feature(&Feature::Spelling(*place), grammar),
         Trigger::TwoComments => "code between two comments".into(),
         Trigger::Gap(Gap::Tab) => "a tab".into(),
         Trigger::Gap(Gap::LineBreak) => "a line break".into(),
@@ -148,7 +149,10 @@ pub fn plain_hint(has_twin: bool, has_outputs: bool) -> &'static str {
 /// For the standard grammar.
 pub fn hint(trigger: &Trigger, grammar: &Grammar, has_twin: bool) -> Option<String> {
     let fixed = match trigger {
-        Trigger::AnyComment | Trigger::Comment(..) | Trigger::TwoComments => {
+        Trigger::AnyComment
+        | Trigger::Comment(..)
+        | Trigger::CommentPlace(_)
+        | Trigger::TwoComments => {
             "A comment runs from `/*` to the first `*/` after it, may hold any text, and counts as a space."
         }
         Trigger::Gap(_) => {
