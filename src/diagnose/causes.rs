@@ -93,7 +93,10 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
     }
     let may_show =
         |proof: &Proof| sees_hidden || !*is_hidden.get(&proof.origin.0).unwrap_or(&proof.origin.1);
-    let proofs = || diagnosis.proofs.iter().enumerate().filter(|(_, proof)| may_show(proof));
+    // Shrinking may have come upon a bug that no case has.
+    let is_told =
+        |proof: &Proof| may_show(proof) && (proof.trigger.is_none() || !proof.members.is_empty());
+    let proofs = || diagnosis.proofs.iter().enumerate().filter(|(_, proof)| is_told(proof));
 
     // The first proof of a family speaks for it.
     let mut heads: HashMap<usize, usize> = HashMap::new();

@@ -169,8 +169,7 @@ impl Inquiry<'_, '_> {
             proof.origin = (case.specimen.key, case.specimen.is_hidden);
             // Shrinking may have led to another bug, with something that the case does not have.
             let is_foreign = proof.trigger.as_ref().is_some_and(|trigger| {
-                trigger.features().iter().any(Feature::is_structure)
-                    && !rewrite::is_in(trigger, &rest.specimen)
+                trigger.is_structure() && !rewrite::is_in(trigger, &rest.specimen)
             });
             // A flaw without a trigger needs no list: whatever shows it belongs to it.
             if !is_foreign && (proof.trigger.is_some() || !matches!(symptom, Symptom::Flaw(_))) {
@@ -311,7 +310,7 @@ impl Inquiry<'_, '_> {
             return Ok(by_chance(case, &again));
         }
         let known = self.proofs.iter().filter_map(|proof| self.trigger_for(proof, symptom));
-        let known = known.flat_map(Trigger::features).filter(Feature::is_structure).collect_vec();
+        let known = known.filter(|it| it.is_structure()).flat_map(Trigger::features).collect_vec();
         let (mut witness, contrast) = witness::find(&mut self.lab, case, symptom, &known)?;
         let was_stopped = witness.outcome.was_stopped();
         // The witness of a cause that is known already is never shown.

@@ -208,6 +208,11 @@ impl Trigger {
         }
     }
 
+    /// Whether it is a rule or a token, and not a spelling, a size or an error.
+    pub fn is_structure(&self) -> bool {
+        self.features().iter().any(Feature::is_structure)
+    }
+
     /// A scanner that misreads, or a buffer that overflows, makes one program crash and bends the
     /// tree of the next.
     pub fn has_many_faces(&self) -> bool {

@@ -16,7 +16,7 @@ use crate::cminus::Stage;
 use crate::generate::examples::SMALLEST;
 use crate::program::change::Program;
 use crate::program::{Feature, Measure, Spelling};
-use crate::record::{Errors, Flaw, Gap, Proof, Symptom, Trigger};
+use crate::record::{Errors, Flaw, Gap, Proof, Symptom, Trigger, Verdict};
 
 /// `program` is the witness as the reducer left it, and `case` what that was shrunk from.
 pub fn find(
@@ -46,7 +46,9 @@ pub fn find(
             return Ok(found);
         }
     }
-    if let Some(found) = search.in_words(is_mute)? {
+    // With another word, an invalid program may be rejected for another reason.
+    let is_accepted = witness.outcome.verdict == Verdict::AcceptedInvalid;
+    if !is_accepted && let Some(found) = search.in_words(is_mute)? {
         return Ok(Some(found));
     }
     if let Some(found) = search.in_sizes(super::sizes::LEAST_SIZE)? {
