@@ -60,7 +60,7 @@ impl Cause<'_> {
             Trigger::Name(text, _)
             | Trigger::Number(text)
             | Trigger::NotPredefined { name: text, .. } => word(text),
-            Trigger::AnyComment | Trigger::Comment(..) | Trigger::CommentPlace(_) => {
+            Trigger::AnyComment | Trigger::Comment(..) | Trigger::CommentPlace(..) => {
                 language.comments(source).first().copied()
             }
             Trigger::Semantics(_) | Trigger::Errors(_) => profile.mistake.map(|(_, span)| span),

@@ -27,7 +27,6 @@ pub fn is_in(trigger: &Trigger, specimen: &Specimen) -> bool {
         Trigger::Size { .. } | Trigger::Has(_) | Trigger::InPlace { .. } => {
             locate(trigger, profile).is_some()
         }
-        Trigger::CommentPlace(place) => profile.has(&Feature::Spelling(*place)),
         Trigger::Semantics(_) => profile.broken_rule().is_some(),
         Trigger::Errors(Errors::Any) => !specimen.test.valid,
         Trigger::Errors(errors) => Errors::of(profile) == Some(*errors),
@@ -108,7 +107,7 @@ fn respelled_without(trigger: &Trigger, text: &str, language: &Language) -> Opti
     };
     match trigger {
         Trigger::AnyComment => in_comments(&|_, _| Some(" ".into())),
-        Trigger::CommentPlace(_) => in_comments(&|_, comment| Some(format!(" {comment}\n"))),
+        Trigger::CommentPlace(..) => in_comments(&|_, comment| Some(format!(" {comment}\n"))),
         Trigger::TwoComments => in_comments(&|at, _| (at > 0).then(|| " ".into())),
         // Without an oddity of its own, the comment may fail for its place, as right after `/`.
         Trigger::Comment(known, oddities) => in_comments(&|_, comment| {

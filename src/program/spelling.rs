@@ -63,10 +63,6 @@ pub enum Spelling {
 }
 
 impl Spelling {
-    /// Those that go away when a comment gets white space around it.
-    pub const COMMENT_PLACES: [Self; 3] =
-        [Self::CommentBetweenWords, Self::CommentAfterOperator, Self::CommentAtVeryEnd];
-
     /// What is particular about one name, number or comment, wherever it stands.
     pub fn of(word: &str, keywords: &[&str]) -> Vec<Self> {
         use Spelling::*;

@@ -50,7 +50,7 @@ impl Proof {
             Trigger::Number(_) => Family::Sizes(symptom),
             Trigger::AnyComment
             | Trigger::Comment(..)
-            | Trigger::CommentPlace(_)
+            | Trigger::CommentPlace(..)
             | Trigger::TwoComments => Family::Comments,
             Trigger::Gap(_) => Family::Gaps,
             Trigger::Has(Feature::Mistake(Mistake::UnclosedComment)) => Family::Comments,
@@ -132,8 +132,8 @@ pub enum Trigger {
     AnyComment,
     /// With a plain one in its place, all is well. The spellings are what is odd about it.
     Comment(String, Vec<Spelling>),
-    /// With white space around it, all is well.
-    CommentPlace(Spelling),
+    /// Between these tokens. With white space around it, all is well.
+    CommentPlace(Option<Lexeme>, Option<Lexeme>),
     TwoComments,
     Gap(Gap),
     Name(String, Vec<Spelling>),
@@ -221,7 +221,7 @@ impl Trigger {
             self,
             AnyComment
                 | Comment(..)
-                | CommentPlace(_)
+                | CommentPlace(..)
                 | TwoComments
                 | Gap(_)
                 | Name(..)

@@ -207,7 +207,7 @@ fn a_comment_that_fails_in_one_place_is_not_said_to_fail_in_all() {
     dir.write("suite/b.in", "/* c */ void main(void) { }");
     rejecting(&dir, "//");
     dir.run("suite --submission ada")
-        .says("It rejects a comment in this place, though not in all.");
+        .says("It rejects a comment between `/` and a number, but not with a space");
 }
 
 #[test]

@@ -109,7 +109,6 @@ pub fn withdraw_disproved(lab: &mut Lab, proofs: &mut [Proof]) {
         let spelling = |spelling| vec![Feature::Spelling(spelling)];
         let features = match trigger {
             Some(Trigger::Number(number)) if number == "0" => spelling(Spelling::Zero),
-            Some(Trigger::CommentPlace(place)) => spelling(*place),
             Some(Trigger::AnyComment) => spelling(Spelling::Comment),
             Some(Trigger::Gap(Gap::Tab)) => spelling(Spelling::Tab),
             Some(Trigger::Gap(Gap::BlankLine | Gap::LineBreak)) => spelling(Spelling::BlankLine),

@@ -29,7 +29,9 @@ impl Search<'_, '_> {
         if !found.is_empty()
             && let Some(bare) = self.test(Trigger::AnyComment)?
         {
-            if let Some(found) = self.in_comment_places()? {
+            if let [only] = found[..]
+                && let Some(found) = self.in_comment_place(only)?
+            {
                 return Ok(Some(found));
             }
             let plain: Change = found.iter().map(|&span| (span, PLAIN_COMMENT.into())).collect();
@@ -66,21 +68,23 @@ impl Search<'_, '_> {
     }
 
     /// The same comments, each with a space before it and a line break after it.
-    fn in_comment_places(&mut self) -> Made<Option<Contrast>> {
-        let profile = self.witness.specimen.profile();
-        let mut places = Spelling::COMMENT_PLACES.into_iter();
-        let place = places.find(|&it| profile.has(&Feature::Spelling(it)));
-        place.map_or(Ok(None), |place| self.test(Trigger::CommentPlace(place)))
+    fn in_comment_place(&mut self, comment: Span) -> Made<Option<Contrast>> {
+        let [before, after] = self.tokens_around(comment);
+        self.test(Trigger::CommentPlace(before, after))
+    }
+
+    fn tokens_around(&self, gap: Span) -> [Option<Lexeme>; 2] {
+        let text = self.witness.text();
+        let tokens = self.language.tokens(text);
+        let (earlier, later) =
+            tokens.split_at(tokens.partition_point(|it| it.span.end <= gap.start));
+        [earlier.last(), later.first()].map(|it| Some(Lexeme::of(it?, text)))
     }
 
     /// What is odd about a gap, given the one that works.
     fn gap_at(&self, (span, cure): &(Span, String)) -> Gap {
-        let text = self.witness.text();
-        let tokens = self.language.tokens(text);
-        let (earlier, later) =
-            tokens.split_at(tokens.partition_point(|it| it.span.end <= span.start));
-        let [before, after] = [earlier.last(), later.first()].map(|it| Some(Lexeme::of(it?, text)));
-        match span.of(text) {
+        let [before, after] = self.tokens_around(*span);
+        match span.of(self.witness.text()) {
             "" => Gap::Nothing(before, after),
             gap if gap.contains('\t') => Gap::Tab,
             gap if gap.contains("\n\n") && cure.contains('\n') => Gap::BlankLine,

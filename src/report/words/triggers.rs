@@ -62,6 +62,9 @@ pub fn message(symptom: &Symptom, trigger: &Trigger, contract: &Contract) -> Str
             let instead = super::run_features::phrases(*feature).1;
             format!("It {verb} {what}. With {instead}, it does not.")
         }
+        (Trigger::CommentPlace(..), _) => {
+            format!("It {verb} {what}, but not with a space before it and a line break after it.")
+        }
         // Without a grammar, the token's other uses could not be tried.
         (Trigger::Has(Feature::Token(_)), _) if !contract.language().is_exact => {
             format!("It {verb} {what} as this program uses it.")
@@ -81,7 +84,7 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
     match trigger {
         Trigger::AnyComment => "a comment".into(),
         Trigger::Comment(text, _) => format!("the comment {}", quote(text)),
-        Trigger::CommentPlace(place) => features::feature(&Feature::Spelling(*place), grammar),
+        Trigger::CommentPlace(before, after) => format!("a comment {}", between(before, after)),
         Trigger::TwoComments => "code between two comments".into(),
         Trigger::Gap(Gap::Tab) => "a tab".into(),
         Trigger::Gap(Gap::LineBreak) => "a line break".into(),
@@ -151,7 +154,7 @@ pub fn hint(trigger: &Trigger, grammar: &Grammar, has_twin: bool) -> Option<Stri
     let fixed = match trigger {
         Trigger::AnyComment
         | Trigger::Comment(..)
-        | Trigger::CommentPlace(_)
+        | Trigger::CommentPlace(..)
         | Trigger::TwoComments => {
             "A comment runs from `/*` to the first `*/` after it, may hold any text, and counts as a space."
         }
