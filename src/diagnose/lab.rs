@@ -8,12 +8,6 @@ use crate::exam::{self, Consultation, Oracle, Specimen};
 use crate::program::{Feature, Profile, Sizes};
 use crate::record::{Key, Listing, Outcome, Symptom, Trial, Trigger, Verdict};
 
-/// A run that is stopped at its limit takes about as long as this many others.
-const COST_OF_HANG: usize = 10;
-
-/// Comparing this much output takes about as long as a run.
-const BYTES_PER_RUN: usize = 32 << 10;
-
 /// A run is a question to the oracle too, so a question alone counts for less.
 const QUESTIONS_PER_RUN: usize = 4;
 
@@ -196,14 +190,7 @@ impl<'a> Lab<'a> {
     pub fn again(&mut self, specimen: &Arc<Specimen>, pace: Pace) -> Made<Tried> {
         let reply = self.session.ask(&specimen.test, pace)?;
         let outcome = specimen.judge(&reply, &self.oracle.contract);
-        let by_size = 1 + reply.run.output().len() / BYTES_PER_RUN;
-        let cost = match outcome.verdict {
-            _ if outcome.was_stopped() => COST_OF_HANG,
-            // An endless recursion prints megabytes before it crashes, and they are not compared.
-            verdict if !verdict.ended_normally() => by_size.min(COST_OF_HANG),
-            _ => by_size,
-        };
-        self.runs_left = self.runs_left.saturating_sub(cost);
+        self.runs_left = self.runs_left.saturating_sub(outcome.cost());
         Ok(Tried { specimen: specimen.clone(), outcome: outcome.into() })
     }
 
@@ -223,7 +210,12 @@ impl<'a> Lab<'a> {
             return Ok(known.iter().find(differs).cloned());
         }
         // Telling a run that is near a limit from one that is past it would take the whole limit.
-        for _ in (0..times).filter(|_| !tried.outcome.was_stopped()) {
+        let times = if tried.outcome.was_stopped() {
+            0
+        } else {
+            times.div_ceil(tried.outcome.cost()).max(times.min(2))
+        };
+        for _ in 0..times {
             let again = self.again(&tried.specimen, Pace::Full)?;
             if differs(&&again) {
                 self.unsteady.insert(tried.specimen.key, [tried.clone(), again.clone()]);

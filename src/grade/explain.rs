@@ -50,11 +50,14 @@ impl Grader<'_> {
         // Telling a run that is near a limit from one that is past it would take the whole limit.
         let failed = outcomes_of(&record.outcomes, self.cases)
             .filter(|(_, it)| !it.passed() && !it.was_stopped());
-        let failed = failed.map(|(case, _)| case.clone()).take(RERUNS).collect_vec();
+        let (failed, costs): (Vec<_>, Vec<_>) =
+            failed.map(|(case, it)| (case.clone(), it.cost())).take(RERUNS).unzip();
         let again = Grader { cases: &failed, progress: &(), ..*self };
         let bench = self.bench(program, &record.build);
         let mut unsteady = BTreeSet::new();
-        for _ in 0..RERUNS.checked_div(failed.len()).unwrap_or(0).min(MAX_RERUNS_OF_A_CASE) {
+        for _ in
+            0..RERUNS.checked_div(costs.iter().sum()).unwrap_or(0).clamp(1, MAX_RERUNS_OF_A_CASE)
+        {
             let mut outcomes = Outcomes::new();
             again.ask(&bench, &mut outcomes, false)?;
             unsteady.extend(outcomes.iter().filter(|(_, it)| it.passed()).map(|(key, _)| *key));

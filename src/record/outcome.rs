@@ -103,6 +103,19 @@ impl Outcome {
             || self.assembly().is_some_and(|listing| listing.exceeded.is_some())
     }
 
+    /// About as how many ordinary runs this one counts in a budget. The clock has no say in it.
+    pub fn cost(&self) -> usize {
+        const OF_A_HANG: usize = 10;
+        const BYTES_PER_RUN: usize = 32 << 10;
+        let by_size = 1 + self.failure.as_ref().map_or(0, |it| it.output.length / BYTES_PER_RUN);
+        match self.verdict {
+            _ if self.was_stopped() => OF_A_HANG,
+            // An endless recursion prints megabytes before it crashes, and they are not compared.
+            verdict if !verdict.ended_normally() => by_size.min(OF_A_HANG),
+            _ => by_size,
+        }
+    }
+
     /// A failure that says nothing of its reason.
     fn mute_symptom(&self) -> Option<Symptom> {
         match (self.verdict, self.assembly()) {

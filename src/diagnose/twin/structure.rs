@@ -16,7 +16,7 @@ use crate::grammar::{NodeId, PlaceId, RuleId};
 use crate::program::change::{Change, Program, put};
 use crate::program::fair::Standing;
 use crate::program::outline::Outline;
-use crate::program::{Feature, Mistake, Profile};
+use crate::program::{Feature, Measure, Mistake, Profile};
 use crate::record::Trigger;
 use crate::text::Span;
 
@@ -70,7 +70,7 @@ impl Search<'_, '_> {
             });
             let Some((suspect, span)) = likeliest.map(|at| suspects.remove(at)) else { break };
             // Three in a row, or one inside another, is simpler than a pair in a place.
-            if !suspect.is_simple()
+            if (!suspect.is_simple() || self.fails_nested_elsewhere(suspect, span, &outline)?)
                 && let Some(found) = self.in_sizes(SHORTEST_ROW)?
             {
                 return Ok(Some(found));
@@ -107,6 +107,26 @@ impl Search<'_, '_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether the suspect is a rule inside itself, and that fails in another place too.
+    fn fails_nested_elsewhere(
+        &mut self,
+        suspect: &Feature,
+        span: Span,
+        outline: &Outline,
+    ) -> Made<bool> {
+        let Feature::Placed(rule, _) = *suspect else { return Ok(false) };
+        let is_nested = |it: &Profile| it.sizes.get(Measure::Rule(rule)) == 2;
+        let is_known_good = self.lab.cleared(self.symptom).sizes.get(Measure::Rule(rule)) >= 2;
+        if is_known_good || !is_nested(self.witness.specimen.profile()) {
+            return Ok(false);
+        }
+        let wraps = outline.parts_around(span).first().map(|&part| outline.variations(part));
+        let moved =
+            self.neighbours(wraps.unwrap_or_default(), &|it| is_nested(it) && !it.has(suspect));
+        let tried = moved.first().map_or(Ok(None), |text| self.run(text))?;
+        Ok(tried.is_some_and(|tried| tried.shows(self.symptom)))
     }
 
     fn neighbour(&self, change: &Change) -> Option<Neighbour> {
