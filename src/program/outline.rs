@@ -86,7 +86,7 @@ impl<'a> Outline<'a> {
     /// The part inside another rule that can stand in its place, such as a block or parentheses.
     fn wrap(&self, part: NodeId, rule: RuleId) -> Option<Change> {
         let (mut before, mut after) = (Vec::new(), Vec::new());
-        for step in self.grammar.path_through(rule, self.nonterminal(part))? {
+        for step in self.grammar.path_through(rule, self.nonterminal(self.tree.core(part)))? {
             let right = &self.grammar.rules[step.rule].right;
             before.extend(&right[..step.position]);
             after.splice(..0, &right[step.position + 1..]);
