@@ -152,8 +152,13 @@ pub fn reference() {
     for (student, source) in parsers.iter().chain(&parsers).enumerate() {
         course.prebuilt(&format!("class/{student}"), source, ONE_LINE);
     }
-    let sample = course.grade("probe --class class --reference reference --seed 1 --runs 1000", 1);
+    // With `--class`, a prebuilt parser is held for review and not probed.
+    let class: String =
+        (0..2 * parsers.len()).map(|it| format!(" --submission class/{it}")).collect();
+    let sample =
+        course.grade(&format!("probe{class} --reference reference --seed 1 --runs 1000"), 1);
     let asked = fs::read_to_string(course.folder().join("asked")).unwrap();
+    assert!(asked.lines().count() > 1000, "nobody was probed");
     println!(
         "  {:.0}% of the cores' time is used, {:.2} runs of the reference for each program: {} parsers",
         100.0 * sample.cpu_seconds / sample.seconds / cores() as f64,
