@@ -1,14 +1,14 @@
 //! How long work tells whoever is waiting how far it is.
 
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum Activity {
     AskingReference,
     Grading,
     Probing,
 }
 
 pub trait Progress: Sync {
-    fn start(&self, _step: Step, _total: usize) {}
+    fn start(&self, _activity: Activity, _total: usize) {}
     fn advance(&self, _count: usize) {}
 }
 

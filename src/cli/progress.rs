@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::progress::{Progress, Step};
+use crate::progress::{Activity, Progress};
 
 /// It is cleared when it is dropped.
 pub struct Bar(ProgressBar);
@@ -17,13 +17,13 @@ pub fn bar() -> Bar {
 }
 
 impl Progress for Bar {
-    fn start(&self, step: Step, total: usize) {
+    fn start(&self, activity: Activity, total: usize) {
         self.0.reset();
         self.0.set_length(total as u64);
-        self.0.set_message(match step {
-            Step::AskingReference => "Running the reference",
-            Step::Grading => "Grading",
-            Step::Probing => "Probing",
+        self.0.set_message(match activity {
+            Activity::AskingReference => "Running the reference",
+            Activity::Grading => "Grading",
+            Activity::Probing => "Probing",
         });
         if !self.0.is_hidden() {
             self.0.enable_steady_tick(Duration::from_millis(200));

@@ -7,7 +7,7 @@ use super::ast::{Ast, Node, Shape, Type, Visit};
 use super::fault::{Broken, Fault, Misfit, Problem};
 
 #[derive(Clone)]
-enum Symbol {
+enum Declared {
     Variable(Type),
     Function { result: Type, params: Rc<[Type]> },
 }
@@ -23,7 +23,9 @@ pub fn check(ast: &Ast) -> Result<Vec<Type>, Fault> {
     for (name, result, params) in
         [("input", Type::Int, &[][..]), ("output", Type::Void, &[Type::Int])]
     {
-        checker.symbols.insert(name, vec![(1, Symbol::Function { result, params: params.into() })]);
+        checker
+            .symbols
+            .insert(name, vec![(1, Declared::Function { result, params: params.into() })]);
     }
     for visit in ast.walk() {
         match visit {
@@ -36,7 +38,7 @@ pub fn check(ast: &Ast) -> Result<Vec<Type>, Fault> {
 
 struct Checker<'a> {
     /// Each name's declarations with their scope depths, innermost last.
-    symbols: HashMap<&'a str, Vec<(usize, Symbol)>>,
+    symbols: HashMap<&'a str, Vec<(usize, Declared)>>,
     /// The names that each open scope declares.
     scopes: Vec<Vec<&'a str>>,
     types: Vec<Type>,
@@ -62,7 +64,7 @@ impl<'a> Checker<'a> {
                 self.result =
                     if children[0].shape() == Shape::Int { Type::Int } else { Type::Void };
                 let params = children[2].children().into_iter().map(declared_type).collect();
-                self.declare(node, Symbol::Function { result: self.result, params })?;
+                self.declare(node, Declared::Function { result: self.result, params })?;
                 // The parameters open the scope; the body shares it, and closes it.
                 self.scopes.push(Vec::new());
             }
@@ -71,7 +73,7 @@ impl<'a> Checker<'a> {
                 return Err(fault(Broken::VoidParameter, node));
             }
             Shape::VarDeclaration | Shape::Param => {
-                self.declare(node, Symbol::Variable(declared_type(node)))?
+                self.declare(node, Declared::Variable(declared_type(node)))?
             }
             _ => {}
         }
@@ -129,7 +131,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn declare(&mut self, declaration: Node<'a>, symbol: Symbol) -> Result<(), Fault> {
+    fn declare(&mut self, declaration: Node<'a>, symbol: Declared) -> Result<(), Fault> {
         let (name, depth) = (declaration.name(), self.scopes.len());
         let earlier = self.symbols.entry(name).or_default();
         if earlier.last().is_some_and(|(scope, _)| *scope == depth) {
@@ -140,7 +142,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn look_up(&self, user: Node) -> Result<&Symbol, Fault> {
+    fn look_up(&self, user: Node) -> Result<&Declared, Fault> {
         match self.symbols.get(user.name()).and_then(|symbols| symbols.last()) {
             Some((_, symbol)) => Ok(symbol),
             None => Err(fault(Broken::Undeclared, user)),
@@ -150,9 +152,9 @@ impl<'a> Checker<'a> {
     fn variable(&self, node: Node) -> Result<Type, Fault> {
         let index = node.children_backwards().next().filter(|_| node.size() > 2);
         match (self.look_up(node)?, index) {
-            (Symbol::Function { .. }, _) => Err(fault(Broken::FunctionAsValue, node)),
-            (&Symbol::Variable(declared), None) => Ok(declared),
-            (Symbol::Variable(Type::Array), Some(index)) => {
+            (Declared::Function { .. }, _) => Err(fault(Broken::FunctionAsValue, node)),
+            (&Declared::Variable(declared), None) => Ok(declared),
+            (Declared::Variable(Type::Array), Some(index)) => {
                 self.require_int(index).and(Ok(Type::Int))
             }
             _ => Err(fault(Broken::NotAnArray, node)),
@@ -160,7 +162,7 @@ impl<'a> Checker<'a> {
     }
 
     fn call(&self, node: Node) -> Result<Type, Fault> {
-        let Symbol::Function { result, params } = self.look_up(node)? else {
+        let Declared::Function { result, params } = self.look_up(node)? else {
             return Err(fault(Broken::NotAFunction, node));
         };
         let arguments = node.children()[1].children();

@@ -23,7 +23,7 @@ use crate::phase::{Answer, Contract, PastLimit, Phase};
 use crate::process;
 use crate::program::change::Program;
 use crate::program::{Language, Profile};
-use crate::progress::{Progress, Step};
+use crate::progress::{Activity, Progress};
 use crate::record::{Case, Death, Key, Outcome, Outcomes, Reply, Test};
 use crate::suite::{Input, Suite};
 use crate::text;
@@ -427,7 +427,7 @@ fn ask_reference(
             ..oracle.contract.with_answer(own.as_ref(), &input.case.test(), "")
         };
         let tests: Vec<Test> = suite.inputs.iter().zip(bundled).map(question).collect();
-        progress.start(Step::AskingReference, tests.len());
+        progress.start(Activity::AskingReference, tests.len());
         bench.ask_all(&Vec::from_iter(&tests), false, &|position, reply| {
             progress.advance(1);
             replies[position].get_or_init(|| oracle.read(&tests[position], reply));

@@ -11,7 +11,7 @@ use crate::diagnose::probe::{self, Budget, Supply};
 use crate::exam::{self, Oracle};
 use crate::locate::{self, Extras, Subject};
 use crate::process;
-use crate::progress::{Progress, Step};
+use crate::progress::{Activity, Progress};
 use crate::record::{Located, Note};
 use crate::report::folder::Folder;
 use crate::report::{self, probe::Findings, probe::Probed};
@@ -65,7 +65,7 @@ pub fn run(request: &Request, seed: u64, progress: &dyn Progress) -> Result<Find
     let first = supply.first()?;
     let grader = Grader::new(&first, &oracle, &confinement, settings);
 
-    progress.start(Step::Probing, class.hand_ins.len());
+    progress.start(Activity::Probing, class.hand_ins.len());
     let Ok::<_, Infallible>(mut all) = queue::in_turn(class.hand_ins.iter().collect(), |hand_in| {
         let probed = match submission(hand_in, &grader, &supply, budget) {
             Err(exam::Error::Process(process::Error::Interrupted)) => return Ok(None),

@@ -15,7 +15,7 @@ use crate::bench::side_by_side;
 use crate::exam::Error;
 use crate::files::{self, FileError};
 use crate::process::{self, interrupt};
-use crate::progress::Step;
+use crate::progress::Activity;
 use crate::record::{Note, Record, SourceFile, Stop};
 
 /// Takes a hand-in's record, once it is whole.
@@ -54,7 +54,7 @@ pub fn work_through(
     open.sort_by_cached_key(|task| Reverse(effort(&task.sources, grader.cases.len())));
     let known = |task: &Task| task.earlier.as_ref().map_or(0, |record| record.outcomes.len());
     let runs = open.iter().map(|task| grader.cases.len().saturating_sub(known(task)));
-    grader.progress.start(Step::Grading, runs.sum());
+    grader.progress.start(Activity::Grading, runs.sum());
 
     // One that hangs goes to the back, so that it holds up nobody's result.
     let gives_way = open.len() > 1;

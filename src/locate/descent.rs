@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::trace::{Feature, Point, Trace};
+use super::event::{Event, Point};
+use super::trace::Trace;
 
 /// The calls that stand for rules, learnt from runs that work. One with which its function always
 /// starts, as `term` does with `factor`, is looked through.
@@ -37,7 +38,7 @@ pub fn follow(trace: &mut Trace, rules: &HashSet<Point>) {
     for (site, _, depth) in trace.calls().collect_vec() {
         open.truncate(open.partition_point(|(_, above)| *above < depth));
         if rules.contains(&site) {
-            trace.note(open.last().map(|(outer, _)| Feature::NestedCall(*outer, site)));
+            trace.note(open.last().map(|(outer, _)| Event::NestedCall(*outer, site)));
             trace.rules.push((site, open.len()));
             open.push((site, depth));
         }

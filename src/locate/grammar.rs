@@ -5,18 +5,12 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::Pointer;
+use super::event::{Event, Rule};
 use super::sources::Sources;
-use super::trace::Feature;
 use crate::record::{Clue, Deed};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Rule {
-    pub number: u32,
-    pub line: u32,
-}
-
 #[derive(Clone, Copy, Default)]
-struct Symbol {
+struct StackItem {
     /// The one that the parser entered with it.
     state: u32,
     /// The rule that made it, unless it is a token.
@@ -27,7 +21,7 @@ struct Symbol {
 
 #[derive(Default)]
 pub struct Derivation {
-    stack: Vec<Symbol>,
+    stack: Vec<StackItem>,
     /// The rule that is being reduced, and its number of symbols.
     reducing: Option<(Rule, usize)>,
     /// The last rule of several symbols that was finished since the last token.
@@ -35,7 +29,7 @@ pub struct Derivation {
     /// A state, a rule that was under way in it, and the rule that made the next symbol.
     items: BTreeSet<(u32, Rule, Option<Rule>)>,
     /// The top of the stack and `finished`, at the first syntax error.
-    stuck: Option<(Symbol, Option<Rule>)>,
+    stuck: Option<(StackItem, Option<Rule>)>,
 }
 
 impl Derivation {
@@ -49,26 +43,26 @@ impl Derivation {
         }
     }
 
-    pub fn enter(&mut self, state: u32, features: &mut Vec<Feature>) {
+    pub fn enter(&mut self, state: u32, events: &mut Vec<Event>) {
         let Some((rule, count)) = self.reducing.take() else {
             self.finished = None;
-            return self.stack.push(Symbol { state, ..Symbol::default() });
+            return self.stack.push(StackItem { state, ..StackItem::default() });
         };
         let children = self.stack.split_off(self.stack.len().saturating_sub(count));
         for (child, next) in children.iter().tuple_windows() {
             self.items.insert((child.state, rule, next.rule));
         }
         let origin = match children[..] {
-            [Symbol { origin: Some(origin), .. }] => origin,
+            [StackItem { origin: Some(origin), .. }] => origin,
             _ => rule,
         };
         if count > 1 {
             self.finished = Some(rule);
             for (position, child) in children.iter().enumerate() {
-                features.extend(child.origin.map(|inner| Feature::Nest(rule, position, inner)));
+                events.extend(child.origin.map(|inner| Event::Nest(rule, position, inner)));
             }
         }
-        self.stack.push(Symbol { state, rule: Some(rule), origin: Some(origin) });
+        self.stack.push(StackItem { state, rule: Some(rule), origin: Some(origin) });
     }
 
     /// After a syntax error, bison drops symbols until it can recover.

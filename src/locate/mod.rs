@@ -6,6 +6,7 @@
 //! than none, so each kind of evidence has a gate.
 
 mod descent;
+mod event;
 mod grammar;
 mod scanner;
 mod sources;

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::Pointer;
+use super::event::Event::{self, *};
+use super::event::Point;
 use super::scanner::Cut;
 use super::sources::Line;
-use super::trace::Feature::{self, *};
-use super::trace::{Point, Trace};
+use super::trace::Trace;
 use super::variant::Atlas;
 use crate::record::{Clue, Deed};
 
@@ -39,7 +40,7 @@ pub struct Spectrum<'a> {
     pub atlas: &'a Atlas<'a>,
 }
 
-/// How much a feature must say to count.
+/// How much an event must say to count.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Grain {
     /// Lines, branches and rules that nothing which works has.
@@ -67,22 +68,22 @@ pub fn covers<'t>(
     100 * reached >= MIN_COVERED_PERCENT * all
 }
 
-fn count(traces: &[&Trace], feature: Feature) -> usize {
-    traces.iter().filter(|trace| trace.has(feature)).count()
+fn count(traces: &[&Trace], event: Event) -> usize {
+    traces.iter().filter(|trace| trace.has(event)).count()
 }
 
 impl Spectrum<'_> {
     /// `None` if too much is peculiar to say where the fault is.
     pub fn peculiar(&self, grain: Grain) -> Option<Vec<Pointer>> {
         let (mut entries, mut inside) = (Vec::new(), Vec::new());
-        for &feature in &self.witness.features {
-            let Some(passing) = self.passing(feature, grain) else { continue };
+        for &event in &self.witness.events {
+            let Some(passing) = self.passing(event, grain) else { continue };
             let clue = |deed| Clue::Peculiar { deed, passing };
             let is_first = entries.is_empty();
             let mut enter = |line: Option<_>, deed| entries.extend(line.zip(Some(clue(deed))));
             let atlas = self.atlas;
             let is_peculiar = |point| self.passing(Visit(point), grain).is_some();
-            match feature {
+            match event {
                 Match(line) => enter(atlas.in_scanner(line), Deed::UsesRule),
                 Reduce(rule) => enter(atlas.in_grammar(rule.line), Deed::UsesRule),
                 Nest(outer, ..) if grain == Grain::Nested => {
@@ -132,25 +133,25 @@ impl Spectrum<'_> {
 
     /// The scanner's rule that cuts the witness wrongly, and no program that works.
     pub fn misreading(&self) -> Option<(Line, Cut)> {
-        let feature @ Misread(line, cut) = *self.witness.features.first()? else { return None };
+        let event @ Misread(line, cut) = *self.witness.events.first()? else { return None };
         // The members have no say: the same gap in a pattern leaves their text to various rules.
-        let line = self.atlas.in_scanner(line).filter(|_| count(&self.working, feature) == 0)?;
+        let line = self.atlas.in_scanner(line).filter(|_| count(&self.working, event) == 0)?;
         Some((line, cut))
     }
 
-    /// How many working programs have the feature, if it is peculiar to the failing ones.
-    fn passing(&self, feature: Feature, grain: Grain) -> Option<usize> {
+    /// How many working programs have the event, if it is peculiar to the failing ones.
+    fn passing(&self, event: Event, grain: Grain) -> Option<usize> {
         // One fault in a grammar shows in several combinations.
-        let share = if matches!(feature, Nest(..) | NestedCall(..)) { 3 } else { 1 };
-        if share * count(&self.members, feature) < self.members.len() {
+        let share = if matches!(event, Nest(..) | NestedCall(..)) { 3 } else { 1 };
+        if share * count(&self.members, event) < self.members.len() {
             return None;
         }
         if grain != Grain::Rare {
-            return (!self.working.iter().any(|trace| trace.has(feature))).then_some(0);
+            return (!self.working.iter().any(|trace| trace.has(event))).then_some(0);
         }
-        let passing = count(&self.working, feature);
+        let passing = count(&self.working, event);
         let is_rare = FAILURES_FOR_A_PASS * passing
-            <= count(&self.failing, feature).max(self.members.len())
+            <= count(&self.failing, event).max(self.members.len())
             && FAILURES_FOR_A_PASS * passing <= self.working.len();
         is_rare.then_some(passing)
     }

@@ -4,65 +4,19 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::grammar::{Derivation, Rule};
-use super::scanner::{self, Cut, Match};
+use super::event::{Event, Point, Rule};
+use super::grammar::Derivation;
+use super::scanner::{self, Match};
 use crate::program::Language;
 use crate::record::Key;
-
-/// A place in the machine code, or a line of Python.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Point {
-    /// Tells apart the executables of a hand-in that has several.
-    pub executable: u32,
-    code: u32,
-}
-
-impl Point {
-    const COMPARISON: u32 = 1 << 30;
-    const CALL: u32 = 1 << 29;
-
-    pub fn address(self) -> u32 {
-        self.code % Self::CALL
-    }
-
-    /// The number of a script, and the line in it.
-    pub fn in_script(self) -> (u32, usize) {
-        (self.address() >> 16, self.address() as usize % (1 << 16))
-    }
-
-    pub fn is_comparison(self) -> bool {
-        self.code & Self::COMPARISON != 0
-    }
-
-    pub fn is_call(self) -> bool {
-        self.code & Self::CALL != 0
-    }
-}
-
-/// Something that a run can do or not do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Feature {
-    Visit(Point),
-    Edge(Point, Point),
-    /// An edge after a certain block, as in a loop's second turn.
-    Path(Point, Point, Point),
-    /// A rule of the scanner, by its line.
-    Match(u32),
-    Misread(u32, Cut),
-    Reduce(Rule),
-    /// A rule, and the one that made its symbol at this position.
-    Nest(Rule, usize, Rule),
-    /// The same in recursive descent, where a rule is a call.
-    NestedCall(Point, Point),
-}
 
 #[derive(Default)]
 pub struct Trace {
     pub executables: Vec<(u32, String)>,
     pub scripts: Vec<(u32, String)>,
     /// In the order in which they first happened, but a misreading first and the code's last.
-    pub features: Vec<Feature>,
-    set: HashSet<Feature>,
+    pub events: Vec<Event>,
+    set: HashSet<Event>,
     /// If it was stopped for making no progress: where it went round, and how deep in calls.
     pub spinning: Vec<(u32, Point)>,
     pub matches: Vec<Match>,
@@ -92,10 +46,10 @@ impl Trace {
         }
         trace.matches = scanner::placed(std::mem::take(&mut trace.matches), source);
         let tokens = if trace.matches.is_empty() { Vec::new() } else { language.tokens(source) };
-        let misread = scanner::misread(&trace.matches, &tokens)
-            .map(|(line, cut)| Feature::Misread(line, cut));
-        let features = std::mem::take(&mut trace.features);
-        trace.note(misread.into_iter().chain(features));
+        let misread =
+            scanner::misread(&trace.matches, &tokens).map(|(line, cut)| Event::Misread(line, cut));
+        let events = std::mem::take(&mut trace.events);
+        trace.note(misread.into_iter().chain(events));
         Some(trace)
     }
 
@@ -120,17 +74,17 @@ impl Trace {
                     let (before, from, to) = (point(before), point(from), point(to));
                     self.edges.push((from, to));
                     self.spinning.extend(depth.first().map(|&depth| (depth, to)));
-                    let path = Feature::Path(before, from, to);
-                    self.features.extend([Feature::Edge(from, to), Feature::Visit(to), path]);
+                    let path = Event::Path(before, from, to);
+                    self.events.extend([Event::Edge(from, to), Event::Visit(to), path]);
                 }
                 ("match", &[line, length, first]) => {
                     self.matches.push(Match { line, start: 0, length, first });
-                    self.features.push(Feature::Match(line));
+                    self.events.push(Event::Match(line));
                 }
-                ("state", &[state]) => self.derivation.enter(state, &mut self.features),
+                ("state", &[state]) => self.derivation.enter(state, &mut self.events),
                 ("reduce", &[number, line]) => {
                     self.derivation.start(Rule { number, line });
-                    self.features.push(Feature::Reduce(Rule { number, line }));
+                    self.events.push(Event::Reduce(Rule { number, line }));
                 }
                 ("child", []) => self.derivation.take_child(),
                 ("pop", []) => self.derivation.give_up(),
@@ -140,8 +94,8 @@ impl Trace {
         Some(())
     }
 
-    pub fn note(&mut self, features: impl IntoIterator<Item = Feature>) {
-        self.features.extend(features.into_iter().filter(|&feature| self.set.insert(feature)));
+    pub fn note(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.events.extend(events.into_iter().filter(|&event| self.set.insert(event)));
     }
 
     /// The first few thousand: where each is made, the function's first point, and the depth.
@@ -150,8 +104,8 @@ impl Trace {
         numbers(&self.calls).tuples().filter_map(call)
     }
 
-    pub fn has(&self, feature: Feature) -> bool {
-        self.set.contains(&feature)
+    pub fn has(&self, event: Event) -> bool {
+        self.set.contains(&event)
     }
 
     /// The last point before two runs go different ways.

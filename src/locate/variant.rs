@@ -6,8 +6,9 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use super::event::Point;
 use super::sources::{self, Line, Sources};
-use super::trace::{Point, Trace};
+use super::trace::Trace;
 use super::{Subject, stack};
 use crate::bench::build::{self, Instruments};
 use crate::bench::program::Program;

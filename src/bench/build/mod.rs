@@ -1,6 +1,6 @@
 //! From a hand-in to a program that can be run, or to the reason why not.
 //!
-//! `site` builds on one rung of the ladder, and `lenient` has what the higher rungs let pass. For
+//! `rung` builds on one rung of the ladder, and `lenient` has what the higher rungs let pass. For
 //! a program that answers nothing, `ways` starts it in other ways, and `blame` says what is missing.
 
 pub mod blame;
@@ -8,6 +8,7 @@ mod entry;
 mod instruments;
 mod lenient;
 mod retrace;
+mod rung;
 mod site;
 pub mod ways;
 

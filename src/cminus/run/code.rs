@@ -62,7 +62,7 @@ pub struct Code {
 }
 
 #[derive(Clone, Copy)]
-enum Symbol {
+enum Address {
     Variable(Slot),
     Function(u32),
 }
@@ -89,7 +89,7 @@ struct Scope<'a> {
 struct Translator<'a> {
     ops: Vec<(Op, Span)>,
     globals: Vec<(Op, Span)>,
-    symbols: HashMap<&'a str, Vec<Symbol>>,
+    symbols: HashMap<&'a str, Vec<Address>>,
     scopes: Vec<Scope<'a>>,
     locals: u32,
     open: Vec<Open<'a>>,
@@ -137,7 +137,7 @@ impl<'a> Translator<'a> {
         let start = self.ops.len();
         match node.shape() {
             Shape::FunDeclaration => {
-                self.symbols.entry(node.name()).or_default().push(Symbol::Function(start as u32));
+                self.symbols.entry(node.name()).or_default().push(Address::Function(start as u32));
                 self.scopes.push(Scope::default());
             }
             Shape::Block if parent != Shape::FunDeclaration => self.scopes.push(Scope::default()),
@@ -259,7 +259,7 @@ impl<'a> Translator<'a> {
     /// The predefined functions are the only names without a symbol.
     fn call(&self, name: &str, arguments: u32, is_used: bool) -> Op {
         match self.symbol(name) {
-            Some(Symbol::Function(entry)) => Op::Call { entry, arguments, is_used },
+            Some(Address::Function(entry)) => Op::Call { entry, arguments, is_used },
             _ if arguments == 0 => Op::Input,
             _ => Op::Output,
         }
@@ -280,7 +280,7 @@ impl<'a> Translator<'a> {
             self.globals.push((op, node.span()));
             Slot::Global(self.globals.len() as u32 - 1)
         };
-        self.symbols.entry(node.name()).or_default().push(Symbol::Variable(slot));
+        self.symbols.entry(node.name()).or_default().push(Address::Variable(slot));
     }
 
     fn close_scope(&mut self, block: &Open) {
@@ -297,13 +297,13 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn symbol(&self, name: &str) -> Option<Symbol> {
+    fn symbol(&self, name: &str) -> Option<Address> {
         self.symbols.get(name)?.last().copied()
     }
 
     fn slot(&self, variable: Node) -> Slot {
         match self.symbol(variable.name()) {
-            Some(Symbol::Variable(slot)) => slot,
+            Some(Address::Variable(slot)) => slot,
             _ => unreachable!("the checker has seen that the name is a variable's"),
         }
     }

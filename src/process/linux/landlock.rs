@@ -10,7 +10,7 @@ use landlock::{
     ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
 };
 
-use super::{DEVICES, Places, Step};
+use super::{DEVICES, NameStep, Places};
 use crate::process::protocol::Setup;
 
 /// The newest version whose rights are used. Older kernels enforce the rights that they know.

@@ -85,11 +85,11 @@ trait Space: Send {
 type SharedSpace = Arc<Mutex<dyn Space>>;
 
 /// Adds the step that failed to an error.
-trait Step<T> {
+trait NameStep<T> {
     fn step(self, name: &str) -> io::Result<T>;
 }
 
-impl<T, E: std::fmt::Display> Step<T> for Result<T, E> {
+impl<T, E: std::fmt::Display> NameStep<T> for Result<T, E> {
     fn step(self, name: &str) -> io::Result<T> {
         self.map_err(|error| io::Error::other(format!("{name}: {error}")))
     }

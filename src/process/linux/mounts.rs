@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use rustix::fs::{AtFlags, Dir, FileType};
 use rustix::mount::{self, MountFlags, MountPropagationFlags, UnmountFlags};
 
-use super::{DEVICES, MAX_ENTRIES, Places, Space, Step};
+use super::{DEVICES, MAX_ENTRIES, NameStep, Places, Space};
 use crate::process::protocol::Setup;
 use crate::process::{Purpose, folders};
 

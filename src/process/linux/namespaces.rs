@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 
 use rustix::process::{Pid, Signal, WaitOptions};
 
-use super::Step;
+use super::NameStep;
 use super::identity::{self, NOBODY};
 
 /// Proof that this process made the PID namespace that it is in.

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::mpsc;
 
-use super::Step;
+use super::NameStep;
 
 /// Starts a thread that calls `prepare`. Each call of the result is a call of `work` there.
 pub fn start<A: Send + 'static, R: Send + 'static>(

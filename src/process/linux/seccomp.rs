@@ -15,7 +15,7 @@ use seccompiler::{
 
 use super::calls::Interface;
 use super::shared_folders::{self, SharedFolders};
-use super::{Places, Step, chmod, randomness};
+use super::{NameStep, Places, chmod, randomness};
 use crate::process::uncaught;
 
 /// As a call's sixth argument, this keeps it from stopping: a new job cannot be looked at yet.

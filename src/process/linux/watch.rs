@@ -19,7 +19,7 @@ use super::namespaces::Namespace;
 use super::shared_folders::SharedFolders;
 use super::spawn::{Launch, Launcher};
 use super::witness::Witness;
-use super::{SharedSpace, Step, census, tracee};
+use super::{NameStep, SharedSpace, census, tracee};
 use crate::process::{Ending, Job, Limit, Limits, Patience, Run, Source};
 
 /// The usual time between two looks at what a job uses.
