@@ -36,6 +36,10 @@ pub enum Error {
     BeyondLimit { path: PathBuf, reason: PastLimit },
     #[error("phase codegen needs SPIM; install it with `{}`", spim::INSTALL)]
     NoSpim,
+    #[error(
+        "`keep = '{0}'` matches in no answer, so any output would pass; correct it in the settings"
+    )]
+    KeepsNothing(String),
     #[error("no case is left to score: every one is disputed, lacks an answer or has weight 0")]
     NothingToScore,
     #[error(
@@ -196,7 +200,11 @@ impl Exam {
         let stored = suite.inputs.iter().map(|input| input.stored.as_deref());
         let given: Vec<Option<&str>> =
             stored.zip(theirs).map(|(stored, theirs)| stored.or(theirs)).collect();
-        oracle.contract.choose_forms(&Vec::from_iter(given.iter().flatten().copied()));
+        let answers = Vec::from_iter(given.iter().flatten().copied());
+        oracle.contract.choose_forms(&answers);
+        if let Some(keep) = oracle.contract.idle_keep(&answers).filter(|_| suite.filter.is_none()) {
+            return Err(Error::KeepsNothing(keep.into()));
+        }
         let (bundled_serves, knows_language) = agreement(&oracle.contract, suite, &bundled, &given);
         oracle.contract.is_bundled &= bundled_serves && knows_language;
         let answers =

@@ -75,6 +75,9 @@ impl Run<'_> {
         let (index, total) = plan.shard.unwrap_or((1, 1));
         let share: Vec<&HandIn> = class.hand_ins.iter().skip(index - 1).step_by(total).collect();
         let chosen = share.iter().copied().filter(|it| is_for_all || only.contains(&it.name));
+        let is_kept =
+            |name: &String| !only.contains(name) && kept.is_some_and(|it| it.find(name).is_some());
+        let pending = share.iter().filter(|hand_in| !is_kept(&hand_in.name));
         let whole = last_plan.filter(|_| !is_for_all).map(|last| plan.within(last));
 
         let blank = report::run::blank(self.suite, &exam);
@@ -84,7 +87,7 @@ impl Run<'_> {
             notes: notes.chain(class.notes.iter().map(words::class::note)).collect(),
             inputs: Some(current::inputs(whole.as_ref().unwrap_or(plan), self.suite, &exam)?),
             fixes: fixed,
-            pending: chosen.clone().map(|hand_in| hand_in.name.clone()).collect(),
+            pending: pending.map(|hand_in| hand_in.name.clone()).collect(),
             sandbox: Some(SandboxUsed::of(&confinement)),
             shard: plan.shard.map(|_| Shard { index, total, class: class.fingerprint() }),
             ..blank
@@ -167,7 +170,5 @@ fn keep_others(
         done.is_outdated_by(&now.fingerprint()).then(|| done.name.clone())
     });
     results.stale = stale.collect();
-    let ungraded = hand_ins.iter().filter(|hand_in| earlier.find(&hand_in.name).is_none());
-    results.pending.extend(ungraded.map(|hand_in| hand_in.name.clone()));
     Ok(())
 }

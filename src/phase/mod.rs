@@ -166,6 +166,18 @@ impl Contract {
         self.outputs.iter_mut().zip(forms).for_each(|(output, form)| output.form = form);
     }
 
+    /// A `keep` that leaves nothing of any of these answers, although some have text.
+    pub fn idle_keep(&self, answers: &[&str]) -> Option<&str> {
+        self.outputs.iter().enumerate().find_map(|(at, output)| {
+            let (_, keep) = output.expressions().find(|(key, _)| *key == "keep")?;
+            let texts = answers.iter().filter_map(|answer| self.split(answer)[at]);
+            let mut filled =
+                texts.filter(|it| !output.without_ignored(it).trim().is_empty()).peekable();
+            (filled.peek().is_some() && filled.all(|it| output.compared(it).is_empty()))
+                .then_some(keep)
+        })
+    }
+
     /// Swaps `output` with the course's name for it. This turns a course's program into one that
     /// the front end knows, and back, so nothing else needs to know of the setting.
     pub fn respell<'s>(&self, source: &'s str) -> Cow<'s, str> {

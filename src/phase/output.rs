@@ -109,9 +109,13 @@ impl Output {
     }
 
     /// An answer that was pasted from a handout may have characters that only look like spaces. To
-    /// a pattern, they are spaces.
+    /// a pattern, they are spaces, unless one may name them by their codes.
     fn respaced<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        match self.expressions().next().is_some() && !text.is_ascii() {
+        let has_code =
+            |(_, it): (_, &str)| [r"\x", r"\u", r"\U"].iter().any(|code| it.contains(code));
+        let has_plain_patterns =
+            || self.expressions().next().is_some() && !self.expressions().any(has_code);
+        match !text.is_ascii() && has_plain_patterns() {
             true => text.replace(|c: char| c.is_whitespace() && !c.is_ascii(), " ").into(),
             false => text.into(),
         }

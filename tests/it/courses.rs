@@ -90,6 +90,14 @@ fn a_slip_in_a_command_is_not_blamed_on_the_students() {
 }
 
 #[test]
+fn a_keep_that_matches_in_no_answer_is_refused() {
+    let dir = Dir::new();
+    dir.write("suite/a.in", "int a;").write("suite/a.out", "value 1\n").write("ada/run.sh", "");
+    dir.write("suite/cminus-grade.toml", "[[output]]\nkeep = 'valeu (.)'");
+    dir.run("suite --submission ada").exits(2).says("matches in no answer");
+}
+
+#[test]
 fn a_look_alike_space_in_an_answer_is_a_space_to_the_patterns() {
     let dir = Dir::new();
     dir.write("suite/a.in", "int a;").write("suite/a.out", "My\u{a0}parser\nfine a\n");
@@ -104,6 +112,12 @@ fn a_look_alike_space_in_an_answer_is_a_space_to_the_patterns() {
     dir.run("suite --submission mute --out report").exits(1).says(ignored);
     let page = dir.read("report/students/mute.html");
     assert!(page.contains("ignored: <code>My\u{a0}parser</code>") && !page.contains("not stored"));
+
+    dir.write(
+        "suite/cminus-grade.toml",
+        settings.replace("My parser", r"My\xA0parser").replace("x e", r"x\se"),
+    );
+    dir.run("suite --submission right --out coded").says("valid 1/1");
 }
 
 #[test]
@@ -237,7 +251,7 @@ fn a_courses_simulator_takes_the_place_of_spim() {
 
     dir.write("tm/tm", "echo 'no such opcode' >&2; exit 3");
     dir.run("suite --submission class/right")
-        .says("The simulator ends in an error, and says `no such opcode`.");
+        .says("The simulator's exit status is not 0, and its last message is `no such opcode`.");
 }
 
 #[test]

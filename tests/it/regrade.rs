@@ -308,6 +308,14 @@ fn only_keeps_the_class_and_export_refuses_what_changed_outside_it() {
 }
 
 #[test]
+fn only_without_earlier_results_leaves_the_class_incomplete() {
+    let dir = with_class();
+    let results = dir.grade("suite --class class --only ada");
+    assert_eq!(results.0["pending"], json!(["ben", "cleo"]));
+    dir.run(EXPORT).exits(2).says("incomplete");
+}
+
+#[test]
 fn export_refuses_until_an_edited_suite_fix_or_class_is_regraded() {
     let dir = with_class();
     dir.write("suite/spare.in", "int a;").write("fixes/ada/notes.txt", "");

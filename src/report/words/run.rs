@@ -95,7 +95,7 @@ fn complaint(complaint: &Complaint) -> String {
         }
         Complaint::SimulatorFailed { words: None } => "the simulator crashes".into(),
         Complaint::SimulatorFailed { words: Some(words) } => {
-            format!("the simulator ends in an error, and says `{words}`")
+            format!("the simulator's exit status is not 0, and its last message is `{words}`")
         }
         Complaint::StackOverflow => "the assembly overflows the stack".into(),
         Complaint::TooLarge => "the assembly's code or data does not fit in SPIM's memory".into(),
