@@ -24,6 +24,8 @@ pub struct Cause<'a> {
     pub witness: Trial,
     /// Other triggers of its family, to which some of the cases were traced.
     pub related: Vec<&'a Trigger>,
+    /// How many of its cases were not traced to its own trigger.
+    pub strangers: usize,
     /// Positions among the cases, smallest program first, each with its finding if it has one.
     pub cases: Vec<(usize, Option<&'a Finding>)>,
     /// Commonest first.
@@ -184,6 +186,14 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
         let counts = group.iter().filter_map(|member| member.item.clone()).counts();
         let items =
             counts.into_iter().sorted_by_key(|(item, count)| (Reverse(*count), item.clone()));
+        let is_stranger = |member: &&Member| {
+            let key = cases[member.position].specimen.key;
+            let is_own = |it: &Proof| {
+                it.members.contains(&(key, member.symptom.clone())) && !it.cut_down.contains(&key)
+            };
+            proof.is_some_and(|proof| proof.trigger.is_some() && !is_own(proof))
+        };
+        let strangers = group.iter().filter(is_stranger).unique_by(|it| it.position).count();
         let members = group.iter().map(|member| (member.position, member.finding));
         causes.push(Cause {
             symptom,
@@ -191,6 +201,7 @@ pub fn of<'a>(diagnosis: &'a Diagnosis, cases: &'a [Tried], sees_hidden: bool) -
             proof,
             witness,
             related,
+            strangers,
             cases: members.unique_by(|(position, _)| *position).collect(),
             items: items.map(|(item, _)| item).collect(),
         });

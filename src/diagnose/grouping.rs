@@ -27,6 +27,7 @@ fn proof(flaw: Flaw, witness: Trial, origin: &Tried, cases: &[&Tried]) -> Proof 
         occasion: None,
         twin: None,
         works_elsewhere: false,
+        cut_down: Default::default(),
         origin: (origin.specimen.key, origin.specimen.is_hidden),
         members: cases.iter().map(|case| (case.specimen.key, CHAINS)).collect(),
     }

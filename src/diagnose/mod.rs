@@ -151,13 +151,16 @@ impl Inquiry<'_, '_> {
     fn explain(&mut self, case: &Tried, symptom: &Symptom) -> Made<()> {
         let member = (case.specimen.key, symptom.clone());
         let part = self.valid_part(case, symptom)?;
+        let words = |it: &Tried| it.specimen.language.tokens(it.text()).len();
+        let cut = (!case.is_valid() && words(&part) + 1 < words(case)).then_some(member.0);
         for _ in 0..MAX_BUGS_IN_ONE_CASE {
             self.lab.check_budget()?;
             let rest = match self.without_known_triggers(&part, symptom)? {
                 Rest::Cured(causes) => {
-                    causes
-                        .into_iter()
-                        .for_each(|at| _ = self.proofs[at].members.insert(member.clone()));
+                    for at in causes {
+                        self.proofs[at].members.insert(member.clone());
+                        self.proofs[at].cut_down.extend(cut);
+                    }
                     return Ok(());
                 }
                 Rest::StillFails(rest) => rest,
@@ -174,9 +177,11 @@ impl Inquiry<'_, '_> {
             // A flaw without a trigger needs no list: whatever shows it belongs to it.
             if !is_foreign && (proof.trigger.is_some() || !matches!(symptom, Symptom::Flaw(_))) {
                 proof.members.insert(member.clone());
+                proof.cut_down.extend(cut);
             }
             if let Some(known) = self.proofs.iter_mut().find(|known| known.is_same_bug(&proof)) {
                 known.members.append(&mut proof.members);
+                known.cut_down.append(&mut proof.cut_down);
                 return Ok(());
             }
             let has_trigger = proof.trigger.is_some();
@@ -300,6 +305,7 @@ impl Inquiry<'_, '_> {
             works_elsewhere: false,
             origin: (case.specimen.key, false),
             members: BTreeSet::new(),
+            cut_down: BTreeSet::new(),
         };
         let by_chance = |first: &Tried, second: &Tried| {
             let (witness, twin) =

@@ -15,12 +15,12 @@ const RUNS_FOR_TWIN: usize = 30;
 
 const WRONG_AT_RUN_TIME: Symptom = Symptom::Miscompiles { loads: true };
 
-/// `known` is what other failures were traced to. The witness gains none of it.
+/// The witness gains none of the `avoided` features.
 pub fn find(
     lab: &mut Lab,
     case: &Tried,
     symptom: &Symptom,
-    known: &[Feature],
+    avoided: &[Feature],
 ) -> Made<(Tried, Option<Contrast>)> {
     let language = &case.specimen.language;
     lab.stdin = case.specimen.test.stdin.clone();
@@ -28,7 +28,7 @@ pub fn find(
         return Ok((witness, Some(contrast)));
     }
     let standing = Standing::of(case.text(), language);
-    let mut shrinking = Shrinking { case, symptom, known, standing, smallest: case.clone() };
+    let mut shrinking = Shrinking { case, symptom, avoided, standing, smallest: case.clone() };
     let (program, halt) = lab.with_share(RUNS_FOR_TWIN, |lab| shrinking.run(lab));
     let witness = shrinking.smallest;
     // A witness that could still be much smaller may fail for any of the many things that it has.
@@ -43,7 +43,11 @@ pub fn find(
     match twin::find(lab, &witness, &program, case, symptom) {
         // A wrong output is worth showing by itself.
         Err(Halt::Spent) if matches!(symptom, Symptom::Flaw(_)) => Ok((witness, None)),
-        Ok(Some((trigger, _))) if is_unfinished && trigger.is_structure() => Ok((witness, None)),
+        Ok(Some((trigger, _)))
+            if is_unfinished && (trigger.is_structure() || !language.is_exact) =>
+        {
+            Ok((witness, None))
+        }
         contrast => Ok((witness, contrast?)),
     }
 }
@@ -57,7 +61,7 @@ fn is_small(witness: &Tried) -> bool {
 struct Shrinking<'a> {
     case: &'a Tried,
     symptom: &'a Symptom,
-    known: &'a [Feature],
+    avoided: &'a [Feature],
     standing: Standing,
     smallest: Tried,
 }
@@ -102,12 +106,12 @@ impl Shrinking<'_> {
             let prints = || Study::of(candidate).is_none_or(|it| !it.execution.printed.is_empty());
             return !shows_wrong_output(&self.smallest) || is_small(&self.smallest) || prints();
         }
-        if !is_guided && self.known.is_empty() {
+        if !is_guided && self.avoided.is_empty() {
             return true;
         }
         let own = self.case.specimen.profile();
         let profile = Profile::of_program(candidate, &self.case.specimen.language);
-        self.known.iter().all(|it| own.has(it) || !profile.has(it))
+        self.avoided.iter().all(|it| own.has(it) || !profile.has(it))
             && (!is_guided || lab.cleared(self.symptom).keeps_suspect(own, &profile))
     }
 

@@ -33,6 +33,8 @@ pub struct Proof {
     pub origin: (Key, bool),
     /// Tests that were shown to fail for this reason.
     pub members: BTreeSet<(Key, Symptom)>,
+    /// Those of them that may have the trigger only once their error is cut out.
+    pub cut_down: BTreeSet<Key>,
 }
 
 impl Proof {

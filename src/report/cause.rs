@@ -48,14 +48,20 @@ pub fn of(fact: &Fact, name_of: &dyn Fn(usize) -> Arc<str>, oracle: &Oracle) -> 
         _ => (near.is_some() && twin.is_none())
             .then(|| " Without that it gets further, but fails for another reason.".into()),
     };
-    let gist = own_part.is_some().then(|| message.clone());
+    let gist = (own_part.is_some() || fact.strangers > 0).then(|| message.clone());
     message.extend(own_part);
+    message += match 2 * fact.strangers {
+        0 => "",
+        twice if twice <= fact.cases.len() => {
+            " Some of these cases may fail on something similar instead."
+        }
+        _ => " Most of these cases may fail on something similar instead.",
+    };
 
     let has_outputs = [&*test.answer, &evidence.output].iter().all(|it| !it.trim().is_empty());
     let mut hint = hint(fact, trigger, twin.is_some(), contract)
         .unwrap_or_else(|| triggers::plain_hint(twin.is_some(), has_outputs).into());
     if !fact.related.is_empty() {
-        message += " Some of these cases fail on something similar instead.";
         let related = fact.related.iter().map(|trigger| triggers::what(trigger, contract));
         hint += &format!(" Some of its cases were traced to: {}.", related.take(6).join("; "));
     }
@@ -115,7 +121,7 @@ fn message(fact: &Fact, trigger: Option<&Trigger>, contract: &Contract) -> Strin
         Some(Trigger::AnyComment | Trigger::Gap(_)) => {
             format!("{} in this place, though not in all.", message.trim_end_matches('.'))
         }
-        _ => message + " Some other programs that have this do not fail.",
+        _ => message + " That is only part of the reason: other programs that have it do not fail.",
     }
 }
 
@@ -126,6 +132,8 @@ fn hint(
     contract: &Contract,
 ) -> Option<String> {
     let hint = match (&fact.symptom, trigger) {
+        // The rule may well be right.
+        (_, Some(trigger)) if trigger.is_structure() && works_elsewhere(fact) => return None,
         (_, Some(trigger)) => triggers::hint(trigger, &contract.language().grammar, has_twin)?,
         (Symptom::Flaw(flaw), None) => flaws::hint(flaw, &fact.items),
         (_, None) => return None,
@@ -150,5 +158,5 @@ fn key(fact: &Fact, trigger: Option<&Trigger>) -> Key {
     };
     let program = is_about_program.then_some(&fact.witness.test.source);
     let items = BTreeSet::from_iter(&fact.items);
-    Key::of(&(&fact.symptom, trigger, items, program, !fact.related.is_empty()))
+    Key::of(&(&fact.symptom, trigger, items, program))
 }

@@ -195,9 +195,7 @@ fn a_construct_is_not_blamed_once_a_program_with_it_passes() {
     dir.write("ada/run.sh", "grep -q while $1 && ! grep -q 777 $1 || ./p $1 $2");
     assert!(message(dir.grade("suite --submission ada")).contains("a `while`"));
     dir.write("suite/b.in", "void main(void) { while (777) { } }");
-    assert!(
-        message(dir.grade("regrade")).contains("Some other programs that have this do not fail")
-    );
+    assert!(message(dir.grade("regrade")).contains("only part of the reason"));
 }
 
 #[test]

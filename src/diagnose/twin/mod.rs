@@ -15,7 +15,7 @@ use super::rewrite;
 use crate::cminus::Stage;
 use crate::generate::examples::SMALLEST;
 use crate::program::change::Program;
-use crate::program::{Feature, Measure, Spelling};
+use crate::program::{Feature, Spelling};
 use crate::record::{Errors, Flaw, Gap, Proof, Symptom, Trigger, Verdict};
 
 /// `program` is the witness as the reducer left it, and `case` what that was shrunk from.
@@ -36,7 +36,9 @@ pub fn find(
     }
     let has_mistake =
         profile.mistake.is_some() && (!witness.is_valid() || language.stage == Stage::Lex);
-    if !witness.is_valid() && (has_mistake || language.is_bundled) {
+    if !witness.is_valid()
+        && (has_mistake || language.is_bundled || (is_mute && !language.is_exact))
+    {
         return if wants_construct { search.in_error(program) } else { Ok(None) };
     }
     if language.is_run {
@@ -103,7 +105,7 @@ impl Search<'_, '_> {
 pub fn withdraw_disproved(lab: &mut Lab, proofs: &mut [Proof]) {
     for Proof { symptom, trigger, works_elsewhere, .. } in proofs {
         let Cleared { features: cleared, sizes, .. } = lab.cleared(symptom);
-        if let Some(Trigger::Size { measure: measure @ Measure::Rule(_), failing, .. }) = *trigger {
+        if let Some(Trigger::Size { measure, failing, .. }) = *trigger {
             *works_elsewhere |= sizes.get(measure) >= failing;
         }
         let spelling = |spelling| vec![Feature::Spelling(spelling)];

@@ -99,12 +99,20 @@ pub fn what(trigger: &Trigger, contract: &Contract) -> String {
         Trigger::Gap(Gap::Space(before, after)) => {
             format!("white space {}", between(before, after))
         }
+        // Without a grammar, it may be a keyword.
+        Trigger::Name(name, _) if !contract.language().is_exact => {
+            format!("the word {}", quote(name))
+        }
         Trigger::Name(name, _) => format!("the name {}", quote(&contract.respell(name))),
         Trigger::Number(number) => format!("the number {}", quote(number)),
         Trigger::Size { measure: Measure::Rule(rule), failing: 2, .. }
             if grammar.rules[*rule].spine().is_none() =>
         {
             format!("{} inside another", features::rule(*rule, grammar))
+        }
+        // Other programs of that size were not tried, and may need less room.
+        Trigger::Size { measure: Measure::Tokens, failing, passing } => {
+            format!("this program of {failing} tokens, but not one like it of {passing}")
         }
         Trigger::Size { measure, failing, passing } => {
             format!("{}, but not {passing}", features::size(*measure, *failing, grammar))
