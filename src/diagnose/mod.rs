@@ -15,6 +15,7 @@ mod sizes;
 mod twin;
 mod witness;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
@@ -213,7 +214,7 @@ impl Inquiry<'_, '_> {
 
     fn without_known_triggers(&mut self, case: &Tried, symptom: &Symptom) -> Made<Rest> {
         let (mut rest, mut removed) = (case.clone(), Vec::new());
-        let standing = Standing::of(case.text(), &case.specimen.language);
+        let standing = LazyCell::new(|| Standing::of(case.text(), &case.specimen.language));
         for at in 0..self.proofs.len() {
             let Some(trigger) = self.trigger_for(&self.proofs[at], symptom).cloned() else {
                 continue;

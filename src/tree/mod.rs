@@ -136,7 +136,10 @@ impl<'t> Node<'t> {
 }
 
 /// Gives labels that differ only in white space one spelling: the first in `written` that fits.
-pub fn respell<'w>(trees: [&mut Tree; 2], written: impl Iterator<Item = &'w str>) {
+pub fn respell<'w>(trees: [&mut Tree; 2], written: impl Iterator<Item = &'w str> + Clone) {
+    if !written.clone().any(|label| label.trim().contains(char::is_whitespace)) {
+        return;
+    }
     let mut spellings = HashMap::new();
     written.for_each(|label| _ = spellings.entry(squeeze(label)).or_insert(label.trim()));
     for Tree { labels, entries } in trees {
