@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 
 use super::grader::{Grader, GradingState};
 use super::tested::{TestedBuild, answered, merit, outcomes_of};
-use crate::bench::build::ways::{Experiment, SIMPLEST};
+use crate::bench::build::ways::{Experiment, SIMPLEST, messages};
 use crate::bench::build::{Built, blame};
 use crate::diagnose::{self, Tried};
 use crate::exam::Error;
@@ -52,17 +53,19 @@ impl Grader<'_> {
             .filter(|(_, it)| !it.passed() && !it.was_stopped());
         let (failed, costs): (Vec<_>, Vec<_>) =
             failed.map(|(case, it)| (case.clone(), it.cost())).take(RERUNS).unzip();
-        let again = Grader { cases: &failed, progress: &(), ..*self };
-        let bench = self.bench(program, &record.build);
-        let mut unsteady = BTreeSet::new();
-        for _ in
-            0..RERUNS.checked_div(costs.iter().sum()).unwrap_or(0).clamp(1, MAX_RERUNS_OF_A_CASE)
-        {
-            let mut outcomes = Outcomes::new();
-            again.ask(&bench, &mut outcomes, false)?;
-            unsteady.extend(outcomes.iter().filter(|(_, it)| it.passed()).map(|(key, _)| *key));
-        }
-        state.record.unsteady = unsteady;
+        let rounds = RERUNS.checked_div(costs.iter().sum()).unwrap_or(0);
+        let reruns = vec![&failed; rounds.clamp(1, MAX_RERUNS_OF_A_CASE)]
+            .into_iter()
+            .flatten()
+            .collect_vec();
+        let (tests, unsteady) =
+            (reruns.iter().map(|case| &case.test).collect_vec(), Mutex::new(BTreeSet::new()));
+        self.bench(program, &record.build).ask_all(&tests, false, &|at, reply| {
+            if reruns[at].judge(&reply, &self.oracle.contract).passed() {
+                unsteady.lock().insert(reruns[at].key);
+            }
+        })?;
+        state.record.unsteady = unsteady.into_inner();
         Ok(())
     }
 
@@ -105,8 +108,14 @@ impl Grader<'_> {
         }
         let valid = self.cases.iter().filter(|case| case.test.valid).count();
         let answers = answered(&record.outcomes, self.cases);
-        let may_have_messages = failures()
-            .any(|(_, it)| matches!(it.verdict, Verdict::WrongOutput | Verdict::AcceptedInvalid));
+        // A message that spoils every answer is in the shortest too.
+        let wrong = failures().filter(|(_, it)| it.verdict == Verdict::WrongOutput);
+        let shortest = wrong
+            .filter_map(|(_, it)| Some(&it.failure.as_ref()?.output))
+            .min_by_key(|it| it.length);
+        let may_have_messages = failures().any(|(_, it)| it.verdict == Verdict::AcceptedInvalid)
+            || shortest
+                .is_some_and(|it| it.length > it.bytes.len() || !messages(&it.bytes).is_empty());
 
         let mut breaches = Vec::new();
         // A course's own command is not the student's to repair.

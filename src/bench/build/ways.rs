@@ -283,7 +283,7 @@ impl Experiment<'_> {
 }
 
 /// The letters of each line that is no part of a bracketed answer, without any path.
-fn messages(output: &[u8]) -> String {
+pub fn messages(output: &[u8]) -> String {
     let text = String::from_utf8_lossy(output);
     let lines = text.lines().filter(|line| !line.trim_start().starts_with(['[', ']', '(']));
     let letters = |line: &str| -> String {
