@@ -61,8 +61,9 @@ fn a_fork_stands_in_under_any_script_and_starts_from_the_same_state() {
         hand_in(&dir, name, script, &format!("{AS_FORK}{python}"));
     }
     let Some(results) = grade(&dir) else { return };
+    // Only the first two of twelve start cold, and fail. Run again as forks, they pass.
     for (name, ..) in scripts {
-        assert_eq!(passes(&results, name), CASES - 2, "{name}");
+        results.expect(name, "needs-review", None, "Its first run gave 83.33");
     }
 }
 
