@@ -158,13 +158,12 @@ fn respelled_without(trigger: &Trigger, text: &str, language: &Language) -> Opti
 /// Makes the least change at each place where the trigger is, until it is nowhere.
 fn erase(
     trigger: &Trigger,
-    text: &str,
+    start: &str,
     language: &Language,
     cleared: &BTreeSet<Feature>,
 ) -> Option<String> {
-    let (standing, original) = (Standing::of(text, language), Profile::of(text, language));
-    let (start, mut text, mut found, mut work) =
-        (text, text.to_owned(), locate(trigger, &original), 0);
+    let (standing, original) = (Standing::of(start, language), Profile::of(start, language));
+    let (mut text, mut found, mut work) = (start.to_owned(), locate(trigger, &original), 0);
     while let Some((span, amount)) = found {
         let mut best = None;
         for change in changes_at(span, trigger, &text, language)?.iter().take(MAX_CHANGES_TRIED) {

@@ -17,6 +17,7 @@ use crate::grammar::slip::Slip;
 use crate::program::change::Program;
 use crate::program::corner::Corner;
 use crate::program::reduce::reduce;
+use crate::program::running::{RunFeature, Study};
 use crate::program::{Feature, Language, Measure, Mistake, Profile, Sizes, mend};
 use crate::text::Span;
 
@@ -104,7 +105,7 @@ impl<'a> Audit<'a> {
     pub fn of(cases: &'a [Case<'a>], language: &'a Language) -> Self {
         let has_slips = language.stage != Stage::Lex && !language.is_run;
         let slips = if has_slips { language.grammar.slips(&cminus::GRAMMAR) } else { Vec::new() };
-        let pool = if language.is_run { pool_to_run(language) } else { pool(language, &slips) };
+        let pool = if language.is_run { pool_to_run() } else { pool(language, &slips) };
         let goals: BTreeSet<Goal> = pool.iter().flat_map(|it| &it.goals).cloned().collect();
         let names =
             cases.iter().map(|case| (case.source, case.name)).into_group_map().into_values();
@@ -213,25 +214,27 @@ impl<'a> Audit<'a> {
 
 /// Each feature gets programs of its own, since in another's it may change no output. They are not
 /// shrunk, as they must go on printing whatever it could spoil.
-fn pool_to_run(language: &Language) -> Vec<Example> {
+fn pool_to_run() -> Vec<Example> {
     const CHOICES: usize = 3;
     let mut having: BTreeMap<_, Vec<Program>> =
-        runnable::wanted().into_iter().map(|it| (Feature::Run(it), Vec::new())).collect();
+        runnable::wanted().into_iter().map(|it| (it, Vec::new())).collect();
     for generated in runnable::programs(SEED).take(RANDOM_PROGRAMS) {
         let program = Program::reading(&generated.source, &generated.stdin);
-        let profile = Profile::of_program(&program, language);
-        let open = having.iter_mut().filter(|(it, found)| found.len() < CHOICES && profile.has(it));
+        let Some(study) = Study::of(&program) else { continue };
+        let own: BTreeSet<_> = study.features().map(|(feature, _)| feature).collect();
+        let open =
+            having.iter_mut().filter(|(it, found)| found.len() < CHOICES && own.contains(it));
         open.for_each(|(_, found)| found.push(program.clone()));
         if having.values().all(|found| found.len() == CHOICES) {
             break;
         }
     }
-    let examples = |(feature, found): (Feature, Vec<Program>)| {
+    let examples = |(feature, found): (RunFeature, Vec<Program>)| {
         found.into_iter().sorted_by_key(|it| it.base.len()).map(
             move |Program { base, stdin, .. }| Example {
                 source: base,
                 stdin,
-                goals: vec![Goal::Feature(feature.clone())],
+                goals: vec![Goal::Feature(Feature::Run(feature))],
             },
         )
     };

@@ -54,10 +54,8 @@ impl Grader<'_> {
         let (failed, costs): (Vec<_>, Vec<_>) =
             failed.map(|(case, it)| (case.clone(), it.cost())).take(RERUNS).unzip();
         let rounds = RERUNS.checked_div(costs.iter().sum()).unwrap_or(0);
-        let reruns = vec![&failed; rounds.clamp(1, MAX_RERUNS_OF_A_CASE)]
-            .into_iter()
-            .flatten()
-            .collect_vec();
+        let count = failed.len() * rounds.clamp(1, MAX_RERUNS_OF_A_CASE);
+        let reruns = failed.iter().cycle().take(count).collect_vec();
         let (tests, unsteady) =
             (reruns.iter().map(|case| &case.test).collect_vec(), Mutex::new(BTreeSet::new()));
         self.bench(program, &record.build).ask_all(&tests, false, &|at, reply| {
